@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(Appell VERSION 0.1.0 DESCRIPTION "A compiler for mechanics" LANGUAGES CXX)
+
+option(APPELL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(APPELL_WERROR "Treat warnings as errors" OFF)
+option(APPELL_JIT "Generate machine code, where asmjit is found" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# No contraction: the tape decides what is fused, so that every backend gives the same bits.
+add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno
+                    $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition> $<$<BOOL:${APPELL_WERROR}>:-Werror>)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+add_subdirectory(src)
+include(cmake/Install.cmake)
+
+if(APPELL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,31 @@
+// Results as text for people, as JSON for programs, and as LaTeX. Each ends in a line end.
+#pragma once
+
+#include <span>
+
+#include "appell/results.h"
+
+namespace appell {
+
+std::string to_text(const Derivation& derivation);
+std::string to_text(const Shown& shown);
+std::string to_text(const Evaluation& evaluation);
+std::string to_text(const Check& check);
+std::string to_text(const Stats& stats);
+
+std::string to_json(const Derivation& derivation);
+std::string to_json(const Shown& shown);
+std::string to_json(const Evaluation& evaluation);
+std::string to_json(const Trajectory& trajectory);
+std::string to_json(const Check& check);
+std::string to_json(const Stats& stats);
+
+/// For the body of a document that loads amsmath.
+std::string to_latex(const Derivation& derivation);
+std::string to_latex(const Shown& shown);
+
+/// One line of CSV. Numbers read back to the same bits.
+std::string csv_header(const std::vector<std::string>& names);
+std::string csv_row(std::span<const double> row);
+
+}  // namespace appell

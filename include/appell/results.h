@@ -1,0 +1,125 @@
+// What Appell's operations give: plain data. appell/report.h prints it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace appell {
+
+struct Expression {
+  std::string text;   ///< in the model language
+  std::string latex;  ///< for mathematics mode, with amsmath
+};
+
+/// A scalar, a vector or a matrix of expressions.
+struct Array {
+  enum class Shape { scalar, vector, matrix };
+
+  Shape shape = Shape::scalar;
+  std::vector<std::vector<Expression>> rows;  ///< a scalar and a vector have one row
+};
+
+/// `name = value`.
+struct Statement {
+  Expression name;
+  Array value;
+};
+
+/// One of a method's own quantities.
+struct Quantity {
+  std::vector<std::string> key;  ///< its path in the JSON: {"T"}, or {"inertial", "bob", "force"}
+  Statement statement;
+};
+
+/// A part of a worked solution.
+struct Step {
+  std::string title;
+  std::vector<Statement> lines;
+};
+
+struct Derivation {
+  std::string method, title;
+  std::vector<std::string> coordinates, speeds;
+  int order = 0;                        ///< the highest of the constraints
+  std::vector<Statement> definitions;   ///< of names that the rest may use; each may use those before it
+  std::vector<Expression> equations;    ///< each is 0; one for each speed
+  std::vector<Expression> constraints;  ///< each is 0; one for each row
+  std::vector<Statement> kinematics;    ///< the rates that are not among the speeds
+  std::vector<Quantity> quantities;
+  std::vector<Step> steps;               ///< if asked for
+  std::vector<Statement> accelerations;  ///< if asked for, those that are short enough to read
+};
+
+struct Shown {
+  std::vector<Statement> definitions;
+  Array value;
+};
+
+/// A named number, or the three components of a vector.
+struct Reading {
+  std::string name;
+  std::vector<double> values;
+};
+
+struct Evaluation {
+  std::vector<Reading> readings;
+
+  /// A scalar, or a component such as `"n.x"`. Throws if there is none.
+  [[nodiscard]] double operator[](const std::string& name) const;
+};
+
+enum class Backend { jit, interpreter };
+
+struct RunSummary {
+  bool finished = true;  ///< false if it was asked to stop
+  std::int64_t steps = 0, rejected_steps = 0, implicit_steps = 0, switches = 0;
+  Backend backend = Backend::interpreter;
+};
+
+struct Trajectory {
+  std::vector<std::string> names;
+  std::vector<std::vector<double>> columns;
+  RunSummary summary;
+
+  /// Throws if there is no such column.
+  [[nodiscard]] const std::vector<double>& operator[](const std::string& name) const;
+};
+
+struct Check {
+  struct Cyclic {
+    std::string coordinate;
+    Expression momentum;
+    bool conserved = false;
+  };
+
+  std::vector<std::string> methods, disagreeing;
+  int states = 0;                 ///< how many random states were tried
+  int freedoms = 0;               ///< independent velocities
+  int virtual_displacements = 0;  ///< independent ones; fewer than the freedoms under constraints of order 2 and up
+  int redundant = 0;              ///< dependent rows, less those identically zero
+  /// Whether the constraints on velocities are integrable; nothing if there are none, or one is nonlinear.
+  std::optional<bool> integrable;
+  std::vector<Cyclic> cyclic;
+  std::optional<Expression> energy, jacobi;  ///< T + V, and Jacobi's integral where that differs: each if conserved
+  std::vector<Statement> definitions;
+
+  [[nodiscard]] bool agree() const { return disagreeing.empty(); }
+};
+
+struct Stats {
+  struct Stage {
+    std::string name;
+    double seconds = 0;
+  };
+
+  Backend backend = Backend::interpreter;
+  int coordinates = 0, velocities = 0, constraint_rows = 0, nodes = 0;
+  int operations = 0;      ///< from state to accelerations; a multiply and an add are two
+  double ns_per_call = 0;  ///< of that function, measured
+  std::vector<Stage> stages;
+};
+
+}  // namespace appell

@@ -1,0 +1,25 @@
+// Groups and orders the terms of a sum.
+#pragma once
+
+#include "algebra/formula.h"
+#include "algebra/polynomial.h"
+
+namespace appell::algebra {
+
+/// Something that terms multiply: a name, a function, or a sum in a denominator.
+struct Piece {
+  Formula formula;
+  Tier tier = Tier::parameter;  ///< the highest that it reads
+  bool function = false;
+  std::uint32_t order = 0;  ///< among pieces otherwise alike
+  /// Of a square root, what is under it: its higher powers are written as powers of that.
+  Formula radicand;
+};
+
+/// In these, a term's powers are of pieces, and may be negative.
+/// As a textbook has it: a term for each acceleration, then one for each product of rates and functions.
+Formula arrange_flat(const Terms& terms, const std::vector<Piece>& pieces);
+/// As short as a greedy search makes it, with common factors taken out at every level.
+Formula arrange_nested(const Terms& terms, const std::vector<Piece>& pieces);
+
+}  // namespace appell::algebra

@@ -1,0 +1,118 @@
+#include "algebra/derivative.h"
+
+namespace appell::algebra {
+namespace {
+
+/// d × ∂e/∂(argument i), for the operations that neither choose nor bind.
+Expr times_partial(Expr d, Expr e, const Node& node, int i) {
+  if (d.is_zero()) return d;
+  const Expr a = node.args[0], b = node.args[1];
+  switch (node.op) {
+    case Op::neg: return -d;
+    case Op::add: return d;
+    case Op::sub: return i == 0 ? d : -d;
+    case Op::mul: return d * (i == 0 ? b : a);
+    case Op::div: return i == 0 ? d / b : -(d * e) / b;
+    case Op::ratio: return i == 0 ? ratio(d, b) : -ratio(d * e, b);
+    case Op::pow: return d * (i == 0 ? b * pow(a, b - 1) : e * make(Op::log, {a}));
+    case Op::sqrt: return (d / 2) / e;
+    case Op::norm: return ratio(d / 2, e);
+    case Op::sin: return d * cos(a);
+    case Op::cos: return -(d * sin(a));
+    case Op::tan: return d * (1 + e * e);
+    case Op::asin: return d / sqrt(1 - a * a);
+    case Op::acos: return -d / sqrt(1 - a * a);
+    case Op::atan: return d / (1 + a * a);
+    case Op::atan2: return d * (i == 0 ? b : -a) / (a * a + b * b);
+    case Op::sinh: return d * make(Op::cosh, {a});
+    case Op::cosh: return d * make(Op::sinh, {a});
+    case Op::tanh: return d * (1 - e * e);
+    case Op::exp: return d * e;
+    case Op::log: return d / a;
+    case Op::abs: return d * make(Op::sign, {a});
+    default: return 0;
+  }
+}
+
+bool chooses_or_binds(Op op) { return op >= Op::min; }
+
+}  // namespace
+
+Derivative::Derivative(const Exprs& symbols, const Exprs& direction) : of_symbol_([](Expr) { return Expr(0); }) {
+  Exprs moving;
+  for (int i = 0; i < isize(symbols); ++i) {
+    if (direction[i].is_zero()) continue;
+    moving.push_back(symbols[i]);
+    memo_.set(symbols[i], direction[i]);
+  }
+  reach_ = Reach::of(moving);
+}
+
+Expr Derivative::chain(Expr e, const Node& node) const {
+  const auto [a, b, x, y] = node.args;
+  switch (node.op) {
+    case Op::min: return if_less(a, b, known(a), known(b));
+    case Op::max: return if_less(a, b, known(b), known(a));
+    case Op::if_less:
+    case Op::if_at_most: return make(node.op, {a, b, known(x), known(y)});
+    case Op::integral: {  // Leibniz's rule
+      const auto at = [&node](Expr end, Expr rate) {
+        return rate.is_zero() ? rate : rate * Rewriter(std::map<Expr, Expr>{{node.args[0], end}})(node.args[3]);
+      };
+      return make(Op::integral, {a, b, x, known(y)}) + at(x, known(x)) - at(b, known(b));
+    }
+    default: {
+      Expr sum;
+      for (int i = 0; i < node.arity; ++i) sum += times_partial(known(node.args[i]), e, node, i);
+      return sum;
+    }
+  }
+}
+
+Expr Derivative::operator()(Expr root) {
+  walk(
+      root, [&](Expr e) { return memo_.has(e) || !reach_.covers(e); },
+      [&](Expr e, const Node& node) { memo_.set(e, node.op == Op::symbol ? of_symbol_(e) : chain(e, node)); });
+  return known(root);
+}
+
+Exprs weighted_gradient(const Exprs& values, const Exprs& weights, const Exprs& symbols) {
+  const Reach reach = Reach::of(symbols);
+  Memo<Expr> adjoint;
+  const auto of = [&](Expr e) { return adjoint.has(e) ? adjoint[e] : Expr(0); };
+  for (int i = 0; i < isize(values); ++i) adjoint.set(values[i], of(values[i]) + weights[i]);
+
+  // A choice is differentiated forward: in reverse, a NaN in the branch not taken would meet a zero and survive.
+  Exprs choices, choice_weights;
+  const Exprs nodes = nodes_of(values, reach);
+  for (auto at = nodes.rbegin(); at != nodes.rend(); ++at) {
+    const Node node = at->node();
+    if (of(*at).is_zero()) continue;
+    if (chooses_or_binds(node.op)) {
+      choices.push_back(*at);
+      choice_weights.push_back(of(*at));
+      continue;
+    }
+    for (int i = 0; i < node.arity; ++i) {
+      const Expr arg = node.args[i];
+      if (reach.covers(arg)) adjoint.set(arg, of(arg) + times_partial(of(*at), *at, node, i));
+    }
+  }
+  Exprs result;
+  for (const Expr symbol : symbols) {
+    result.push_back(of(symbol));
+    if (!choices.empty()) result.back() += dot(choice_weights, each(Derivative(symbol), choices));
+  }
+  return result;
+}
+
+ExprMatrix jacobian(const Exprs& values, const Exprs& symbols) {
+  ExprMatrix result(values.size(), Exprs(symbols.size()));
+  for (int j = 0; j < isize(symbols); ++j) {
+    Derivative by(symbols[j]);
+    for (int i = 0; i < isize(values); ++i) result[i][j] = by(values[i]);
+  }
+  return result;
+}
+
+}  // namespace appell::algebra

@@ -1,0 +1,143 @@
+#include "algebra/evaluate.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "algebra/quadrature.h"
+
+namespace appell::algebra {
+namespace {
+
+/// An analytic stand-in for each operation: it keeps the identities that matter, and is nowhere flat or undefined.
+double compute_generic(Op op, std::array<double, 4> args) {
+  const auto [a, b, x, y] = args;
+  const double share = 0.5 + 0.3 * std::sin(1 + std::atan(a - b));
+  switch (op) {
+    case Op::if_less:
+    case Op::if_at_most: return share * x + (1 - share) * y;
+    case Op::min: return share * a + (1 - share) * b;
+    case Op::max: return share * b + (1 - share) * a;
+    case Op::abs: return a * std::atan(a);
+    case Op::sign: return std::atan(a);
+    case Op::sqrt:
+    case Op::norm:
+    case Op::log: return compute(op, {std::abs(a)});
+    case Op::pow: return std::pow(b == std::round(b) ? a : std::abs(a), b);
+    case Op::asin:
+    case Op::acos:
+    case Op::sinh:
+    case Op::cosh:
+    case Op::tanh:
+    case Op::exp: return compute(op, {a / (1 + std::abs(a))});
+    default: return compute(op, args);
+  }
+}
+
+}  // namespace
+
+double scatter(std::uint64_t seed, std::uint64_t key) {
+  std::uint64_t h = (seed + 1) * 0x9e3779b97f4a7c15ULL + key;
+  for (int round = 0; round < 3; ++round) h = (h ^ (h >> 31)) * 0xd6e8feb86659fd93ULL;
+  return std::ldexp(static_cast<double>(h >> 11), -53);
+}
+
+double Evaluator::integral(const Node& node) {
+  const Expr s = node.args[0], f = node.args[3];
+  // What does not read s is evaluated once, here, and the rest at each point.
+  const Exprs varying = nodes_of({&f, 1}, {tiers(Tier::bound)});
+  const auto integrand = [&](double at) {
+    Evaluator inner([&](Expr symbol) { return symbol == s ? at : values_(symbol); }, {0, mode_.generic});
+    for (const Expr e : varying) {
+      const Node part = e.node();
+      for (int i = 0; i < part.arity; ++i) {
+        if (!part.args[i].reads(tiers(Tier::bound))) inner.memo_.set(part.args[i], memo_[part.args[i]]);
+      }
+    }
+    return inner(f);
+  };
+  const double a = memo_[node.args[1]], b = memo_[node.args[2]];
+  if (mode_.generic) return (b - a) * (0.4 * integrand(0.7 * a + 0.3 * b) + 0.6 * integrand(0.2 * a + 0.8 * b));
+  return quadrature(integrand, a, b);
+}
+
+double Evaluator::operator()(Expr root) {
+  walk(
+      root, [&](Expr e) { return memo_.has(e); },
+      [&](Expr e, const Node& node) {
+        double value = 0;
+        if (node.op <= Op::real) {
+          value = e.literal();
+        } else if (node.op == Op::pi) {
+          value = std::numbers::pi;
+        } else if (node.op == Op::symbol) {
+          value = values_(e);
+        } else if (node.op == Op::integral) {
+          value = integral(node);
+        } else {
+          std::array<double, 4> args{};
+          for (int i = 0; i < node.arity; ++i) args[i] = memo_[node.args[i]];
+          value = mode_.generic && node.op > Op::div ? compute_generic(node.op, args) : compute(node.op, args);
+        }
+        if (mode_.jitter != 0 && node.op != Op::number) value *= 1 + mode_.jitter * (2 * scatter(0, e.id()) - 1);
+        memo_.set(e, value);
+      });
+  return memo_[root];
+}
+
+double Evaluator::magnitude(Expr root) {
+  (*this)(root);
+  walk(
+      root, [&](Expr e) { return magnitudes_.has(e); },
+      [&](Expr e, const Node& node) {
+        const auto of = [&](int i) { return magnitudes_[node.args[i]]; };
+        const double value = std::abs((*this)(e));
+        double size = 0;
+        switch (node.op) {
+          case Op::neg: size = of(0); break;
+          case Op::add:
+          case Op::sub: size = std::max(of(0), of(1)); break;
+          case Op::mul: size = of(0) * of(1); break;
+          case Op::div: size = of(0) / std::abs((*this)(node.args[1])); break;
+          case Op::pow: size = as_integer(node.args[1]) ? std::pow(of(0), of(1)) : 0; break;
+          case Op::sin:
+          case Op::cos: size = 1; break;
+          default: break;
+        }
+        magnitudes_.set(e, std::isfinite(size) ? std::max(size, value) : value);
+      });
+  return magnitudes_[root];
+}
+
+double Probe::noise(Expr e) { return std::abs(disturbed_(e) - plain_(e)); }
+
+bool Probe::vanishes(Expr e) { return std::isfinite(plain_(e)) && std::abs(plain_(e)) <= 0.02 * noise(e); }
+
+Values generic_values(std::uint64_t seed) {
+  return [seed](Expr symbol) {
+    const auto raw = [seed](Expr e) { return 0.4 + scatter(seed, e.arg(0).id()); };
+    for (const auto& q : Graph::current().unit_quaternions()) {
+      if (std::find(q.begin(), q.end(), symbol) == q.end()) continue;
+      return raw(symbol) / std::hypot(std::hypot(raw(q[0]), raw(q[1])), std::hypot(raw(q[2]), raw(q[3])));
+    }
+    return raw(symbol);
+  };
+}
+
+bool ZeroTest::operator()(Expr e) {
+  if (e.is_literal()) return e.is_zero();
+  return std::all_of(probes_.begin(), probes_.end(), [e](Probe& probe) { return probe.vanishes(e); });
+}
+
+double constant_value(Expr e) {
+  if (e.is_literal()) return e.literal();
+  return Evaluator([](Expr) { return 0.0; })(e);
+}
+
+bool is_constant(Expr e) {
+  if (e.reads(all_tiers & ~tiers(Tier::bound, Tier::branch))) return false;
+  return !e.reads(tiers(Tier::bound)) || symbols_of(e, tiers(Tier::bound)).empty();
+}
+
+}  // namespace appell::algebra

@@ -1,0 +1,69 @@
+// Numbers straight from the graph, for one-off questions. Repeated evaluation belongs on a tape.
+#pragma once
+
+#include "algebra/traverse.h"
+
+namespace appell::algebra {
+
+using Values = std::function<double(Expr symbol)>;
+
+/// A repeatable number in [0, 1) for a pair of keys.
+double scatter(std::uint64_t seed, std::uint64_t key);
+
+class Evaluator {
+ public:
+  struct Mode {
+    double jitter = 0;     ///< the relative error put into every result
+    bool generic = false;  ///< blend the branches of each choice, and keep functions off their flats and poles
+  };
+
+  explicit Evaluator(Values values) : values_(std::move(values)) {}
+  Evaluator(Values values, Mode mode) : values_(std::move(values)), mode_(mode) {}
+
+  double operator()(Expr root);
+  /// The size of the greatest term that went into the value, with sines and cosines taken as 1.
+  /// It is the scale against which the value is large or small.
+  double magnitude(Expr root);
+
+ private:
+  double integral(const Node& node);
+
+  Values values_;
+  Mode mode_;
+  Memo<double> memo_, magnitudes_;
+};
+
+/// Tells a value from rounding noise, by evaluating again with every operation disturbed.
+class Probe {
+ public:
+  explicit Probe(const Values& values, bool generic = false)
+      : plain_(values, {0, generic}), disturbed_(values, {1e-11, generic}) {}
+
+  double operator()(Expr e) { return plain_(e); }
+  /// About 1e5 times the rounding error of the value.
+  double noise(Expr e);
+  /// Whether the value is 0 but for rounding.
+  bool vanishes(Expr e);
+
+ private:
+  Evaluator plain_, disturbed_;
+};
+
+/// Random values of all symbols near 1, unit quaternions kept so.
+Values generic_values(std::uint64_t seed);
+
+/// Recognizes expressions that are 0 for all values of their symbols, on every branch.
+class ZeroTest {
+ public:
+  bool operator()(Expr e);
+
+ private:
+  std::array<Probe, 3> probes_{Probe(generic_values(1), true), Probe(generic_values(2), true),
+                               Probe(generic_values(3), true)};
+};
+
+/// The value of an expression that reads no symbol.
+double constant_value(Expr e);
+bool is_constant(Expr e);
+
+}  // namespace appell::algebra

@@ -1,0 +1,133 @@
+#include "algebra/graph.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "appell/error.h"
+
+namespace appell::algebra {
+namespace {
+
+constexpr std::size_t max_nodes = 20'000'000;
+
+std::size_t hash(const Node& node) {
+  auto h = static_cast<std::uint64_t>(node.op);
+  for (const Expr arg : node.args) h = (h ^ arg.id() ^ (h >> 29)) * 0x9e3779b97f4a7c15ULL;
+  return h >> 24;
+}
+
+bool branches(Op op) { return op >= Op::abs && op <= Op::if_at_most; }
+
+Tier tier_of_rate(Tier tier) {
+  switch (tier) {
+    case Tier::position: return Tier::velocity;
+    case Tier::velocity: return Tier::acceleration;
+    case Tier::acceleration: return Tier::higher;
+    case Tier::state: return Tier::waiting;
+    default: return tier;
+  }
+}
+
+}  // namespace
+
+double Expr::literal() const {
+  const Node n = node();
+  if (n.op == Op::number) return Graph::current().number_values_[n.args[0].id()];
+  return std::bit_cast<double>(std::uint64_t{n.args[0].id()} << 32 | n.args[1].id());
+}
+
+Graph::Graph() : table_(4096) {
+  number(0);
+  number(1);
+}
+
+Expr Graph::append(const Node& node) {
+  if (nodes_.size() >= max_nodes) {
+    throw Error("the model is past the limit of 20,000,000 expression nodes",
+                "make it smaller, or leave out --method: the default needs the fewest");
+  }
+  nodes_.push_back(node);
+  return Expr::from_id(nodes_.size() - 1);
+}
+
+void Graph::grow_table() {
+  const std::vector<std::uint32_t> old = std::exchange(table_, std::vector<std::uint32_t>(4 * table_.size()));
+  const std::size_t last = table_.size() - 1;
+  for (const std::uint32_t id : old) {
+    if (id == 0) continue;
+    std::size_t at = hash(nodes_[id]) & last;
+    while (table_[at] != 0) at = (at + 1) & last;
+    table_[at] = id;
+  }
+}
+
+Expr Graph::find_or_append(const Node& node) {
+  if (2 * nodes_.size() > table_.size()) grow_table();
+  const std::size_t last = table_.size() - 1;
+  std::size_t at = hash(node) & last;
+  for (; table_[at] != 0; at = (at + 1) & last) {
+    const Node& other = nodes_[table_[at]];
+    if (other.op == node.op && other.args == node.args) return Expr::from_id(table_[at]);
+  }
+  const Expr added = append(node);
+  table_[at] = added.id();
+  return added;
+}
+
+Expr Graph::number(const Rational& value) {
+  if (const auto found = number_nodes_.find(value); found != number_nodes_.end()) return found->second;
+  value.check_size();
+  Node node;
+  node.args[0] = Expr::from_id(numbers_.size());
+  const Expr added = append(node);
+  numbers_.push_back(value);
+  number_values_.push_back(value.to_double());
+  number_nodes_.emplace(value, added);
+  return added;
+}
+
+Expr Graph::real(double value) {
+  if (value == 0 || value == 1 || value == -1) return number(static_cast<long>(value));
+  const auto bits = std::bit_cast<std::uint64_t>(value);
+  Node node;
+  node.op = Op::real;
+  node.args = {Expr::from_id(bits >> 32), Expr::from_id(bits & 0xffffffff)};
+  return find_or_append(node);
+}
+
+Expr Graph::symbol(std::string name, Tier tier, Tag tag) {
+  Node node;
+  node.op = Op::symbol;
+  node.tiers = tiers(tier);
+  node.args[0] = Expr::from_id(symbols_.size());
+  node.mask = std::uint64_t{1} << (symbols_.size() % 64);
+  const Expr added = append(node);
+  symbols_.push_back({std::move(name), tier, tag, 0, {}, {}});
+  return added;
+}
+
+Expr Graph::prime(Expr symbol) {
+  Symbol& lower = symbols_[symbol.arg(0).id()];
+  if (lower.higher.is_zero()) {
+    lower.higher = this->symbol(lower.name, tier_of_rate(lower.tier), lower.tag);
+    symbols_.back().primes = lower.primes + 1;
+    symbols_.back().lower = symbol;
+  }
+  return lower.higher;
+}
+
+Expr Graph::intern(Op op, std::initializer_list<Expr> args) {
+  Node node;
+  node.op = op;
+  node.arity = args.size();
+  node.tiers = branches(op) ? tiers(Tier::branch) : 0;
+  std::copy(args.begin(), args.end(), node.args.begin());
+  for (const Expr arg : args) {
+    node.tiers |= nodes_[arg.id()].tiers;
+    node.mask |= nodes_[arg.id()].mask;
+  }
+  return find_or_append(node);
+}
+
+}  // namespace appell::algebra

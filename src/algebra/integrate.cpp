@@ -1,0 +1,167 @@
+#include "algebra/integrate.h"
+
+#include <cmath>
+#include <tuple>
+
+#include "algebra/derivative.h"
+#include "algebra/evaluate.h"
+
+namespace appell::algebra {
+namespace {
+
+/// s^power exp(growth s) times sin or cos of (frequency s).
+struct Shape {
+  int power = 0;
+  Expr growth, frequency;
+  bool sine = false;
+
+  bool operator<(const Shape& o) const {
+    return std::tie(power, growth, frequency, sine) < std::tie(o.power, o.growth, o.frequency, o.sine);
+  }
+};
+
+/// A sum of shapes, with coefficients free of s.
+using Series = std::map<Shape, Expr>;
+
+constexpr int max_terms = 400;
+
+class Expansion {
+ public:
+  explicit Expansion(Expr s) : s_(s), by_s_(s) {}
+
+  std::optional<Series> of(Expr f) {
+    for (const Expr e : nodes_of({&f, 1}, Reach::of({&s_, 1}))) {
+      const Node node = e.node();
+      bool varies = e == s_;
+      for (int i = 0; i < node.arity; ++i) varies = varies || known_.contains(node.args[i]);
+      if (!varies) continue;
+      std::optional<Series> series = expand(node);
+      if (!series || isize(*series) > max_terms) return std::nullopt;
+      known_[e] = std::move(*series);
+    }
+    return get(f);
+  }
+
+ private:
+  [[nodiscard]] Series get(Expr e) const { return known_.contains(e) ? known_.at(e) : Series{{Shape{}, e}}; }
+
+  void add(Series& sum, Shape shape, Expr coefficient) {
+    if (is_zero_(shape.growth)) shape.growth = 0;
+    if (is_zero_(shape.frequency)) shape.frequency = 0;
+    if (shape.frequency.op() == Op::neg || (shape.frequency.is_literal() && shape.frequency.literal() < 0)) {
+      shape.frequency = -shape.frequency;
+      if (shape.sine) coefficient = -coefficient;
+    }
+    if (!coefficient.is_zero() && !(shape.sine && shape.frequency.is_zero())) sum[shape] += coefficient;
+  }
+
+  Series combine(Series sum, const Series& more, Expr factor) {
+    for (const auto& [shape, coefficient] : more) add(sum, shape, factor * coefficient);
+    return sum;
+  }
+
+  Series multiply(const Series& left, const Series& right) {
+    Series product;
+    for (const auto& [p, a] : left) {
+      for (const auto& [q, b] : right) {
+        Shape shape{p.power + q.power, p.growth + q.growth, p.frequency + q.frequency, p.sine != q.sine};
+        if (p.frequency.is_zero() || q.frequency.is_zero()) {
+          add(product, shape, a * b);
+          continue;
+        }
+        const Expr half = a * b / 2;
+        add(product, shape, p.sine && q.sine ? -half : half);
+        shape.frequency = p.frequency - q.frequency;
+        add(product, shape, q.sine && !p.sine ? -half : half);
+      }
+    }
+    return product;
+  }
+
+  std::optional<Series> function_of_line(Op op, Expr line) {
+    const Expr rate = by_s_(line);
+    if (depends_on(rate, s_)) return std::nullopt;
+    const Expr start = zeroing({s_})(line);
+    Series series;
+    if (op == Op::sin || op == Op::cos) {
+      add(series, {0, 0, rate, false}, op == Op::sin ? sin(start) : cos(start));
+      add(series, {0, 0, rate, true}, op == Op::sin ? cos(start) : -sin(start));
+    } else {
+      add(series, {0, rate, 0, false}, op == Op::exp ? exp(start) : exp(start) / 2);
+      if (op != Op::exp) add(series, {0, -rate, 0, false}, exp(-start) / (op == Op::cosh ? 2 : -2));
+    }
+    return series;
+  }
+
+  std::optional<Series> expand(const Node& node) {
+    const Expr a = node.args[0], b = node.args[1];
+    switch (node.op) {
+      case Op::symbol: return Series{{Shape{1, 0, 0, false}, 1}};
+      case Op::neg: return combine({}, get(a), -1);
+      case Op::add: return combine(get(a), get(b), 1);
+      case Op::sub: return combine(get(a), get(b), -1);
+      case Op::mul: return multiply(get(a), get(b));
+      case Op::div: return known_.contains(b) ? std::nullopt : std::optional(combine({}, get(a), 1 / b));
+      case Op::pow: {
+        const long n = as_integer(b).value_or(0);
+        if (n < 1 || n > 64) return std::nullopt;
+        Series power = get(a);
+        for (long i = 1; i < n && isize(power) <= max_terms; ++i) power = multiply(power, get(a));
+        return power;
+      }
+      case Op::sin:
+      case Op::cos:
+      case Op::sinh:
+      case Op::cosh:
+      case Op::exp: return function_of_line(node.op, a);
+      default: return std::nullopt;
+    }
+  }
+
+  Expr s_;
+  Derivative by_s_;
+  ZeroTest is_zero_;
+  std::map<Expr, Series> known_;
+};
+
+/// With z = growth + i frequency, ∫ sⁿ e^(zs) ds = e^(zs) Σ_k (−1)ᵏ n!/(n − k)! sⁿ⁻ᵏ/zᵏ⁺¹.
+Expr antiderivative(const Shape& shape, Expr s) {
+  const Expr g = shape.growth, w = shape.frequency;
+  if (g.is_zero() && w.is_zero()) return pow(s, shape.power + 1) / (shape.power + 1);
+  const Expr square = g * g + w * w;
+  const Expr inverse_re = w.is_zero() ? 1 / g : g / square, inverse_im = g.is_zero() ? -1 / w : -w / square;
+  Expr re = inverse_re, im = inverse_im, sum_re, sum_im;
+  for (int n = shape.power; n >= 0; --n) {
+    sum_re += re * pow(s, n);
+    sum_im += im * pow(s, n);
+    std::tie(re, im) = std::pair(-n * (re * inverse_re - im * inverse_im), -n * (re * inverse_im + im * inverse_re));
+  }
+  const Expr cosine = cos(w * s), sine = sin(w * s);
+  return exp(g * s) * (shape.sine ? sum_re * sine + sum_im * cosine : sum_re * cosine - sum_im * sine);
+}
+
+bool keeps_its_digits(const Shape& shape, Expr length) {
+  if (shape.growth.is_zero() && shape.frequency.is_zero()) return true;
+  if (!is_constant(shape.growth) || !is_constant(shape.frequency) || !is_constant(length)) return false;
+  const double rate = std::hypot(constant_value(shape.growth), constant_value(shape.frequency));
+  const double span = std::abs(constant_value(length));
+  return rate * span > 0.1 + 0.5 * shape.power && std::abs(constant_value(shape.growth)) * span < 50;
+}
+
+}  // namespace
+
+Expr integrate(Expr s, Expr a, Expr b, Expr f, Purpose purpose) {
+  if (const std::optional<Series> series = Expansion(s).of(f)) {
+    Expr sum;
+    bool sound = true;
+    for (const auto& [shape, coefficient] : *series) {
+      sound = sound && (purpose == Purpose::reading || keeps_its_digits(shape, b - a));
+      sum += coefficient * (antiderivative(shape, b) - antiderivative(shape, a));
+    }
+    if (sound) return sum;
+  }
+  const Expr integral = make(Op::integral, {s, a, b, f});
+  return purpose == Purpose::computing && is_constant(integral) ? real(constant_value(integral)) : integral;
+}
+
+}  // namespace appell::algebra

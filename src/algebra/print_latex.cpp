@@ -1,0 +1,177 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "algebra/expr.h"
+#include "algebra/formula.h"
+
+namespace appell::algebra {
+namespace {
+
+using Kind = FormulaNode::Kind;
+
+struct Letter {
+  std::string_view name, glyph;
+};
+
+// clang-format off
+constexpr std::array<Letter, 39> greek = {{
+    {"alpha", "α"}, {"beta", "β"}, {"gamma", "γ"}, {"delta", "δ"}, {"epsilon", "ϵ"}, {"varepsilon", "ε"},
+    {"zeta", "ζ"}, {"eta", "η"}, {"theta", "θ"}, {"vartheta", "ϑ"}, {"iota", "ι"}, {"kappa", "κ"}, {"lambda", "λ"},
+    {"mu", "μ"}, {"mu", "µ"}, {"nu", "ν"}, {"xi", "ξ"}, {"pi", "π"}, {"rho", "ρ"}, {"sigma", "σ"}, {"tau", "τ"},
+    {"upsilon", "υ"}, {"phi", "ϕ"}, {"varphi", "φ"}, {"chi", "χ"}, {"psi", "ψ"}, {"omega", "ω"}, {"Gamma", "Γ"},
+    {"Delta", "Δ"}, {"Theta", "Θ"}, {"Lambda", "Λ"}, {"Xi", "Ξ"}, {"Pi", "Π"}, {"Sigma", "Σ"}, {"Upsilon", "Υ"},
+    {"Phi", "Φ"}, {"Psi", "Ψ"}, {"Omega", "Ω"}, {"ell", "ℓ"}}};
+// clang-format on
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+std::string word(const std::string& text) {
+  for (const Letter& letter : greek) {
+    if (text == letter.name || text == letter.glyph) return fmt::format("\\{}", letter.name);
+  }
+  if (std::any_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; })) {
+    return "\\text{" + escape_latex(text) + "}";
+  }
+  const bool plain = (text.size() == 1 && text != "_") || std::all_of(text.begin(), text.end(), is_digit);
+  return plain ? text : "\\mathrm{" + escape_latex(text) + "}";
+}
+
+std::string bracketed(const std::string& text) { return "\\left(" + text + "\\right)"; }
+
+bool is_named_function(Op op) { return op >= Op::sin && op <= Op::log && op != Op::exp && op != Op::atan2; }
+
+/// sin²θ, with brackets only around an argument that needs them.
+std::string named_function(const FormulaNode& node, const std::string& exponent) {
+  const std::string_view name = function_name(node.op);
+  const std::string command = node.op == Op::log ? "\\ln"
+                              : name[0] == 'a'   ? fmt::format("\\arc{}", name.substr(1))
+                                                 : fmt::format("\\{}", name);
+  const std::string arg = to_latex(node.parts[0]);
+  return command + exponent + (node.parts[0]->kind == Kind::name ? " " + arg : bracketed(arg));
+}
+
+std::string power(const Formula& base, const std::string& exponent) {
+  const std::string raised = exponent.empty() ? "" : "^{" + exponent + "}";
+  if (base->kind == Kind::call && is_named_function(base->op) && exponent.size() < 3) {
+    return named_function(*base, raised);
+  }
+  const std::string text = to_latex(base);
+  const bool is_name = base->kind == Kind::name && text.find('^') == std::string::npos;
+  const bool bare = is_name || (exponent.empty() && base->kind != Kind::sum && base->op != Op::integral);
+  return (bare ? text : bracketed(text)) + raised;
+}
+
+std::string digits(const std::string& text) {
+  const std::size_t mark = text.find('e');
+  return mark == std::string::npos ? text : text.substr(0, mark) + " \\cdot 10^{" + text.substr(mark + 1) + "}";
+}
+
+std::string magnitude(const Formula& term) {
+  if (term->kind != Kind::product) return to_latex(term);
+  const Numeral number = numeral(term->coefficient);
+  std::vector<std::string> above, below;
+  for (const Factor& factor : term->factors) {
+    const int n = std::abs(factor.exponent);
+    (factor.exponent > 0 ? above : below).push_back(power(factor.base, n > 1 ? std::to_string(n) : ""));
+  }
+  if (below.empty() && !number.below.empty()) {  // a number's fraction stands in front
+    above.insert(above.begin(),
+                 fmt::format("\\frac{{{}}}{{{}}}", number.above.empty() ? "1" : number.above, number.below));
+  } else {
+    if (!number.above.empty()) above.insert(above.begin(), digits(number.above));
+    if (!number.below.empty()) below.insert(below.begin(), number.below);
+  }
+  const std::string top = above.empty() ? "1" : fmt::format("{}", fmt::join(above, "\\,"));
+  return below.empty() ? top : fmt::format("\\frac{{{}}}{{{}}}", top, fmt::join(below, "\\,"));
+}
+
+std::string call(const FormulaNode& node) {
+  if (is_named_function(node.op)) return named_function(node, "");
+  std::vector<std::string> args;
+  for (const Formula& part : node.parts) args.push_back(to_latex(part));
+  switch (node.op) {
+    case Op::pow: return power(node.parts[0], args[1]);
+    case Op::sqrt: return "\\sqrt{" + args[0] + "}";
+    case Op::exp: return "\\mathrm{e}^{" + args[0] + "}";
+    case Op::abs: return "\\left|" + args[0] + "\\right|";
+    case Op::integral:
+      return fmt::format(R"(\int_{{{}}}^{{{}}} {}\,\mathrm{{d}}{})", args[1], args[2], power(node.parts[3], ""),
+                         args[0]);
+    case Op::if_less:
+    case Op::if_at_most:
+      return fmt::format(R"(\begin{{cases}} {} & {} {} {} \\ {} & \text{{otherwise}} \end{{cases}})", args[2], args[0],
+                         node.op == Op::if_less ? "<" : "\\le", args[1], args[3]);
+    default:
+      return fmt::format("\\operatorname{{{}}}{}", function_name(node.op),
+                         bracketed(fmt::format("{}", fmt::join(args, ", "))));
+  }
+}
+
+}  // namespace
+
+std::string escape_latex(const std::string& text) {
+  std::string escaped;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    const auto* letter = std::find_if(greek.begin(), greek.end(), [&](const Letter& each) {
+      return text.compare(at, each.glyph.size(), each.glyph) == 0;
+    });
+    if (letter != greek.end()) {
+      escaped += fmt::format("$\\{}$", letter->name);
+      at += letter->glyph.size() - 1;
+    } else if (std::string_view("_#$%&{}").find(c) != std::string_view::npos) {
+      escaped += {'\\', c};
+    } else if (c == '\\' || c == '^' || c == '~') {
+      escaped += c == '\\' ? "\\textbackslash{}" : c == '^' ? "\\textasciicircum{}" : "\\textasciitilde{}";
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+std::string name_to_latex(const std::string& name) {
+  const std::size_t primes = name.size() - (name.find_last_not_of('\'') + 1);
+  std::string stem = name.substr(0, name.size() - primes), owner;
+  std::vector<std::string> subscripts;
+  if (const std::size_t dot = stem.find('.'); dot != std::string::npos) {  // e.w1 is omega 1 of e
+    owner = name_to_latex(stem.substr(0, dot));
+    stem = stem[dot + 1] == 'w' ? "omega" + stem.substr(dot + 2) : stem.substr(dot + 1);
+  }
+  while (stem.back() == ']') {
+    const std::size_t open = stem.rfind('[');
+    subscripts.insert(subscripts.begin(), stem.substr(open + 1, stem.size() - open - 2));
+    stem.erase(open);
+  }
+  const std::size_t bar = stem.find('_'), tail = stem.find_last_not_of("0123456789") + 1;
+  if (bar != std::string::npos && bar > 0 && bar + 1 < stem.size()) {
+    subscripts.insert(subscripts.begin(), word(stem.substr(bar + 1)));
+    stem.erase(bar);
+  } else if (tail > 0 && tail < stem.size()) {
+    subscripts.insert(subscripts.begin(), stem.substr(tail));
+    stem.erase(tail);
+  }
+  if (!owner.empty()) subscripts.insert(subscripts.begin(), owner);
+
+  std::string text = word(stem);
+  if (primes > 0 && primes < 4) text = "\\" + std::string(primes, 'd') + "ot{" + text + "}";
+  if (!subscripts.empty()) text += fmt::format("_{{{}}}", fmt::join(subscripts, ","));
+  return primes < 4 ? text : fmt::format("{}^{{({})}}", text, primes);
+}
+
+std::string to_latex(const Formula& formula) {
+  switch (formula->kind) {
+    case Kind::name: return name_to_latex(formula->name);
+    case Kind::call: return call(*formula);
+    case Kind::product: return (is_negative(formula) ? "-" : "") + magnitude(formula);
+    default: break;
+  }
+  std::string text;
+  for (const Formula& term : formula->parts) {
+    text += text.empty() ? to_latex(term) : (is_negative(term) ? " - " : " + ") + magnitude(term);
+  }
+  return text;
+}
+
+}  // namespace appell::algebra

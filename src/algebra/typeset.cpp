@@ -1,0 +1,209 @@
+#include "algebra/typeset.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace appell::algebra {
+namespace {
+
+constexpr int max_terms = 2500;
+
+Tier top_tier(Expr e) {
+  const unsigned read = e.node().tiers & ~tiers(Tier::branch);
+  return static_cast<Tier>(read == 0 ? 0 : std::bit_width(read) - 1);
+}
+
+/// A small expression as it stands.
+Formula verbatim(Expr root) {
+  Memo<Formula> known;
+  walk(
+      root, [&](Expr e) { return known.has(e); },
+      [&](Expr e, const Node& node) {
+        std::vector<Formula> args(node.arity);
+        for (int i = 0; i < node.arity; ++i) args[i] = known[node.args[i]];
+        known.set(e, transcribe(e, args));
+        if (known[e]->size > 200) throw TooLong();
+      });
+  return known[root];
+}
+
+}  // namespace
+
+Formula prefer(const Formula& customary, const Formula& other) {
+  const bool shorter = customary->size > 70 ? other->size < customary->size : 4 * other->size + 6 < 3 * customary->size;
+  return shorter ? other : customary;
+}
+
+int Typesetter::add_piece(Piece piece) {
+  pieces_.push_back(std::move(piece));
+  return isize(pieces_) - 1;
+}
+
+int Typesetter::variable_piece(int variable) {
+  if (variables_.contains(variable)) return variables_[variable];
+  const Expansion::Variable v = expansion_.variable(variable);
+  std::vector<Formula> args;
+  args.reserve(v.args.size());
+  for (const Fraction& arg : v.args) args.push_back((*this)(arg));
+  Piece piece{transcribe(v.node, args), top_tier(v.node), !args.empty(), v.node.id(), nullptr};
+  if (piece.formula->op == Op::sqrt) piece.radicand = args[0];
+  if (!v.node.reads(all_tiers)) std::tie(piece.function, piece.order) = std::pair(false, 0);  // pi and sqrt(2) lead
+  if (v.node.op() == Op::symbol) {
+    Expr base = v.node;
+    while (base.symbol().primes > 0) base = base.symbol().lower;
+    piece.order = base.id();
+  }
+  return variables_[variable] = add_piece(piece);
+}
+
+int Typesetter::divisor_piece(int divisor) {
+  if (divisors_.contains(divisor)) return divisors_[divisor];
+  const Polynomial polynomial = expansion_.divisor(divisor);
+  Piece piece{(*this)({polynomial, {}}), Tier::parameter, true, ~std::uint32_t{0}, nullptr};
+  for (const Term& term : polynomial.terms()) {
+    for (const auto& [variable, n] : term.powers) {
+      piece.tier =
+          std::max(piece.tier, wave_of(variable) ? Tier::position : top_tier(expansion_.variable(variable).node));
+    }
+  }
+  return divisors_[divisor] = add_piece(piece);
+}
+
+std::pair<int, int> Typesetter::wave_piece(const Frequency& frequency, Op op) {
+  const auto key = std::pair(frequency, op);
+  if (waves_.contains(key)) return waves_[key];
+  const auto angle = expansion_.angles().expand(frequency);
+  const int sign = angle[0].second.sign();
+  std::vector<Formula> parts;
+  Tier tier = Tier::parameter;
+  for (const auto& [product, k] : angle) {
+    parts.push_back(product_formula(k * sign, {{verbatim(product)}}));
+    tier = std::max(tier, top_tier(product));
+  }
+  const auto order = static_cast<std::uint32_t>(64 * std::min(angle[0].first.id(), 1U << 24) +
+                                                4 * std::min(isize(angle), 15) + (op == Op::cos ? 1 : 0));
+  const int piece = add_piece({call_formula(op, {sum_formula(parts)}), tier, true, order, nullptr});
+  return waves_[key] = {piece, op == Op::cos ? 1 : sign};
+}
+
+std::optional<Wave> Typesetter::wave_of(int variable) const {
+  const Expansion::Variable& v = expansion_.variable(variable);
+  if (v.angle < 0) return std::nullopt;
+  Wave wave{Frequency(expansion_.angles().size()), v.sine};
+  wave.frequency[v.angle] = 1;
+  return wave;
+}
+
+void Typesetter::add_waves(Sum& sum, const Product& rest, const WaveProduct& waves, Rational k) {
+  Product product = rest;
+  const auto put = [&](const Wave& wave, Op op, int n) {
+    if (n == 0) return;
+    const auto [piece, sign] = wave_piece(wave.frequency, op);
+    product[piece] += n;
+    if (sign < 0 && n % 2 != 0) k = -k;
+  };
+  for (const auto& [wave, n] : waves) {
+    const auto other = waves.find({wave.frequency, !wave.sine});
+    const int m = other == waves.end() ? 0 : other->second;
+    const int tangents = std::max(0, wave.sine ? std::min(n, -m) : std::min(m, -n));
+    put(wave, wave.sine ? Op::sin : Op::cos, wave.sine ? n - tangents : n + tangents);
+    if (wave.sine) put(wave, Op::tan, tangents);
+  }
+  std::erase_if(product, [](const auto& power) { return power.second == 0; });
+  if ((sum[product] = sum[product] + k) == 0) sum.erase(product);
+}
+
+void Typesetter::add_terms(Sum& sum, const Fraction& fraction) {
+  Product below;
+  Fraction waves_below;
+  for (const auto& [divisor, n] : fraction.below) {
+    const int variable = expansion_.divisor(divisor).terms()[0].powers[0].first;
+    if (is_monomial(divisor) && wave_of(variable)) {
+      waves_below.below[divisor] = n;
+    } else {
+      below[is_monomial(divisor) ? variable_piece(variable) : divisor_piece(divisor)] -= n;
+    }
+  }
+  // Collect by all but the sines and cosines, and shorten each coefficient.
+  std::map<Product, Terms> groups;
+  for (Term& term : fraction.above.terms()) {
+    Product rest = below;
+    for (const auto& [variable, n] : term.powers) {
+      if (expansion_.variable(variable).angle < 0) rest[variable_piece(variable)] += n;
+    }
+    std::erase_if(term.powers, [&](const auto& power) { return expansion_.variable(power.first).angle < 0; });
+    groups[rest].push_back(std::move(term));
+  }
+  for (auto& [rest, terms] : groups) {
+    WaveProduct inverse;
+    if (!waves_below.below.empty()) {
+      const Fraction reduced = expansion_.cancel({expansion_.polynomial(terms), waves_below.below});
+      terms = reduced.above.terms();
+      for (const auto& [divisor, n] : reduced.below) {
+        inverse[wave_of(expansion_.divisor(divisor).terms()[0].powers[0].first).value_or(Wave{})] = -n;
+      }
+    }
+    WaveSum waves;
+    for (const Term& term : terms) {
+      WaveProduct product;
+      for (const auto& [variable, n] : term.powers) product[wave_of(variable).value_or(Wave{})] = n;
+      waves[product] = term.coefficient / terms[0].coefficient;
+    }
+    if (!shortened_.contains(waves)) {
+      expansion_.spend(400L * (isize(waves) - 1));
+      shortened_[waves] = shorten(
+          waves, [&](const Wave& wave) { return pieces_[wave_piece(wave.frequency, Op::cos).first].formula->size; });
+    }
+    for (const auto& [product, k] : shortened_[waves]) {
+      WaveProduct quotient = inverse;
+      for (const auto& [wave, n] : product) quotient[wave] += n;
+      add_waves(sum, rest, quotient, k * terms[0].coefficient);
+    }
+  }
+}
+
+Terms Typesetter::terms_of(const Fraction& fraction, bool by_motion) {
+  Sum sum;
+  if (by_motion) {
+    std::vector<bool> in_divisor;
+    for (const auto& [divisor, n] : fraction.below) {
+      const std::vector<long> degrees = expansion_.divisor(divisor).degrees();
+      in_divisor.resize(degrees.size());
+      for (int i = 0; i < isize(degrees); ++i) in_divisor[i] = in_divisor[i] || degrees[i] > 0;
+    }
+    std::map<Powers, Terms> groups;
+    for (const Term& term : fraction.above.terms()) {
+      Powers key = term.powers;
+      std::erase_if(key, [&](const auto& power) { return in_divisor[power.first] || wave_of(power.first); });
+      groups[key].push_back(term);
+    }
+    for (const auto& [key, terms] : groups)
+      add_terms(sum, expansion_.cancel({expansion_.polynomial(terms), fraction.below}));
+  } else {
+    add_terms(sum, fraction);
+  }
+  Terms terms;
+  for (const auto& [product, k] : sum) terms.push_back({k, Powers(product.begin(), product.end())});
+  return terms;
+}
+
+Formula Typesetter::operator()(const Fraction& fraction) {
+  if (fraction.above.length() > max_terms) throw TooLong();
+  expansion_.spend(20L * fraction.above.length());
+  const Terms terms = terms_of(fraction, !fraction.below.empty());
+  if (terms.size() < 2) return arrange_flat(terms, pieces_);
+  expansion_.spend(150L * isize(terms));
+  Formula customary = arrange_flat(terms, pieces_), shortest = arrange_nested(terms, pieces_);
+  if (!fraction.below.empty()) {
+    const Terms over_one = terms_of(fraction, false);
+    const Formula quotient = arrange_nested(over_one, pieces_);
+    if (quotient->size < shortest->size) shortest = quotient;
+    // A sum in a denominator is not written twice without need.
+    const bool of_sum =
+        std::any_of(fraction.below.begin(), fraction.below.end(), [&](const auto& d) { return !is_monomial(d.first); });
+    if (of_sum && quotient->size < customary->size) customary = quotient;
+  }
+  return prefer(customary, shortest);
+}
+
+}  // namespace appell::algebra

@@ -1,0 +1,166 @@
+// `eval`, `simulate` and `stats`.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "api/data.h"
+#include "solve/integration.h"
+
+namespace appell {
+namespace {
+
+using algebra::Graph;
+using algebra::isize;
+using solve::Machine;
+
+constexpr double max_rows = 1e8;
+
+std::unique_ptr<Machine> build(
+    Model::Data& data, const NumericOptions& options, bool inputs_are_arguments = false,
+    const solve::StageClock& clock = [](const char*) {}) {
+  if (options.backend == Backend::jit && !has_jit()) {
+    throw Error("this build generates no machine code for this processor",
+                "leave out --backend: the interpreter gives the same results");
+  }
+  const mechanics::Method* method = options.method.empty() ? nullptr : &mechanics::method_named(options.method);
+  return Machine::build(data.numeric(), method, {options.backend != Backend::interpreter, inputs_are_arguments},
+                        data.notify, clock);
+}
+
+Backend backend_of(const Machine& machine) {
+  return machine.dynamics.is_machine_code() ? Backend::jit : Backend::interpreter;
+}
+
+std::string component_name(const std::string& name, std::size_t count, std::size_t i) {
+  return count == 1 ? name : name + "." + "xyz"[i];
+}
+
+void validate(const SimulateOptions& options) {
+  if (!(options.until >= 0) || !std::isfinite(options.until))
+    throw Error(fmt::format("--until is {:g}", options.until), "give a time of 0 or more");
+  if (!(options.tolerance >= 1e-14 && options.tolerance < 1)) {
+    throw Error(fmt::format("--tol is {:g}", options.tolerance), "give a tolerance of at least 1e-14, and below 1");
+  }
+  if (!options.every) return;
+  if (!(*options.every > 0) || !std::isfinite(*options.every))
+    throw Error(fmt::format("--every is {:g}", *options.every), "give an interval above 0");
+  if (options.until / *options.every > max_rows)
+    throw Error("the run is past the limit of 100,000,000 rows", "give a longer --every");
+}
+
+/// The best of several short runs: noise only ever adds time.
+double nanoseconds_per_call(solve::Dynamics& dynamics) {
+  double best = INFINITY;
+  long calls = 1;
+  for (int run = 0; run < 10;) {
+    Stopwatch watch;
+    for (long i = 0; i < calls; ++i) dynamics.run();
+    const double seconds = watch.lap();
+    if (seconds < 2e-3) {
+      calls *= 2;
+      continue;
+    }
+    best = std::min(best, 1e9 * seconds / static_cast<double>(calls));
+    ++run;
+  }
+  return best;
+}
+
+}  // namespace
+
+double Evaluation::operator[](const std::string& name) const {
+  std::vector<std::string> known;
+  for (const Reading& reading : readings) {
+    for (std::size_t i = 0; i < reading.values.size(); ++i) {
+      if (known.emplace_back(component_name(reading.name, reading.values.size(), i)) == name) return reading.values[i];
+    }
+  }
+  throw Error(fmt::format("there is no value '{}'", name),
+              model::suggestion(name, known, "there are " + model::listed(known)));
+}
+
+const std::vector<double>& Trajectory::operator[](const std::string& name) const {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found != names.end()) return columns[found - names.begin()];
+  throw Error(fmt::format("there is no column '{}'", name),
+              model::suggestion(name, names, "there are " + model::listed(names)));
+}
+
+Evaluation Model::eval(const NumericOptions& options) {
+  const Graph::Use use(data_->graph);
+  const std::unique_ptr<Machine> machine = build(*data_, options);
+  solve::Observer observe(*machine, true);
+  auto value = observe(0, machine->start).begin();
+  Evaluation result;
+  for (const solve::Reading& reading : observe.readings()) {
+    result.readings.push_back({reading.name, {value, value + isize(reading.values)}});
+    value += isize(reading.values);
+  }
+  return result;
+}
+
+RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink) {
+  validate(options);
+  const Graph::Use use(data_->graph);
+  const std::unique_ptr<Machine> machine = build(*data_, options.numeric);
+  solve::Observer observe(*machine, false);
+  std::vector<std::string> names = {"t"};
+  for (const solve::Reading& reading : observe.readings()) {
+    for (std::size_t i = 0; i < reading.values.size(); ++i)
+      names.push_back(component_name(reading.name, reading.values.size(), i));
+  }
+  observe(0, machine->start);  // so that a wrong start fails before anything is written
+  sink.header(names);
+
+  std::vector<double> row(names.size());
+  const auto report = [&](double t, const solve::Vector& y) {
+    const solve::Vector& values = observe(t, y);
+    row[0] = t;
+    std::copy(values.begin(), values.end(), row.begin() + 1);
+    sink.row(row);
+  };
+  const solve::Tally tally =
+      integrate(*machine, {options.until, options.every.value_or(options.until / 500), options.tolerance, report,
+                           options.proceed ? options.proceed : [](double) { return true; }});
+  return {tally.finished, tally.steps, tally.rejected, tally.implicit_steps, tally.switches, backend_of(*machine)};
+}
+
+Trajectory Model::simulate(const SimulateOptions& options) {
+  Trajectory result;
+  const auto header = [&](const std::vector<std::string>& names) {
+    result.names = names;
+    result.columns.resize(names.size());
+  };
+  const auto add = [&](std::span<const double> row) {
+    for (std::size_t i = 0; i < row.size(); ++i) result.columns[i].push_back(row[i]);
+  };
+  result.summary = simulate(options, {header, add});
+  return result;
+}
+
+Stats Model::stats(const NumericOptions& options) {
+  const Graph::Use use(data_->graph);
+  Stats result;
+  result.stages = {{"read", data_->read_seconds}};
+  Stopwatch watch;
+  const auto clock = [&](const char* name) {
+    auto stage = std::find_if(result.stages.begin(), result.stages.end(),
+                              [&](const Stats::Stage& each) { return each.name == name; });
+    if (stage == result.stages.end()) stage = result.stages.insert(stage, {name, 0});
+    stage->seconds += watch.lap();
+  };
+  const mechanics::System& system = data_->numeric();
+  clock("kinematics");
+  const std::unique_ptr<Machine> machine = build(*data_, options, true, clock);
+  result.backend = backend_of(*machine);
+  result.coordinates = isize(system.model.positions);
+  result.velocities = isize(system.velocities);
+  result.constraint_rows = isize(system.rows);
+  result.nodes = data_->graph.size();
+  result.operations = machine->dynamics.operations();
+  result.ns_per_call = nanoseconds_per_call(machine->dynamics);
+  return result;
+}
+
+}  // namespace appell

@@ -1,0 +1,104 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <filesystem>
+
+namespace appell::cli {
+namespace {
+
+struct Command {
+  const char *name, *help;
+  std::vector<std::string> formats;  // the default first
+};
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all = {
+      {"derive", "Print the equations of motion", {"text", "latex", "json"}},
+      {"eval", "Assemble the initial state and solve for the accelerations", {"text", "json"}},
+      {"simulate", "Integrate the motion", {"csv", "json"}},
+      {"show", "Simplify an expression of the model", {"text", "latex", "json"}},
+      {"check", "Compare the methods; report freedoms and conserved quantities", {"text", "json"}},
+      {"stats", "Report sizes, operation counts and times", {"text", "json"}}};
+  return all;
+}
+
+void add_options(CLI::App& app, const Command& command, Arguments& to) {
+  const std::string name = command.name;
+  std::string method_help;
+  for (const std::string& method : methods()) method_help += (method_help.empty() ? "One of " : ", ") + method;
+
+  app.add_option("model", to.model, "A .mech file")->required();
+  app.add_option("--set", to.set, "Replace or hold a value: name=value, or name~guess")->allow_extra_args(false);
+  app.add_option("--format", to.format)->check(CLI::IsMember(command.formats));
+  app.add_option("-o,--output", to.output, "Write the result to this file");
+  if (name == "derive") {
+    app.add_option("--method", to.derive.method, method_help);
+    app.add_option("--independent", to.derive.independent, "The coordinates that stay independent, in order: a,b")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app.add_flag("--steps", to.derive.steps, "Show the worked solution");
+    app.add_flag("--solve", to.derive.solve, "Give the accelerations explicitly, where they are short");
+  } else if (name == "show") {
+    app.add_option("expression", to.expression, "Any expression of the model")->required();
+    app.add_flag("--on-motion", to.on_motion, "Put in the equations of motion");
+  } else if (name != "check") {
+    app.add_option("--method", to.simulate.numeric.method, method_help);
+    app.add_option_function<std::string>("--backend",
+                                         [&to](const std::string& backend) {
+                                           to.simulate.numeric.backend =
+                                               backend == "jit" ? Backend::jit : Backend::interpreter;
+                                         })
+        ->check(CLI::IsMember({"jit", "interpreter"}));
+  }
+  if (name != "simulate") return;
+  app.add_option("--until", to.simulate.until, "The time at which to end")->required();
+  app.add_option_function<double>(
+      "--every", [&to](double every) { to.simulate.every = every; }, "The time between rows (default: 500 intervals)");
+  app.add_option("--tol", to.simulate.tolerance, "Each step's relative and absolute error (default: 1e-6)");
+}
+
+std::string default_format(const Command& command, const std::string& output) {
+  const std::string ending = std::filesystem::path(output).extension().string();
+  if (ending == ".html") throw Error("this version of Appell writes no page", "write CSV, with -o NAME.csv");
+  const std::string wanted = ending == ".tex" ? "latex" : ending == ".json" ? "json" : "";
+  return std::count(command.formats.begin(), command.formats.end(), wanted) > 0 ? wanted : command.formats[0];
+}
+
+}  // namespace
+
+std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
+  Arguments arguments;
+  CLI::App app("Appell, a compiler for mechanics.", "appell");
+  app.set_version_flag("--version", "appell " + version());
+  app.require_subcommand(1);
+  for (const Command& command : commands())
+    add_options(*app.add_subcommand(command.name, command.help), command, arguments);
+
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const auto command = std::find_if(commands().begin(), commands().end(),
+                                    [&](const Command& c) { return !words.empty() && words[0] == c.name; });
+  if (command == commands().end() && (words.empty() || !words[0].starts_with('-'))) {
+    std::cerr << (words.empty() ? "" : "error: there is no command '" + words[0] + "'\n\n") << app.help();
+    return 2;
+  }
+  for (std::string& word : words) {  // an expression may start with a minus
+    if (words[0] == "show" && word.size() > 1 && word[0] == '-' && word[1] != '-' && word != "-o" && word != "-h")
+      word.insert(0, " ");
+  }
+  std::reverse(words.begin(), words.end());
+  try {
+    app.parse(words);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    throw Error(error.what(),
+                "see 'appell " + (command == commands().end() ? "" : command->name + std::string(" ")) + "--help'");
+  }
+  if (command == commands().end()) throw Error("the command must come first", "write: appell COMMAND MODEL [options]");
+  arguments.command = command->name;
+  if (arguments.format.empty()) arguments.format = default_format(*command, arguments.output);
+  return arguments;
+}
+
+}  // namespace appell::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <variant>
+
+#include "appell/appell.h"
+
+namespace appell::cli {
+
+struct Arguments {
+  std::string command, model, expression;
+  std::string output, format;  ///< the format is the command's default, or the output's by its ending, if not given
+  std::vector<std::string> set;
+  DeriveOptions derive;
+  SimulateOptions simulate;  ///< its numeric options serve `eval` and `stats` too
+  bool on_motion = false;
+};
+
+/// The arguments; or an exit status, where help or a complaint has been printed.
+std::variant<Arguments, int> parse_arguments(int argc, char** argv);
+
+}  // namespace appell::cli

@@ -1,0 +1,55 @@
+// The command line. It only calls the public interface.
+#include <cstdio>
+#include <new>
+
+#include "cli/run.h"
+
+namespace appell::cli {
+namespace {
+
+void complain(const std::string& message) { std::fputs((message + "\n").c_str(), stderr); }
+
+template <class Result>
+std::string formatted(const Result& result, const std::string& format) {
+  if constexpr (requires { to_latex(result); }) {
+    if (format == "latex") return to_latex(result);
+  }
+  return format == "json" ? to_json(result) : to_text(result);
+}
+
+int run(const Arguments& arguments) {
+  Output output(arguments.output, arguments.model);
+  Model model = Model::load(arguments.model, {arguments.set, complain});
+  const std::string& command = arguments.command;
+  const auto write = [&](const auto& result) { output.write_whole(formatted(result, arguments.format)); };
+  if (command == "simulate") return run_simulation(model, arguments, output);
+  if (command == "check") {
+    const Check check = model.check();
+    write(check);
+    return check.agree() ? 0 : 1;
+  }
+  if (command == "derive") write(model.derive(arguments.derive));
+  if (command == "show") write(model.show(arguments.expression, arguments.on_motion));
+  if (command == "eval") write(model.eval(arguments.simulate.numeric));
+  if (command == "stats") write(model.stats(arguments.simulate.numeric));
+  return 0;
+}
+
+}  // namespace
+}  // namespace appell::cli
+
+int main(int argc, char** argv) {
+  using namespace appell::cli;
+  try {
+    const std::variant<Arguments, int> parsed = parse_arguments(argc, argv);
+    return std::holds_alternative<int>(parsed) ? std::get<int>(parsed) : run(std::get<Arguments>(parsed));
+  } catch (const appell::Error& error) {
+    complain(error.what());
+    return static_cast<int>(error.kind());
+  } catch (const std::bad_alloc&) {
+    complain("error: the model is past the limit of this machine's memory\n  make it smaller");
+  } catch (const std::exception& error) {
+    complain(std::string("error: a fault in Appell: ") + error.what() + "\n  please report it, with the model");
+  }
+  return 1;
+}

@@ -1,0 +1,99 @@
+#include "cli/run.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <utility>
+
+namespace appell::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+volatile std::sig_atomic_t interruption = 0;
+
+void catch_interruptions() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { interruption = signal; };
+  action.sa_flags = SA_RESETHAND;  // a second one ends the program
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+class Recorder {
+ public:
+  Recorder(const Arguments& arguments, Output& output)
+      : output_(output), json_(arguments.format == "json"), until_(arguments.simulate.until) {}
+
+  void header(const std::vector<std::string>& names) {
+    table_.names = names;
+    table_.columns.resize(names.size());
+    if (!json_) pending_ = csv_header(names);
+    catch_interruptions();
+  }
+
+  void row(std::span<const double> values) {
+    ++rows_;
+    for (std::size_t i = 0; json_ && i < values.size(); ++i) table_.columns[i].push_back(values[i]);
+    if (!json_) pending_ += csv_row(values);
+    if (pending_.size() > 1 << 16) flush();
+  }
+
+  bool proceed(double t) {
+    reached_ = t;
+    if (const Clock::time_point now = Clock::now(); now > next_tick_) {
+      next_tick_ = now + std::chrono::milliseconds(200);
+      flush();
+      shown_ = isatty(STDERR_FILENO) != 0;
+      if (shown_) fmt::print(stderr, "t = {:.6g} of {:g} ({:.0f}%)", t, until_, 100 * t / until_);
+    }
+    return interruption == 0;
+  }
+
+  void finish() {
+    flush();
+    if (json_ && rows_ > 0) output_.write_whole(to_json(table_));
+  }
+
+  [[nodiscard]] std::string kept() const {
+    return fmt::format("note: stopped at t = {:.6g}; the {} rows so far are kept\n", reached_, rows_);
+  }
+
+ private:
+  void flush() {
+    if (std::exchange(shown_, false)) fmt::print(stderr, "\r\x1b[K");
+    if (!pending_.empty()) output_.append(std::exchange(pending_, {}));
+  }
+
+  Output& output_;
+  bool json_, shown_ = false;
+  double until_, reached_ = 0;
+  long rows_ = 0;
+  Trajectory table_;
+  std::string pending_;
+  Clock::time_point next_tick_ = Clock::now() + std::chrono::milliseconds(400);
+};
+
+}  // namespace
+
+int run_simulation(Model& model, const Arguments& arguments, Output& output) {
+  Recorder recorder(arguments, output);
+  SimulateOptions options = arguments.simulate;
+  options.proceed = [&](double t) { return recorder.proceed(t); };
+  RunSummary summary;
+  try {
+    summary = model.simulate(options, {[&](const std::vector<std::string>& names) { recorder.header(names); },
+                                       [&](std::span<const double> row) { recorder.row(row); }});
+  } catch (const Error&) {
+    recorder.finish();
+    throw;
+  }
+  recorder.finish();
+  if (summary.finished) return 0;
+  fmt::print(stderr, "{}", recorder.kept());
+  return 128 + interruption;
+}
+
+}  // namespace appell::cli

@@ -1,0 +1,214 @@
+#include "language/elements.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace appell::language {
+namespace {
+
+using namespace algebra;
+using model::Model;
+
+/// An element's `key = value` pairs.
+class Keys {
+ public:
+  Keys(const Statement& statement, const std::vector<std::string>& known, Scope& scope, const Model& model)
+      : statement_(statement), scope_(scope) {
+    for (const Item& item : statement.items) {
+      const std::string key = scope.full_name(item.target);
+      if (std::find(known.begin(), known.end(), key) == known.end()) {
+        throw model.sources.error(item.target.span, fmt::format("a {} has no key '{}'", statement.word, key),
+                                  model::suggestion(key, known, "its keys are " + model::listed(known)));
+      }
+      if (!item.value || !values_.emplace(key, &*item.value).second) {
+        throw model.sources.error(item.target.span, fmt::format("the key '{}' is given twice", key), "remove one");
+      }
+    }
+  }
+
+  [[nodiscard]] bool has(const std::string& key) const { return values_.contains(key); }
+
+  [[nodiscard]] const Syntax& syntax(const std::string& key) const {
+    if (has(key)) return *values_.at(key);
+    throw Error(fmt::format("this {} has no '{}'", statement_.word, key), fmt::format("add {} = …", key));
+  }
+
+  template <class Convert>
+  auto get(const std::string& key, Convert convert) const {
+    return scope_.evaluate(syntax(key), convert, "'" + key + "'");
+  }
+
+  /// The value, or 0, the world or the zero vector.
+  template <class Convert>
+  auto get_or_zero(const std::string& key, Convert convert) const {
+    return has(key) ? get(key, convert) : decltype(get(key, convert)){};
+  }
+
+ private:
+  const Statement& statement_;
+  Scope& scope_;
+  std::map<std::string, const Syntax*> values_;
+};
+
+Mat3 as_inertia(const Value& value, const std::string& what) {
+  if (const auto* scalar = std::get_if<Expr>(&value)) return *scalar * identity();
+  if (const auto* vector = std::get_if<Vec3>(&value)) return diagonal(*vector);
+  return as_matrix(value, what).entries;
+}
+
+/// Gives the body the inertia of a uniform shape, and a rod's centre.
+void apply_shape(const Syntax& shape, model::Body& body, Scope& scope) {
+  static const std::map<std::string, int> counts = {
+      {"rod", 2}, {"box", 3}, {"sphere", 1}, {"cylinder", 2}, {"disk", 1}};
+  const auto count = counts.find(shape.text);
+  if (shape.kind != Syntax::Kind::call || count == counts.end() || count->second + 1 != isize(shape.args)) {
+    throw Error("this is no shape",
+                "write rod(a, b) between two points, box(x, y, z), sphere(r), cylinder(r, h) or disk(r)");
+  }
+  if (shape.text == "rod") {
+    const Vec3 a = scope.evaluate(shape.args[1], as_vector, "the end of a rod"),
+               b = scope.evaluate(shape.args[2], as_vector, "the end of a rod");
+    body.com = (a + b) / 2;
+    body.inertia = (-body.mass / 12) * (skew(b - a) * skew(b - a));
+    return;
+  }
+  Vec3 squares;
+  for (int i = 0; i < count->second; ++i) squares[i] = pow(scope.evaluate(shape.args[i + 1], as_scalar, "a size"), 2);
+  const auto [x, y, z] = squares;
+  Vec3 moments = {x / 4 + y / 12, x / 4 + y / 12, x / 2};
+  if (shape.text == "box") moments = Vec3{y + z, x + z, x + y} / 12;
+  if (shape.text == "sphere") moments = Vec3{x, x, x} / (Expr(5) / 2);
+  body.inertia = diagonal(body.mass * moments);
+}
+
+void read_continuum(const Statement& statement, const std::string& name, Scope& scope, Model& model) {
+  const Keys keys(statement, {"over", "from", "to", "density", "parent", "at"}, scope, model);
+  model::Continuum continuum{name,
+                             statement.span,
+                             keys.get_or_zero("parent", as_frame),
+                             {},
+                             keys.get("from", as_scalar),
+                             keys.get("to", as_scalar),
+                             {},
+                             {}};
+  continuum.over = scope.bind(keys.syntax("over"), [&] {
+    continuum.density = keys.get("density", as_scalar);
+    continuum.at = keys.get("at", as_vector);
+  });
+  model.continua.push_back(continuum);
+}
+
+/// Adds a force at a point, and a torque, on a frame: as a load on its origin's velocity and on its turning.
+void add_wrench(model::Load& load, int frame, const Vec3& force, const Vec3& point, const Vec3& torque,
+                Members& members) {
+  append(load.efforts, force);
+  append(load.flows, members.velocity(frame));
+  append(load.efforts, torque + cross(point - members.origin(frame), force));
+  append(load.flows, members.omega(frame));
+}
+
+void read_spring(const Statement& statement, Scope& scope, Model& model) {
+  const Keys keys(statement, {"from", "to", "stiffness", "damping", "length"}, scope, model);
+  const Vec3 from = scope.members().origin(keys.get("from", as_frame));
+  const Vec3 d = scope.members().origin(keys.get("to", as_frame)) - from;
+  const Expr stretch = norm(d) - keys.get_or_zero("length", as_scalar);
+  model.potentials.push_back({"", statement.span, {keys.get_or_zero("stiffness", as_scalar) * pow(stretch, 2) / 2}});
+  if (!keys.has("damping")) return;
+  const Expr along = dot(d, each([&](Expr e) { return scope.rate(e); }, d));
+  model.dissipations.push_back(
+      {"", statement.span, {ratio(keys.get("damping", as_scalar) * pow(along, 2) / 2, dot(d, d))}});
+}
+
+model::Load generalized_force(const Statement& statement, Expr on, const Keys& keys) {
+  if (on.op() != Op::symbol || model::role_of(on) != model::Role::coordinate || on.symbol().primes > 0) {
+    throw Error("'on' must be a frame or a coordinate", "name one, as in force(on = x, value = F)");
+  }
+  if (keys.has("at") || keys.has("against")) {
+    throw Error("a force on a coordinate has no 'at' and no 'against'", "remove the key, or put the force on a body");
+  }
+  return {statement.span, {keys.get("value", as_scalar)}, {prime(on)}};
+}
+
+model::Load force_or_torque(const Statement& statement, Scope& scope, const Model& model) {
+  const bool is_force = statement.word == "force";
+  std::vector<std::string> known = {"on", "value", "against"};
+  if (is_force) known.emplace_back("at");
+  const Keys keys(statement, known, scope, model);
+  if (const Value on = scope.evaluate(keys.syntax("on")); is_force && std::holds_alternative<Expr>(on)) {
+    return generalized_force(statement, std::get<Expr>(on), keys);
+  }
+  const int frame = keys.get("on", as_frame);
+  const Vec3 point = keys.has("at") ? keys.get("at", as_vector) : scope.members().com(frame);
+  const Vec3 value = keys.get("value", [&](const Value& given, const std::string& what) {
+    return !is_force && std::holds_alternative<Expr>(given) ? Vec3{0, 0, std::get<Expr>(given)}
+                                                            : as_vector(given, what);
+  });
+  const Vec3 force = is_force ? value : Vec3{}, torque = is_force ? Vec3{} : value;
+  model::Load load{statement.span, {}, {}};
+  add_wrench(load, frame, force, point, torque, scope.members());
+  if (keys.has("against")) add_wrench(load, keys.get("against", as_frame), -force, point, -torque, scope.members());
+  return load;
+}
+
+}  // namespace
+
+void read_mass(const Statement& statement, Scope& scope, Model& model, const model::Notify& notify) {
+  const Syntax& named = statement.name.value();
+  const std::string name = scope.full_name(named);
+  if (statement.word == "continuum") {
+    read_continuum(statement, name, scope, model);
+    return scope.declare(name, Reference{Reference::Kind::continuum, 0}, named.span);
+  }
+  std::vector<std::string> known = {"parent", "at", "rotate"};
+  if (statement.word != "frame") known.emplace_back("mass");
+  if (statement.word == "body") known.insert(known.end(), {"com", "inertia", "shape"});
+  const Keys keys(statement, known, scope, model);
+  model::Frame frame{name, statement.span, keys.get_or_zero("parent", as_frame), keys.get_or_zero("at", as_vector), {}};
+  if (keys.has("rotate")) frame.rotate = keys.get("rotate", as_matrix).factors();
+  if (statement.word != "frame") {
+    model::Body body{isize(model.frames), keys.get("mass", as_scalar), {}, {}};
+    if (keys.has("shape")) scope.at(keys.syntax("shape").span, [&] { apply_shape(keys.syntax("shape"), body, scope); });
+    if (keys.has("com")) body.com = keys.get("com", as_vector);
+    if (keys.has("inertia")) body.inertia = keys.get("inertia", as_inertia);
+    if (statement.word == "body" && !keys.has("shape") && !keys.has("inertia")) {
+      notify(model.sources.warning(statement.span,
+                                   fmt::format("body '{}' has no inertia and no shape, so it is a point mass", name)));
+    }
+    model.bodies.push_back(body);
+  }
+  scope.declare(name, Reference{Reference::Kind::frame, isize(model.frames)}, named.span);
+  model.frames.push_back(std::move(frame));
+}
+
+void read_load(const Statement& statement, Scope& scope, Model& model) {
+  if (statement.word == "spring") {
+    read_spring(statement, scope, model);
+  } else {
+    model.loads.push_back(force_or_torque(statement, scope, model));
+  }
+  if (statement.name)
+    scope.declare(scope.full_name(*statement.name), Reference{Reference::Kind::load, 0}, statement.name->span);
+}
+
+void read_constraint(const Statement& statement, Scope& scope, Model& model) {
+  const Item& equation = statement.items[0];
+  const Value left = scope.evaluate(equation.target), right = scope.evaluate(equation.value.value());
+  model::Constraint constraint;
+  constraint.span = statement.span;
+  constraint.values = as_components(zip_entries(left, right, std::minus<>(), "equate"), "a constraint");
+  int rows = model.constraints.empty() ? 0 : model.constraints.back().multipliers.back().symbol().tag.index;
+  while (constraint.multipliers.size() < constraint.values.size()) {
+    ++rows;
+    constraint.multipliers.push_back(
+        make_symbol(fmt::format("lambda[{}]", rows), Tier::multiplier, model::Role::other, rows));
+  }
+  if (statement.name) {
+    constraint.name = scope.full_name(*statement.name);
+    scope.declare(constraint.name, Reference{Reference::Kind::constraint, isize(model.constraints)},
+                  statement.name->span);
+  }
+  model.constraints.push_back(std::move(constraint));
+}
+
+}  // namespace appell::language

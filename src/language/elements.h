@@ -1,0 +1,14 @@
+// The statements that add frames, mass, loads and constraints to a model.
+#pragma once
+
+#include "language/scope.h"
+
+namespace appell::language {
+
+/// `frame`, `particle`, `body` or `continuum`.
+void read_mass(const Statement& statement, Scope& scope, model::Model& model, const model::Notify& notify);
+/// `force`, `torque` or `spring`.
+void read_load(const Statement& statement, Scope& scope, model::Model& model);
+void read_constraint(const Statement& statement, Scope& scope, model::Model& model);
+
+}  // namespace appell::language

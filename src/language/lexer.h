@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/source.h"
+
+namespace appell::language {
+
+constexpr int max_depth = 500;
+
+struct Token {
+  enum class Kind { name, number, string, sign, line_end, end };
+
+  Kind kind = Kind::end;
+  std::string text;
+  model::Span span;
+};
+
+/// Adds the text to the sources, and cuts it into tokens. Brackets are known to match, and a line end is a token only
+/// where a statement ends.
+std::vector<Token> tokenize(std::string_view bytes, const std::string& name, model::Sources& sources);
+
+}  // namespace appell::language

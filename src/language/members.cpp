@@ -1,0 +1,121 @@
+#include "language/members.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "algebra/traverse.h"
+
+namespace appell::language {
+namespace {
+
+using namespace algebra;
+using model::Role;
+using Names = std::vector<std::string>;
+
+const Names vector_members = {"x", "y", "z"};
+const Names attitude_members = {"q0", "q1", "q2", "q3", "w1", "w2", "w3"};
+const Names frame_members = {"origin",         "x", "y", "z", "R", "omega", "com", "point", "velocity", "reaction",
+                             "reaction_torque"};
+const Names system_members = {"kinetic", "potential", "energy", "com", "momentum", "angular_momentum"};
+
+int place_in(const Names& names, const std::string& name) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  return found == names.end() ? -1 : static_cast<int>(found - names.begin());
+}
+
+[[noreturn]] void no_member(const Value& owner, const std::string& member, const Names& known) {
+  const std::string cure = known.empty() ? "remove it" : "its members are " + model::listed(known);
+  throw Error(fmt::format("{} has no member '{}'", describe(owner), member), model::suggestion(member, known, cure));
+}
+
+}  // namespace
+
+Expr Members::waiting(Role role, int index, int part, const std::string& name) {
+  Expr& symbol = waiting_[{role, index, part}];
+  if (symbol.is_zero()) symbol = make_symbol(name, Tier::waiting, role, index, part);
+  return symbol;
+}
+
+Vec3 Members::waiting_vector(Role role, int frame, const std::string& member, int first) {
+  Vec3 vector;
+  for (int i = 0; i < 3 && frame != 0; ++i) {
+    vector[i] = waiting(role, frame, first + i, model_.frames[frame].name + "." + member);
+  }
+  return vector;
+}
+
+Mat3 Members::axes(int frame) {
+  if (frame == 0) return identity();
+  return {waiting_vector(Role::axes, frame, "R", 0), waiting_vector(Role::axes, frame, "R", 3),
+          waiting_vector(Role::axes, frame, "R", 6)};
+}
+
+Vec3 Members::velocity(int frame) {
+  return frame == 0 ? Vec3{} : each([](Expr e) { return prime(e); }, origin(frame));
+}
+
+Vec3 Members::com(int frame) {
+  const auto body =
+      std::find_if(model_.bodies.rbegin(), model_.bodies.rend(), [&](const auto& b) { return b.frame == frame; });
+  return body == model_.bodies.rend() ? origin(frame) : origin(frame) + axes(frame) * body->com;
+}
+
+std::optional<Value> Members::of_frame(int frame, const std::string& member) {
+  if (member == "origin") return origin(frame);
+  if (member == "omega") return omega(frame);
+  if (member == "com") return com(frame);
+  if (member == "R") return Matrix::of({model::known_turn(axes(frame), transpose(axes(frame)) * omega(frame))});
+  if (const int axis = place_in(vector_members, member); axis >= 0) return column(axes(frame), axis);
+  if (member == "point" || member == "velocity") {
+    throw Error(fmt::format("'{}' needs a point", member), fmt::format("write .{}([x, y, z])", member));
+  }
+  if (member != "reaction" && member != "reaction_torque") return std::nullopt;
+  if (frame == 0) throw Error("the world has no joint, and so no reaction", "take that of a frame fixed to it");
+  return waiting_vector(Role::reaction, frame, member, member == "reaction" ? 0 : 3);
+}
+
+std::optional<Value> Members::of_system(const std::string& member) {
+  const int total = place_in(system_members, member);
+  if (total < 0) return std::nullopt;
+  const auto part = [&](int i) { return waiting(Role::total, total, i, "system." + member); };
+  if (static_cast<model::Total>(total) < model::Total::com) return part(0);
+  return Vec3{part(0), part(1), part(2)};
+}
+
+Value Members::get(const Value& owner, const std::string& member) {
+  if (const auto* vector = std::get_if<Vec3>(&owner)) {
+    if (const int axis = place_in(vector_members, member); axis >= 0) return (*vector)[axis];
+    no_member(owner, member, vector_members);
+  }
+  if (const auto* matrix = std::get_if<Matrix>(&owner); matrix != nullptr && matrix->attitude >= 0) {
+    const model::Attitude& attitude = model_.attitudes[matrix->attitude];
+    if (const int i = place_in(attitude_members, member); i >= 0) return i < 4 ? attitude.q[i] : attitude.w[i - 4];
+    no_member(owner, member, attitude_members);
+  }
+  const auto* thing = std::get_if<Reference>(&owner);
+  if (thing == nullptr || thing->kind > Reference::Kind::system) no_member(owner, member, {});
+  if (thing->kind == Reference::Kind::constraint) {
+    if (member != "multiplier") no_member(owner, member, {"multiplier"});
+    const Exprs& lambda = model_.constraints[thing->index].multipliers;
+    return lambda.size() == 1 ? Value(lambda[0]) : Value(Vec3{lambda[0], lambda[1], lambda[2]});
+  }
+  const bool frame = thing->kind == Reference::Kind::frame;
+  if (const std::optional<Value> value = frame ? of_frame(thing->index, member) : of_system(member)) return *value;
+  no_member(owner, member, frame ? frame_members : system_members);
+}
+
+Value Members::call(const Value& owner, const std::string& method, const std::vector<Value>& args) {
+  if (method != "point" && method != "velocity") {
+    get(owner, method);
+    throw Error(fmt::format("'{}' is not a function", method), "leave out the brackets, or write * before them");
+  }
+  const int frame = as_frame(owner, fmt::format("what has a '{}'", method));
+  if (args.size() != 1)
+    throw Error(fmt::format("'{}' takes one vector", method), fmt::format("write .{}([x, y, z])", method));
+  const Vec3 p = as_vector(args[0], "the point");
+  if (method == "point") return origin(frame) + axes(frame) * p;
+  return velocity(frame) + cross(omega(frame), p - origin(frame));
+}
+
+}  // namespace appell::language

@@ -1,0 +1,36 @@
+// The members of frames, attitudes, vectors, constraints and the system.
+#pragma once
+
+#include <tuple>
+
+#include "language/value.h"
+
+namespace appell::language {
+
+class Members {
+ public:
+  explicit Members(const model::Model& model) : model_(model) {}
+
+  Value get(const Value& owner, const std::string& member);
+  Value call(const Value& owner, const std::string& method, const std::vector<Value>& args);
+
+  Vec3 origin(int frame) { return waiting_vector(model::Role::origin, frame, "origin"); }
+  Vec3 omega(int frame) { return waiting_vector(model::Role::omega, frame, "omega"); }
+  /// The velocity of a frame's origin.
+  Vec3 velocity(int frame);
+  /// A body's centre of mass, or a bare frame's origin.
+  Vec3 com(int frame);
+  /// The waiting symbol for something that `mechanics` will work out. There is one for each role, index and part.
+  Expr waiting(model::Role role, int index, int part, const std::string& name);
+
+ private:
+  Vec3 waiting_vector(model::Role role, int frame, const std::string& member, int first = 0);
+  Mat3 axes(int frame);
+  std::optional<Value> of_frame(int frame, const std::string& member);
+  std::optional<Value> of_system(const std::string& member);
+
+  const model::Model& model_;
+  std::map<std::tuple<model::Role, int, int>, Expr> waiting_;
+};
+
+}  // namespace appell::language

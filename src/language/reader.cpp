@@ -1,0 +1,231 @@
+#include "language/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "algebra/evaluate.h"
+#include "language/elements.h"
+
+namespace appell::language {
+namespace {
+
+using namespace algebra;
+using model::Role;
+
+constexpr int max_coordinates = 10000;
+
+model::Model empty_model() {
+  model::Model model;
+  model.time = make_symbol("t", Tier::time, Role::time);
+  model.frames.push_back({"world", {}, 0, {}, {}});
+  return model;
+}
+
+/// Initial values and the values of parameters may read parameters, and nothing that moves.
+void require_fixed(Expr value, const std::string& what) {
+  for (const Expr symbol : symbols_of(value, all_tiers & ~tiers(Tier::parameter, Tier::waiting))) {
+    if (symbol.symbol().tier == Tier::parameter || symbol.symbol().tier == Tier::waiting) continue;
+    throw Error(fmt::format("{} may read only parameters, and this reads {}", what, symbol.symbol().text()),
+                "name the number with 'param' and use it in both places; an expression that varies is a 'let'");
+  }
+}
+
+}  // namespace
+
+Reader::Reader(std::string_view bytes, const std::string& file_name, const std::vector<std::string>& settings,
+               model::Notify notify)
+    : model_(empty_model()), scope_(model_), notify_(std::move(notify)) {
+  const std::vector<Statement> statements =
+      parse_statements(tokenize(bytes, file_name, model_.sources), model_.sources);
+  if (statements.empty()) {
+    throw model_.sources.error({0, 1, 1}, "the model has no statement",
+                               "start with a coordinate and a mass, as in docs/language.md");
+  }
+  for (const std::string& text : settings) {
+    Item item = parse_setting(tokenize(text, "--set", model_.sources), model_.sources);
+    // An index such as the n of q[n] has no value yet; such a setting can only be an initial value.
+    const bool plain =
+        item.target.kind == Syntax::Kind::name &&
+        std::all_of(item.target.args.begin(), item.target.args.end(), [](const Syntax& index) {
+          return (index.kind == Syntax::Kind::negate ? index.args[0] : index).kind == Syntax::Kind::number;
+        });
+    const std::string name = plain ? scope_.full_name(item.target) : "";
+    settings_.push_back({name, std::move(item), false});
+  }
+  read(statements);
+  for (const model::Variable& state : model_.states) {
+    if (state.value) continue;
+    const std::string& name = state.symbol.symbol().name;
+    throw model_.sources.error(state.span, fmt::format("the state '{}' has no ode", name),
+                               fmt::format("add a line: ode {}' = …", name));
+  }
+  apply_start_settings();
+}
+
+std::pair<Value, model::Span> Reader::evaluate(const std::string& text) {
+  const Syntax syntax = parse_expression(tokenize(text, "expression", model_.sources), model_.sources);
+  return {scope_.evaluate(syntax), syntax.span};
+}
+
+void Reader::read(const std::vector<Statement>& statements) {
+  for (const Statement& statement : statements) scope_.at(statement.span, [&] { read(statement); });
+}
+
+void Reader::read(const Statement& statement) {
+  const std::string& word = statement.word;
+  if (word == "frame" || word == "particle" || word == "body" || word == "continuum")
+    return read_mass(statement, scope_, model_, notify_);
+  if (word == "force" || word == "torque" || word == "spring") return read_load(statement, scope_, model_);
+  if (word == "constraint") return read_constraint(statement, scope_, model_);
+  const Item& first = statement.items[0];
+  if (word == "for")
+    return scope_.repeat(statement.name.value(), first.target, value_of(first), [&] { read(statement.body); });
+  if (word == "gravity") {
+    const Vec3 g = scope_.evaluate(first.target, as_vector, "gravity");
+    return model_.gravity.push_back({"", statement.span, {g.begin(), g.end()}});
+  }
+  if (word == "kinetic" || word == "potential" || word == "dissipation") {
+    auto& list = word == "kinetic" ? model_.kinetic : word == "potential" ? model_.potentials : model_.dissipations;
+    return list.push_back({"", statement.span, {scope_.evaluate(first.target, as_scalar, "'" + word + "'")}});
+  }
+  for (const Item& item : statement.items) scope_.at(item.target.span, [&] { read_item(word, item); });
+}
+
+const Syntax& Reader::value_of(const Item& item) const {
+  if (item.value && !item.guess) return *item.value;
+  throw model_.sources.error(item.target.span,
+                             item.guess ? "only an initial value can be a guess" : "this needs a value",
+                             "write name = value");
+}
+
+void Reader::read_item(const std::string& word, const Item& item) {
+  if (word == "initial") return read_start(item);
+  if (word == "ode") return read_ode(item);
+  if (word == "let" && item.target.kind == Syntax::Kind::call)
+    return scope_.declare_function(item.target, value_of(item));
+  const std::string name = scope_.full_name(item.target);
+  const model::Span span = item.target.span;
+  if (word == "const" || word == "param" || word == "input") return read_number(word, name, item);
+  if (word == "coord" || word == "attitude" || word == "state") return read_coordinate(word, name, item);
+  if (word == "speed") {
+    const int index = isize(model_.speeds);
+    const Expr meaning = scope_.evaluate(value_of(item), as_scalar, "a speed");
+    model_.speeds.push_back({make_symbol(name, Tier::velocity, Role::speed, index), meaning, span});
+    return scope_.declare(name, scope_.members().waiting(Role::speed_value, index, 0, name), span);
+  }
+  const Value value = scope_.evaluate(value_of(item));
+  if (word == "output") model_.outputs.push_back({name, span, as_components(value, "an output")});
+  scope_.declare(name, value, span);
+}
+
+void Reader::read_number(const std::string& word, const std::string& name, const Item& item) {
+  const Item* given = &item;
+  for (Setting& setting : settings_) {
+    if (setting.name != name) continue;
+    setting.used = true;
+    given = &setting.item;
+  }
+  std::optional<Expr> value;
+  if (given->value || word == "const") {
+    const Syntax& syntax = value_of(*given);
+    value = scope_.evaluate(syntax, as_scalar, fmt::format("the value of {} '{}'", word, name));
+    scope_.at(syntax.span, [&] {
+      if (word == "param") require_fixed(*value, "a parameter");
+      if (word == "const" && !is_constant(*value)) {
+        throw Error(fmt::format("the const '{}' must be a number", name),
+                    "use 'param' or 'let' for an expression of other symbols");
+      }
+    });
+  }
+  if (word == "const") return scope_.declare(name, value.value_or(0), item.target.span);
+  const bool input = word == "input";
+  auto& list = input ? model_.inputs : model_.parameters;
+  const Expr symbol =
+      make_symbol(name, input ? Tier::input : Tier::parameter, input ? Role::input : Role::parameter, isize(list));
+  list.push_back({symbol, value, item.target.span});
+  scope_.declare(name, symbol, item.target.span);
+}
+
+void Reader::read_coordinate(const std::string& word, const std::string& name, const Item& item) {
+  const model::Span span = item.target.span;
+  if (word == "state") {
+    model_.states.push_back({make_symbol(name, Tier::state, Role::state, isize(model_.states)), std::nullopt, span});
+    scope_.declare(name, model_.states.back().symbol, span);
+  } else if (word == "coord") {
+    model_.positions.push_back(make_symbol(name, Tier::position, Role::coordinate));
+    model_.velocities.push_back(prime(model_.positions.back()));
+    model_.declarations[model_.velocities.back()] = span;
+    scope_.declare(name, model_.positions.back(), span);
+  } else {
+    const int index = isize(model_.attitudes);
+    model::Attitude attitude{{}, {}, identity(), false, span};
+    for (int i = 0; i < 4; ++i)
+      attitude.q[i] = make_symbol(fmt::format("{}.q{}", name, i), Tier::position, Role::euler, index, i);
+    for (int i = 0; i < 3; ++i) {
+      attitude.w[i] = make_symbol(fmt::format("{}.w{}", name, i + 1), Tier::velocity, Role::turn, index, i);
+      model_.declarations[attitude.w[i]] = span;
+    }
+    Graph::current().add_unit_quaternion(attitude.q);
+    append(model_.positions, attitude.q);
+    append(model_.velocities, attitude.w);
+    model_.attitudes.push_back(attitude);
+    Matrix matrix = Matrix::of({model::known_turn(model::euler_matrix(attitude.q), attitude.w)});
+    matrix.attitude = index;
+    scope_.declare(name, matrix, span);
+  }
+  if (isize(model_.velocities) + isize(model_.states) > max_coordinates) {
+    throw Error("the model is past the limit of 10,000 coordinates", "make it smaller");
+  }
+  if (item.value) read_start(item);
+}
+
+void Reader::read_ode(const Item& item) {
+  const Expr rate = scope_.evaluate(item.target, as_scalar, "the left side of an ode");
+  if (rate.op() != Op::symbol || model::role_of(rate) != Role::state || rate.symbol().primes != 1) {
+    throw Error("an ode gives the first derivative of a state", "declare 'state z = 0', then write: ode z' = …");
+  }
+  model::Variable& state = model_.states[rate.symbol().tag.index];
+  if (state.value) {
+    throw Error(fmt::format("the state '{}' has an ode already, on line {}", rate.symbol().name, state.span.line),
+                "remove one");
+  }
+  state.value = scope_.evaluate(value_of(item), as_scalar, "the rate of a state");
+  state.span = item.target.span;
+}
+
+void Reader::read_start(const Item& item) {
+  if (!item.value) throw Error("this needs a value", "write name = value to hold it, or name ~ value to guess it");
+  const Value target = scope_.evaluate(item.target);
+  if (const auto* matrix = std::get_if<Matrix>(&target); matrix != nullptr && matrix->attitude >= 0) {
+    model::Attitude& attitude = model_.attitudes[matrix->attitude];
+    attitude.start = scope_.evaluate(*item.value, as_matrix, "an attitude's value").entries;
+    attitude.held = !item.guess;
+    attitude.span = item.target.span;
+    for (const Vec3& row : attitude.start) {
+      for (const Expr entry : row) require_fixed(entry, "an initial value");
+    }
+    return;
+  }
+  Expr symbol = std::holds_alternative<Expr>(target) ? std::get<Expr>(target) : Expr();
+  const Role role = symbol.op() == Op::symbol ? model::role_of(symbol) : Role::other;
+  if (role == Role::speed_value) {
+    symbol = prime(model_.speeds[symbol.symbol().tag.index].symbol, symbol.symbol().primes);
+  } else if (role != Role::coordinate && role != Role::turn && !(role == Role::state && symbol.symbol().primes == 0)) {
+    throw Error("this has no value to set",
+                role == Role::euler
+                    ? "give the whole attitude, as in e = rotz(0.3)"
+                    : "name a coordinate, a rate, a speed or a state; --set also takes a const, a param or an input");
+  }
+  const Expr value = scope_.evaluate(*item.value, as_scalar, "an initial value");
+  scope_.at(item.value->span, [&] { require_fixed(value, "an initial value"); });
+  model_.starts[symbol] = {value, !item.guess, item.target.span};
+}
+
+void Reader::apply_start_settings() {
+  for (const Setting& setting : settings_) {
+    if (!setting.used) scope_.at(setting.item.target.span, [&] { read_start(setting.item); });
+  }
+}
+
+}  // namespace appell::language

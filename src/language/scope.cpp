@@ -1,0 +1,241 @@
+#include "language/scope.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "algebra/evaluate.h"
+
+namespace appell::language {
+namespace {
+
+using namespace algebra;
+using Kind = Syntax::Kind;
+
+constexpr long max_passes = 1'000'000;
+constexpr long max_steps = 20'000'000;
+constexpr int max_order = 20;
+constexpr int max_nesting = 6 * max_depth;
+
+[[noreturn]] void too_many_primes() {
+  throw Error("this derivative is past the limit of order 20", "use a lower derivative");
+}
+
+std::string plain_name(const Syntax& name) {
+  if (name.kind == Kind::name && name.args.empty()) return name.text;
+  throw Error("this needs a plain name", "write a name with no index, such as i or s");
+}
+
+}  // namespace
+
+Scope::Scope(model::Model& model)
+    : model_(model),
+      members_(model),
+      rate_(
+          [&model](Expr symbol) {
+            if (symbol.symbol().primes >= max_order) too_many_primes();
+            return rate_of_symbol(model, symbol);
+          },
+          {all_tiers & ~tiers(Tier::parameter)}) {
+  entries_ = {{"t", {model.time, {}}},
+              {"pi", {pi(), {}}},
+              {"system", {Reference{Reference::Kind::system, 0}, {}}},
+              {"world", {Reference{Reference::Kind::frame, 0}, {}}}};
+}
+
+std::string Scope::full_name(const Syntax& name) {
+  if (name.kind != Kind::name)
+    throw model_.sources.error(name.span, "expected a name here", "write a name, such as x or q[1]");
+  std::string text = name.text;
+  for (const Syntax& index : name.args) text += fmt::format("[{}]", evaluate(index, as_whole, "an index"));
+  return text;
+}
+
+const Value* Scope::find(const std::string& name) const {
+  for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
+    if (local->first == name) return &local->second;
+  }
+  const auto entry = entries_.find(name);
+  return entry == entries_.end() ? nullptr : &entry->second.value;
+}
+
+std::vector<std::string> Scope::names() const {
+  std::vector<std::string> all;
+  all.reserve(entries_.size());
+  for (const auto& [name, entry] : entries_) all.push_back(name);
+  for (const auto& [name, value] : locals_) all.push_back(name);
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+void Scope::declare(const std::string& name, Value value, model::Span span) {
+  const auto [entry, fresh] = entries_.try_emplace(name, Entry{std::move(value), span});
+  if (fresh) return;
+  const int line = entry->second.span.line;
+  if (line == 0) throw model_.sources.error(span, fmt::format("the name '{}' is reserved", name), "choose another");
+  const bool looped = line == span.line && entry->second.span.column == span.column;
+  throw model_.sources.error(span, fmt::format("'{}' is declared already, on line {}", name, line),
+                             looped ? "in a loop, give the name an index, as in a[i]" : "rename one, or remove one");
+}
+
+void Scope::unknown(const Syntax& name, const std::string& full, bool called) const {
+  std::vector<std::string> known = names();
+  if (called) append(known, builtin_names());
+  std::string cure = "declare it before it is used";
+  if (full == "π") cure = "write pi";
+  if (full == "ln") cure = "write log";
+  if (!name.args.empty() && find(name.text) != nullptr)
+    cure = "a vector's components are .x, .y and .z; to multiply, write *";
+  throw model_.sources.error(name.span, fmt::format("unknown {} '{}'", called ? "function" : "name", full),
+                             model::suggestion(full, known, cure));
+}
+
+/// A function's body is evaluated at each call, but may name only what is declared by now.
+void Scope::check_names(const Syntax& syntax, std::vector<std::string> own) {
+  const auto is_among = [](const std::vector<std::string>& names, const std::string& name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+  };
+  const bool called = syntax.kind == Kind::call;
+  const Syntax& name = called ? syntax.args[0] : syntax;
+  if (name.kind == Kind::name && name.args.empty() && find(name.text) == nullptr && !is_among(own, name.text) &&
+      !(called && is_among(builtin_names(), name.text))) {
+    unknown(name, name.text, called);
+  }
+  if (called && (syntax.text == "sum" || syntax.text == "integral") && syntax.args.size() > 1)
+    own.push_back(syntax.args[1].text);
+  for (std::size_t i = called ? 1 : 0; i < syntax.args.size(); ++i) check_names(syntax.args[i], own);
+}
+
+void Scope::declare_function(const Syntax& head, const Syntax& body) {
+  Function function{{}, body, locals_};
+  for (std::size_t i = 1; i < head.args.size(); ++i) {
+    const std::string name = at(head.args[i].span, [&] { return plain_name(head.args[i]); });
+    if (std::count(function.parameters.begin(), function.parameters.end(), name) > 0) {
+      throw model_.sources.error(head.args[i].span, fmt::format("two arguments are named '{}'", name), "rename one");
+    }
+    function.parameters.push_back(name);
+  }
+  check_names(body, function.parameters);
+  declare(full_name(head.args[0]), std::make_shared<const Function>(std::move(function)), head.span);
+}
+
+void Scope::pass(long count) {
+  if (count <= max_passes - passes_) {
+    passes_ += count;
+    return;
+  }
+  throw Error("loops and sums are past the limit of 1,000,000 passes", "shorten the range");
+}
+
+void Scope::repeat(const Syntax& name, const Syntax& from, const Syntax& to, const std::function<void()>& body) {
+  const long first = evaluate(from, as_whole, "the start of a range"),
+             last = evaluate(to, as_whole, "the end of a range");
+  pass(std::max(0L, last - first + 1));
+  locals_.emplace_back(plain_name(name), Expr());
+  for (long i = first; i <= last; ++i) {
+    locals_.back().second = number(i);
+    body();
+  }
+  locals_.pop_back();
+}
+
+Expr Scope::bind(const Syntax& name, const std::function<void()>& body) {
+  std::string printed = plain_name(name);
+  while (find(printed) != nullptr) printed += '_';  // so that it captures nothing when printed
+  const Expr variable = make_symbol(printed, Tier::bound, model::Role::other);
+  locals_.emplace_back(printed, variable);
+  locals_.emplace_back(name.text, variable);
+  body();
+  locals_.resize(locals_.size() - 2);
+  return variable;
+}
+
+Value Scope::list(const Syntax& syntax) {
+  std::vector<Value> parts;
+  parts.reserve(syntax.args.size());
+  for (const Syntax& arg : syntax.args) parts.push_back(evaluate(arg));
+  if (parts.size() == 3 && std::holds_alternative<Vec3>(parts[0])) {
+    return Matrix::of(Mat3{as_vector(parts[0], "a row"), as_vector(parts[1], "a row"), as_vector(parts[2], "a row")});
+  }
+  if (parts.size() < 2 || parts.size() > 3 || std::holds_alternative<Vec3>(parts[0])) {
+    throw Error("this list is no vector and no matrix",
+                "a vector has two or three components, and a matrix three rows");
+  }
+  Vec3 vector;
+  for (int i = 0; i < isize(parts); ++i)
+    vector[i] = at(syntax.args[i].span, [&] { return as_scalar(parts[i], "a component"); });
+  return vector;
+}
+
+Value Scope::power(const Syntax& syntax) {
+  const Expr base = evaluate(syntax.args[0], as_scalar, "the base of a power");
+  const Expr exponent = evaluate(syntax.args[1], as_scalar, "an exponent");
+  const Expr result = pow(base, exponent);
+  return as_integer(exponent).value_or(-1) >= 0 ? result : watch("the power ^", syntax.span, result);
+}
+
+Value Scope::compute(const Syntax& syntax) {
+  switch (syntax.kind) {
+    case Kind::number: return number(Rational::from_decimal(syntax.text));
+    case Kind::string: return Reference{Reference::Kind::string, 0};
+    case Kind::name: {
+      const std::string name = full_name(syntax);
+      if (const Value* value = find(name)) return *value;
+      unknown(syntax, name, false);
+    }
+    case Kind::list: return list(syntax);
+    case Kind::call: return call(syntax);
+    case Kind::member: return members_.get(evaluate(syntax.args[0]), syntax.text);
+    case Kind::method: {
+      std::vector<Value> args;
+      for (std::size_t i = 1; i < syntax.args.size(); ++i) args.push_back(evaluate(syntax.args[i]));
+      return members_.call(evaluate(syntax.args[0]), syntax.text, args);
+    }
+    case Kind::prime: {
+      if (syntax.text.size() > max_order) too_many_primes();
+      Value value = evaluate(syntax.args[0]);
+      for (std::size_t i = 0; i < syntax.text.size(); ++i)
+        value = map_entries(value, std::ref(rate_), "what has a derivative");
+      return value;
+    }
+    case Kind::degrees: return combine('*', evaluate(syntax.args[0]), pi() / 180);
+    case Kind::negate: return combine('*', Expr(-1), evaluate(syntax.args[0]));
+    case Kind::chain: {
+      Value value = evaluate(syntax.args[0]);
+      for (std::size_t i = 0; i < syntax.text.size(); ++i) {
+        const Syntax& operand = syntax.args[i + 1];
+        const Value other = evaluate(operand);
+        value = at(operand.span, [&] { return combine(syntax.text[i], value, other); });
+        if (syntax.text[i] == '/' && !std::get<Expr>(other).is_literal())
+          watch("the division", operand.span, 1 / std::get<Expr>(other));
+      }
+      return value;
+    }
+    case Kind::power: return power(syntax);
+    default: throw Error("a comparison has no value of its own", "use it in if(a < b, x, y)");
+  }
+}
+
+Value Scope::evaluate(const Syntax& syntax) {
+  // An error leaves the scope as it was, for the next expression that it is asked.
+  struct Restore {
+    Scope& scope;
+    std::size_t locals;
+    Expr guard;
+    ~Restore() {
+      --scope.depth_;
+      scope.guard_ = guard;
+      scope.locals_.erase(scope.locals_.begin() + static_cast<long>(locals), scope.locals_.end());
+    }
+  } const restore{*this, locals_.size(), guard_};
+  ++depth_;
+  return at(syntax.span, [&] {
+    if (depth_ > max_nesting) throw Error("calls are past the limit of 500 deep", "name the inner results with 'let'");
+    if (++steps_ > max_steps) {
+      throw Error("the model is past the limit of 20,000,000 expression nodes", "name what is used twice with 'let'");
+    }
+    return compute(syntax);
+  });
+}
+
+}  // namespace appell::language

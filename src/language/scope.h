@@ -1,0 +1,77 @@
+// The names of a model, and the evaluation of expressions among them.
+#pragma once
+
+#include <unordered_map>
+
+#include "algebra/derivative.h"
+#include "language/members.h"
+
+namespace appell::language {
+
+class Scope {
+ public:
+  explicit Scope(model::Model& model);
+
+  Value evaluate(const Syntax& syntax);
+  /// Evaluates and converts, as by `as_scalar`, with any error at the expression's place.
+  template <class Convert>
+  auto evaluate(const Syntax& syntax, Convert convert, const std::string& what) {
+    return at(syntax.span, [&] { return convert(evaluate(syntax), what); });
+  }
+
+  /// A name with its indices worked out: `q[3]`.
+  std::string full_name(const Syntax& name);
+  void declare(const std::string& name, Value value, model::Span span);
+  /// `let f(x) = body`.
+  void declare_function(const Syntax& head, const Syntax& body);
+  [[nodiscard]] std::vector<std::string> names() const;
+
+  /// Runs `body` once for each integer of a range, with the name bound to it.
+  void repeat(const Syntax& name, const Syntax& from, const Syntax& to, const std::function<void()>& body);
+  /// Runs `body` with the name bound to a new variable of integration, and returns that.
+  Expr bind(const Syntax& name, const std::function<void()>& body);
+
+  template <class Action>
+  auto at(model::Span span, Action action) -> decltype(action()) {
+    return model_.sources.at(span, action);
+  }
+
+  Members& members() { return members_; }
+  Expr rate(Expr e) { return rate_(e); }
+
+ private:
+  struct Entry {
+    Value value;
+    model::Span span;
+  };
+
+  [[nodiscard]] const Value* find(const std::string& name) const;
+  [[noreturn]] void unknown(const Syntax& name, const std::string& full, bool called) const;
+  void check_names(const Syntax& syntax, std::vector<std::string> own);
+  void pass(long count = 1);
+  Value compute(const Syntax& syntax);
+  Value list(const Syntax& syntax);
+  Value power(const Syntax& syntax);
+
+  // Calls, in calls.cpp.
+  static std::vector<std::string> builtin_names();
+  Value call(const Syntax& syntax);
+  Value call_user(const Function& function, const Syntax& syntax);
+  Value call_scalar(algebra::Op op, const Syntax& syntax);
+  Value call_spatial(const Syntax& syntax);
+  Value choose(const Syntax& syntax);
+  Value differentiate(const Syntax& syntax);
+  /// Remembers where a result that may be no number came from; a constant that is none is an error at once.
+  Expr watch(const std::string& function, model::Span span, Expr result);
+
+  model::Model& model_;
+  Members members_;
+  algebra::Derivative rate_;
+  std::unordered_map<std::string, Entry> entries_;
+  Locals locals_;
+  Expr guard_ = 1;  // nonzero where the branch being evaluated is the one taken
+  long passes_ = 0, steps_ = 0;
+  int depth_ = 0, calls_ = 0;
+};
+
+}  // namespace appell::language

@@ -1,0 +1,103 @@
+#include "mechanics/basis.h"
+
+#include <algorithm>
+
+#include "mechanics/elimination.h"
+
+namespace appell::mechanics {
+namespace {
+
+using namespace algebra;
+
+bool contains(const Exprs& list, Expr e) { return std::find(list.begin(), list.end(), e) != list.end(); }
+
+bool is_held(const model::Model& model, Expr symbol) {
+  return model.starts.contains(symbol) && model.starts.at(symbol).held;
+}
+
+/// The velocities that the model holds at the start are the ones that its author thinks of as independent.
+/// After that, a pivot that can never vanish is best.
+Elimination::Preference preference(const System& system, const Exprs& wanted, bool holonomic) {
+  return [&system, &wanted, holonomic](int j, Expr entry) {
+    const Expr v = system.velocities[j];
+    if (contains(wanted, v)) return -1;
+    const bool placed = holonomic && is_held(system.model, v.symbol().lower);
+    return (is_held(system.model, v) ? 0 : 4) + (placed ? 0 : 2) +
+           (entry.reads(all_tiers & ~tiers(Tier::parameter)) ? 0 : 1);
+  };
+}
+
+}  // namespace
+
+Exprs Basis::project(const Exprs& x) const {
+  Exprs projected;
+  for (const Exprs& direction : directions) projected.push_back(dot(direction, x));
+  return projected;
+}
+
+Rewriter Basis::eliminator() const {
+  std::map<Expr, Expr> all = rates;
+  all.insert(accelerations.begin(), accelerations.end());
+  return Rewriter(all);
+}
+
+Basis free_basis(const System& system) {
+  Basis basis;
+  basis.speeds = basis.meanings = system.velocities;
+  for (int j = 0; j < isize(basis.speeds); ++j) basis.directions.emplace_back(basis.speeds.size())[j] = 1;
+  return basis;
+}
+
+std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Values& state, bool constrained) {
+  // Each equation has three right sides: for the velocities, the accelerations and the virtual displacements.
+  Basis basis;
+  Elimination elimination(state);
+  Rewriter at_rest = zeroing(system.velocities), steady = zeroing(system.accelerations);
+  std::map<Expr, Expr> shifts;
+  const auto shift_of = [&](Expr u) { return shifts[u] = make_symbol("shift", Tier::datum, model::Role::other); };
+  bool gives_rates = true;
+  for (const Row& row : constrained ? system.rows : std::vector<Row>()) {
+    const bool on_rates = row.order == 0 || (row.order == 1 && row.linear);
+    const bool on_accelerations = row.order < 2 || (row.order == 2 && row.linear);
+    const Exprs sides = {on_rates ? -at_rest(row_at(row, 1, system.kinematics)) : 0,
+                         on_accelerations ? row_gamma(row, system.model, system.kinematics) : 0, 0};
+    const auto outcome = elimination.add(row.A, sides, preference(system, wanted, row.order == 0));
+    if (outcome == Elimination::Outcome::blocked) return std::nullopt;
+    if (outcome == Elimination::Outcome::dependent) continue;
+    ++basis.rank;
+    gives_rates = gives_rates && on_rates;
+    basis.gives_accelerations = basis.gives_accelerations && on_accelerations;
+  }
+  for (int i = 0; i < isize(system.speeds); ++i) {
+    const Expr u = system.model.speeds[i].symbol, meaning = system.speeds[i];
+    const Exprs sides = {u - at_rest(meaning), prime(u) - steady(system.kinematics.rate(meaning)), shift_of(u)};
+    const auto outcome =
+        elimination.add(gradient(meaning, system.velocities), sides, preference(system, wanted, false));
+    if (outcome == Elimination::Outcome::blocked) return std::nullopt;
+    if (outcome == Elimination::Outcome::dependent) continue;
+    basis.speeds.push_back(u);
+    basis.meanings.push_back(meaning);
+  }
+  Exprs own = wanted;
+  for (int j = 0; j < isize(system.velocities); ++j) {
+    if (!elimination.is_pivot(j) && !contains(wanted, system.velocities[j])) own.push_back(system.velocities[j]);
+  }
+  append(basis.speeds, own);
+  append(basis.meanings, own);
+
+  const Exprs rates = elimination.solve(0, system.velocities),
+              accelerations = elimination.solve(1, system.accelerations);
+  const Exprs displacement = elimination.solve(2, each(shift_of, system.velocities));
+  for (const Expr u : basis.speeds) basis.directions.push_back(each(Derivative(shifts[u]), displacement));
+  for (int j = 0; j < isize(rates); ++j) {
+    if (gives_rates && elimination.is_pivot(j)) basis.rates[system.velocities[j]] = rates[j];
+  }
+  Rewriter in_speeds(basis.rates);
+  for (int j = 0; j < isize(rates); ++j) {
+    if (basis.gives_accelerations && elimination.is_pivot(j))
+      basis.accelerations[system.accelerations[j]] = in_speeds(accelerations[j]);
+  }
+  return basis;
+}
+
+}  // namespace appell::mechanics

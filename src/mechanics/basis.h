@@ -1,0 +1,32 @@
+// The independent variables of a formalism, and the velocities in terms of them.
+#pragma once
+
+#include "algebra/evaluate.h"
+#include "mechanics/system.h"
+
+namespace appell::mechanics {
+
+struct Basis {
+  Exprs speeds;           ///< u: declared speeds, or velocities that stand for themselves
+  Exprs meanings;         ///< each in the velocities
+  ExprMatrix directions;  ///< for each u, its column of h = ∂v/∂u: one virtual displacement
+  /// The other velocities and accelerations, in u and u', as far as the constraints give them in closed form.
+  std::map<Expr, Expr> rates, accelerations;
+  bool gives_accelerations = true;
+  int rank = 0;  ///< of the constraints that went into it
+
+  /// hᵀx.
+  [[nodiscard]] Exprs project(const Exprs& x) const;
+  /// Puts in `rates` and `accelerations`.
+  [[nodiscard]] algebra::Rewriter eliminator() const;
+};
+
+/// Every velocity stands for itself, and the constraints are left to multipliers or to a solver.
+Basis free_basis(const System& system);
+
+/// Declared speeds come first, then the `wanted` velocities, then those that pivoting at `state` leaves. Without
+/// `constrained` the constraints are ignored, and the speeds replace as many velocities. Gives nothing where the
+/// wanted ones are not independent at that state.
+std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const algebra::Values& state, bool constrained);
+
+}  // namespace appell::mechanics

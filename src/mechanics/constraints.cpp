@@ -1,0 +1,99 @@
+#include "mechanics/constraints.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "algebra/evaluate.h"
+
+namespace appell::mechanics {
+namespace {
+
+using namespace algebra;
+
+constexpr Tiers motion = tiers(Tier::velocity, Tier::acceleration, Tier::higher);
+
+int level_of(Expr symbol) { return symbol.symbol().primes + (model::role_of(symbol) == model::Role::turn ? 1 : 0); }
+
+/// Finds the highest derivative that truly occurs: one may cancel, as in the vertical row of a rolling disk.
+void find_order(Row& row, const model::Model& model, Kinematics& kinematics, ZeroTest& is_zero) {
+  if (is_zero(row.f)) row.f = 0;
+  for (const Expr symbol : symbols_of(row.f, motion)) row.order = std::max(row.order, level_of(symbol));
+  const auto cleaned = [&](Expr e) { return is_zero(e) ? Expr(0) : e; };
+  for (; row.order > 0; --row.order) {
+    const Exprs top = derivatives_at(model, row.order);
+    row.A = each(cleaned, gradient(row.f, top));
+    if (std::any_of(row.A.begin(), row.A.end(), [](Expr e) { return !e.is_zero(); })) {
+      row.linear = is_affine(row.f, top);
+      if (row.linear) row.A = each(zeroing(top), row.A);
+      return;
+    }
+    const Expr without = zeroing(top)(row.f);
+    if (!is_zero(without - row.f))
+      throw Error("this constraint reads a derivative only to switch on it", "write it as a smooth equation");
+    row.f = without;
+  }
+  row.A = each(cleaned, kinematics.position_gradient(row.f));
+}
+
+void check(const Row& row, const model::Model& model, Kinematics& kinematics, ZeroTest& is_zero) {
+  if (row.order >= 3 && !row.linear) {
+    throw Error(fmt::format("a constraint of order {} must be linear in its highest derivatives", row.order),
+                "solve it for one of them, or differentiate it once more");
+  }
+  if (!row.f.reads(tiers(Tier::state))) return;
+  const Exprs slope = gradient(row_at(row, row.level(), kinematics), derivatives_at(model, row.level()));
+  for (int j = 0; j < isize(slope); ++j) {
+    if (is_zero(slope[j] - row.A[j])) continue;
+    throw Error("this constraint reads a state whose ode reads the motion that it constrains",
+                "write the constraint on the rates instead");
+  }
+}
+
+}  // namespace
+
+Exprs derivatives_at(const model::Model& model, int level) {
+  return each([level](Expr v) { return prime(v, level - 1); }, model.velocities);
+}
+
+bool is_affine(Expr f, const Exprs& symbols) {
+  Rewriter at_zero = zeroing(symbols);
+  return ZeroTest()(f - at_zero(f) - dot(each(at_zero, gradient(f, symbols)), symbols));
+}
+
+Expr row_at(const Row& row, int level, Kinematics& kinematics) {
+  Expr f = row.f;
+  for (int order = row.order; order < level; ++order) f = kinematics.rate(f);
+  return f;
+}
+
+Expr row_gamma(const Row& row, const model::Model& model, Kinematics& kinematics) {
+  const Exprs top = derivatives_at(model, row.level());
+  const Expr f = row_at(row, row.level(), kinematics);
+  return row.order == 2 && !row.linear ? dot(row.A, top) - f : -zeroing(top)(f);
+}
+
+std::vector<Row> constraint_rows(const model::Model& model, Kinematics& kinematics) {
+  std::vector<Row> rows;
+  ZeroTest is_zero;
+  for (int index = 0; index < isize(model.constraints); ++index) {
+    const model::Constraint& constraint = model.constraints[index];
+    for (int i = 0; i < isize(constraint.values); ++i) {
+      const Tiers allowed = motion | tiers(Tier::time, Tier::position, Tier::state);
+      Row row{index,
+              kinematics.resolve(constraint.values[i], allowed, constraint.span, "a constraint"),
+              constraint.multipliers[i],
+              0,
+              {},
+              true};
+      model.sources.at(constraint.span, [&] {
+        find_order(row, model, kinematics, is_zero);
+        check(row, model, kinematics, is_zero);
+      });
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+}  // namespace appell::mechanics

@@ -1,0 +1,43 @@
+// Mass elements: all that the formalisms know of a body, a continuum or a written kinetic energy.
+#pragma once
+
+#include "mechanics/kinematics.h"
+
+namespace appell::mechanics {
+
+/// Where an element's mass lies. For linear operators D and E on position,
+///   Σ m D(r)·E(r) = total(Σ_ab weights[a][b] D(points[a])·E(points[b])).
+/// A rigid body's points are its centre and its three axes; a continuum has one, and `total` integrates.
+struct Distribution {
+  std::vector<Vec3> points;
+  ExprMatrix weights;
+  std::function<Expr(Expr)> total;
+
+  using Operator = std::function<Expr(Expr)>;
+  [[nodiscard]] Expr sum(const Operator& D, const Operator& E) const;
+};
+
+/// An element rides on a frame, and may have velocities of its own. With w = (v, ω, own), v and ω those of the frame
+/// in its own axes, the element resists with the load M w' + b, and its Gibbs function is ½ w'ᵀ M w' + w'ᵀ b.
+struct MassElement {
+  static constexpr int rigid = 6;  ///< how many of w are the frame's
+
+  std::string name;
+  int frame = 0;
+  Exprs w;
+  ExprMatrix M;
+  Exprs b;
+
+  Expr mass, T;
+  Vec3 com;   ///< in the frame's axes, from its origin
+  Vec3 spin;  ///< angular momentum about the centre of mass, in the frame's axes
+  std::optional<Distribution> distribution;
+
+  [[nodiscard]] bool has_own_velocities() const { return isize(w) > rigid; }
+  /// M w' + b.
+  [[nodiscard]] Exprs resistance(const Exprs& w_rates) const;
+};
+
+std::vector<MassElement> mass_elements(const model::Model& model, Kinematics& kinematics, Purpose purpose);
+
+}  // namespace appell::mechanics

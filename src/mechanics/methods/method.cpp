@@ -1,0 +1,40 @@
+#include "mechanics/methods/method.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace appell::mechanics {
+
+std::span<const Method> all_methods() {
+  using Variables = Method::Variables;
+  static constexpr std::array<Method, 7> methods = {{
+      {"pseudo-linear", "The pseudo-linear form", Variables::velocities, pseudo_linear},
+      {"lagrange", "Lagrange's equations", Variables::speeds, lagrange},
+      {"multipliers", "Lagrange's equations of the first kind", Variables::velocities, multipliers},
+      {"dalembert", "The general equation of dynamics", Variables::independent, dalembert},
+      {"kane", "Kane's equations", Variables::independent, kane},
+      {"maggi", "Maggi's equations", Variables::independent, maggi},
+      {"appell", "The Gibbs-Appell equations", Variables::independent, gibbs_appell},
+  }};
+  return methods;
+}
+
+const Method& method_named(const std::string& name) {
+  std::vector<std::string> known;
+  for (const Method& method : all_methods()) {
+    if (method.name == name) return method;
+    known.emplace_back(method.name);
+  }
+  throw Error(fmt::format("there is no method '{}'", name),
+              model::suggestion(name, known, "the methods are " + model::listed(known)));
+}
+
+const Method& most_readable(const System& system) {
+  const bool nonlinear =
+      std::any_of(system.rows.begin(), system.rows.end(), [](const Row& row) { return !row.linear; });
+  if (nonlinear || system.order() > 1) return method_named("maggi");
+  return method_named(system.order() == 1 || !system.speeds.empty() ? "kane" : "lagrange");
+}
+
+}  // namespace appell::mechanics

@@ -1,0 +1,63 @@
+// Lagrange's equations of the first kind: M q'' + Aᵀλ = F and A q'' = γ, where −Aᵀλ is the constraint force.
+// Each element's Newton–Euler equations are in w = J q' + c. So it gives Jᵀ M_w J to M, and what it resists with while
+// q' is steady is taken from the applied force, to give F.
+#include "mechanics/methods/method.h"
+
+namespace appell::mechanics {
+
+using namespace algebra;
+
+Equations multipliers(System& system, const Basis& basis, Board& board) {
+  const Exprs& v = system.velocities;
+  const int n = isize(v);
+  const Exprs applied = generalized(system.applied(), v);
+  ExprMatrix M(n, Exprs(n)), A;
+  Exprs F = applied, gamma;
+  Rewriter steady = zeroing(system.accelerations);
+  std::vector<Derivative> by(v.begin(), v.end());
+  for (const MassElement& element : system.elements) {
+    const Exprs resistance = element.resistance(each(steady, system.kinematics.rates(element.w)));
+    std::map<int, Exprs> J;
+    for (int k = 0; k < n; ++k) {
+      const Exprs column = each(by[k], element.w);
+      if (column == Exprs(column.size())) continue;
+      J[k] = column;
+      F[k] -= dot(column, resistance);
+      Exprs momentum;
+      for (const Exprs& row : element.M) momentum.push_back(dot(row, column));
+      for (const auto& [j, other] : J) M[k][j] = M[j][k] += dot(other, momentum);
+    }
+  }
+  for (const Row& row : system.rows) {
+    A.push_back(row.A);
+    gamma.push_back(row_gamma(row, system.model, system.kinematics));
+  }
+  Exprs residuals = system.constraint_terms();
+  for (int j = 0; j < n; ++j) residuals[j] += dot(M[j], system.accelerations) - F[j];
+
+  if (board.wanted()) {
+    const std::vector<std::string> names = displacement_names(v);
+    board.write_motion(system, 1, basis);
+    board.step("The mass matrix");
+    for (int j = 0; j < n; ++j) {
+      for (int k = j; k < n; ++k) {
+        if (!M[j][k].is_zero()) board.write(Label::of("M(@, @)", "M_{@,@}", {names[j], names[k]}), M[j][k]);
+      }
+    }
+    board.step("Generalized forces");
+    board.write_each("Q(@)", "Q_@", names, applied);
+    board.step("The same, less the centrifugal and Coriolis terms");
+    board.write_each("F(@)", "F_@", names, F);
+    board.step("The constraints, differentiated until they hold the accelerations");
+    for (int i = 0; i < isize(A); ++i) {
+      const std::string row = std::to_string(i + 1);
+      for (int j = 0; j < n; ++j) {
+        if (!A[i][j].is_zero()) board.write(Label::of("A(@, @)", "A_{@,@}", {row, names[j]}), A[i][j]);
+      }
+      board.write(Label::of("gamma(@)", R"(\gamma_@)", {row}), gamma[i]);
+    }
+  }
+  return {residuals, {{"M", M}, {{"F"}, F}, {"A", A}, {{"gamma"}, gamma}}};
+}
+
+}  // namespace appell::mechanics

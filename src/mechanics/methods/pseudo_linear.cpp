@@ -1,0 +1,114 @@
+// The pseudo-linear form. With sums over all mass,
+//   M[j][k] = Σ m ∂r/∂q_j · ∂r/∂q_k     Qv[j][k] = Σ m ∂r/∂q_j · ∂r'/∂q_k     Qt[j] = Σ m ∂r/∂q_j · ∂r'/∂t
+//   Qf[j] = Σ F · ∂r/∂q_j               M q'' + Qv q' + Qt + Aᵀλ = Qf
+// ∂r'/∂q_k is taken as d/dt ∂r/∂q_k, which also serves an attitude's quasi-coordinates.
+#include "mechanics/methods/method.h"
+
+namespace appell::mechanics {
+namespace {
+
+using namespace algebra;
+
+struct Coefficients {
+  ExprMatrix M, Qv;
+  Exprs Qt;
+};
+
+void add_positions(Coefficients& sum, const Distribution& mass, System& system, std::vector<Derivative>& by,
+                   Derivative& by_time) {
+  const auto rate_of = [&system](Derivative& partial) {
+    return [&](Expr r) { return system.kinematics.rate(partial(r)); };
+  };
+  std::vector<int> moving;
+  for (int j = 0; j < isize(by); ++j) {
+    if (each(by[j], mass.points) != std::vector<Vec3>(mass.points.size())) moving.push_back(j);
+  }
+  for (const int j : moving) {
+    sum.Qt[j] += mass.sum(std::ref(by[j]), rate_of(by_time));
+    for (const int k : moving) {
+      sum.M[j][k] += mass.sum(std::ref(by[std::min(j, k)]), std::ref(by[std::max(j, k)]));
+      sum.Qv[j][k] += mass.sum(std::ref(by[j]), rate_of(by[k]));
+    }
+  }
+}
+
+/// An element with no positions has the same coefficients in its inertia: Qv is half the slope of what M q'' leaves.
+void add_inertia(Coefficients& sum, const MassElement& element, System& system) {
+  const Exprs& v = system.velocities;
+  const Exprs inertia = weighted_gradient(element.w, element.resistance(system.kinematics.rates(element.w)), v);
+  const Exprs rest = each(zeroing(system.accelerations), inertia);
+  const ExprMatrix M = jacobian(inertia, system.accelerations), slope = jacobian(rest, v);
+  for (int j = 0; j < isize(v); ++j) {
+    sum.Qt[j] += rest[j] - dot(slope[j], v) / 2;
+    for (int k = 0; k < isize(v); ++k) {
+      sum.M[j][k] += M[j][k];
+      sum.Qv[j][k] += slope[j][k] / 2;
+    }
+  }
+}
+
+void show_slopes(System& system, std::vector<Derivative>& by, const std::vector<std::string>& names, Board& board) {
+  for (const bool of_velocity : {false, true}) {
+    board.step(of_velocity ? "Their time derivatives"
+                           : "How each coordinate moves the centres of mass, and turns the bodies");
+    for (const MassElement& element : system.elements) {
+      for (int j = 0; j < isize(names); ++j) {
+        const Vec3 slope = each(by[j], system.centre(element));
+        if (of_velocity) {
+          board.write(Label::of("∂r'(@)/∂@", R"(\partial\dot{\mathbf{r}}_@/\partial @)", {element.name, names[j]}),
+                      system.kinematics.rates(slope));
+          continue;
+        }
+        board.write(Label::of("∂r(@)/∂@", R"(\partial\mathbf{r}_@/\partial @)", {element.name, names[j]}), slope);
+        if (!turns(element)) continue;
+        board.write(Label::of("∂theta(@)/∂@", R"(\partial\boldsymbol{\theta}_@/\partial @)", {element.name, names[j]}),
+                    each(Derivative(system.velocities[j]), system.kinematics.pose(element.frame).w_WF));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Equations pseudo_linear(System& system, const Basis& basis, Board& board) {
+  const Exprs& v = system.velocities;
+  const int n = isize(v);
+  std::vector<Derivative> by;
+  by.reserve(n);
+  for (const Exprs& direction : basis.directions) by.push_back(system.kinematics.variation(direction));
+  Derivative by_time(system.model.time);
+
+  Coefficients sum{ExprMatrix(n, Exprs(n)), ExprMatrix(n, Exprs(n)), Exprs(n)};
+  for (const MassElement& element : system.elements) {
+    if (element.distribution) {
+      add_positions(sum, *element.distribution, system, by, by_time);
+    } else {
+      add_inertia(sum, element, system);
+    }
+  }
+  const Exprs Qf = generalized(system.applied(), v);
+  Exprs residuals = system.constraint_terms();
+  for (int j = 0; j < n; ++j)
+    residuals[j] += dot(sum.M[j], system.accelerations) + dot(sum.Qv[j], v) + sum.Qt[j] - Qf[j];
+
+  if (board.wanted()) {
+    const std::vector<std::string> names = displacement_names(v);
+    board.write_motion(system, 0, basis);
+    show_slopes(system, by, names, board);
+    board.step("The sums over all mass");
+    for (const std::string matrix : {"M", "Qv"}) {
+      for (int j = 0; j < n; ++j) {
+        for (int k = 0; k < n; ++k) {
+          board.write(Label::of(matrix + "(@, @)", matrix == "M" ? "M_{@,@}" : "Q^v_{@,@}", {names[j], names[k]}),
+                      (matrix == "M" ? sum.M : sum.Qv)[j][k]);
+        }
+      }
+    }
+    board.write_each("Qt(@)", "Q^t_@", names, sum.Qt);
+    board.step("Generalized forces");
+    board.write_each("Qf(@)", "Q^f_@", names, Qf);
+  }
+  return {residuals, {{"M", sum.M}, {"Qv", sum.Qv}, {{"Qf"}, Qf}, {{"Qt"}, sum.Qt}}};
+}
+
+}  // namespace appell::mechanics

@@ -1,0 +1,140 @@
+#include "mechanics/residual.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace appell::mechanics {
+namespace {
+
+using namespace algebra;
+
+/// Differentiating the dynamic equations needs smooth loads, and must bring in no derivative above the highest.
+void check_smooth(System& system) {
+  const model::Model& model = system.model;
+  const auto check = [&](const Exprs& values, model::Span span) {
+    for (const Expr value : values) {
+      const Expr load = system.kinematics.resolve(value);
+      if (!load.reads(tiers(Tier::input, Tier::branch))) continue;
+      const Exprs inputs = symbols_of(load, tiers(Tier::input));
+      throw model.sources.error(
+          span,
+          inputs.empty() ? "under a constraint of order 3 or more, a load may not switch"
+                         : fmt::format("under a constraint of order 3 or more, a load may not read the input {}",
+                                       inputs[0].symbol().name),
+          "the load is differentiated in time, so write it as a smooth expression, with 'let'");
+    }
+  };
+  for (const model::Load& load : model.loads) check(load.efforts, load.span);
+  for (const auto* list : {&model.gravity, &model.potentials, &model.dissipations}) {
+    for (const model::Quantity& given : *list) check(given.values, given.span);
+  }
+  for (const Row& row : system.rows) {
+    if (symbols_of(row.A, tiers(Tier::higher)).empty()) continue;
+    throw model.sources.error(
+        model.constraints[row.constraint].span,
+        "the coefficients of this constraint's highest derivatives read a derivative above the second",
+        "its force would then depend on more than the accelerations: write the coefficients in lower derivatives");
+  }
+}
+
+Level level_of_rows(System& system, int order, Exprs variables) {
+  Level level;
+  level.variables = std::move(variables);
+  level.linear = order > 0;
+  for (const Row& row : system.rows) {
+    if (row.order > order || row.f.is_zero()) continue;
+    const model::Constraint& constraint = system.model.constraints[row.constraint];
+    level.add(row_at(row, order, system.kinematics), {describe(constraint), constraint.span});
+    level.linear = level.linear && (row.linear || row.order < order);
+  }
+  return level;
+}
+
+std::vector<Level> first_levels(System& system) {
+  std::vector<Level> levels = {level_of_rows(system, 0, system.model.positions),
+                               level_of_rows(system, 1, system.velocities)};
+  for (const model::Attitude& attitude : system.model.attitudes) {
+    const Exprs q(attitude.q.begin(), attitude.q.end());
+    levels[0].add(dot(q, q) - 1, {"the attitude's unit norm", attitude.span});
+  }
+  return levels;
+}
+
+void list_state(Residual& result, System& system) {
+  for (const Level& level : result.levels) append(result.state, level.variables);
+  result.rates = system.kinematics.rates(result.state);
+  for (const model::Variable& state : system.model.states) {
+    constexpr Tiers allowed = all_tiers & ~tiers(Tier::higher, Tier::multiplier);
+    result.state.push_back(state.symbol);
+    result.rates.push_back(system.kinematics.resolve(prime(state.symbol), allowed, state.span, "an ode"));
+  }
+}
+
+}  // namespace
+
+void Level::add(Expr residual, Origin origin) {
+  residuals.push_back(residual);
+  jacobian.push_back(gradient(residual, variables));
+  origins.push_back(std::move(origin));
+}
+
+Residual make_levels(System& system) {
+  if (system.order() > 2) return make_residual(system, nullptr, false);
+  Residual result;
+  result.levels = first_levels(system);
+  list_state(result, system);
+  return result;
+}
+
+Residual make_residual(System& system, const Method* method, bool may_solve) {
+  const model::Model& model = system.model;
+  Kinematics& kinematics = system.kinematics;
+  const int top = std::max(2, system.order());
+  if (top > 2) check_smooth(system);
+
+  Residual result;
+  result.levels = first_levels(system);
+  result.x = system.accelerations;
+  for (const Row& row : system.rows) {
+    result.mu.push_back(row.multiplier);
+    result.nonlinear = result.nonlinear || (top == 2 && row.order == 2 && !row.linear);
+  }
+
+  if (method != nullptr) {
+    Board unwanted;
+    result.balance = method->derive(system, free_basis(system), unwanted).residuals;
+  } else {
+    const Recursion recursion(system);
+    if (may_solve && system.rows.empty()) result.solved = recursion.solve();
+    if (!result.solved) result.balance = recursion.balance();
+    if (!result.solved && top == 2 && !result.nonlinear) result.H = recursion.mass_matrix();
+  }
+  if (!result.solved && (method == nullptr || !method->has_multipliers())) {
+    const Exprs held = system.constraint_terms();
+    for (int j = 0; j < isize(held); ++j) result.balance[j] += held[j];
+  }
+
+  for (int order = 2; order < top; ++order) {
+    Exprs variables = result.x;
+    append(variables, result.mu);
+    Level& level = result.levels.emplace_back(level_of_rows(system, order, variables));
+    level.linear = false;
+    for (int j = 0; j < isize(result.balance); ++j) {
+      const Expr v = model.velocities[j];
+      level.add(result.balance[j], {"the equation of motion of " + v.symbol().name, model.declarations.at(v)});
+    }
+    result.balance = kinematics.rates(result.balance);
+    result.x = kinematics.rates(result.x);
+    result.mu = kinematics.rates(result.mu);
+  }
+  if (result.H.empty()) result.H = jacobian(result.balance, result.x);
+  for (const Row& row : system.rows) {
+    result.constraints.push_back(row_at(row, top, kinematics));
+    result.A.push_back(row.A);
+  }
+  list_state(result, system);
+  return result;
+}
+
+}  // namespace appell::mechanics

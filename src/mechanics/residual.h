@@ -1,0 +1,46 @@
+// Where every method ends: one residual G(t, y, z) = 0, with the state y and the unknowns z = (x, μ).
+//
+// Up to order 2, x holds the accelerations and μ the multipliers. Under a constraint of order m ≥ 3 the dynamic
+// equations are differentiated m − 2 times: x is q⁽ᵐ⁾, μ is λ⁽ᵐ⁻²⁾, and the lower derivatives join the state.
+#pragma once
+
+#include "mechanics/methods/method.h"
+#include "mechanics/recursive.h"
+
+namespace appell::mechanics {
+
+/// The equations that one order of derivatives in the state must satisfy, the lower orders being given.
+struct Level {
+  struct Origin {
+    std::string what;
+    model::Span span;
+  };
+
+  Exprs variables;  ///< multipliers come last
+  Exprs residuals;
+  ExprMatrix jacobian;
+  std::vector<Origin> origins;
+  bool linear = false;
+
+  void add(Expr residual, Origin origin);
+};
+
+struct Residual {
+  Exprs state, rates;         ///< y, and y' in t, y and z
+  std::vector<Level> levels;  ///< positions, velocities, and so on
+  Exprs x, mu;
+
+  /// If these are given, they solve G = 0, and the members below are empty.
+  std::optional<ExplicitDynamics> solved;
+  Exprs balance, constraints;  ///< G: one row for each x, and one for each μ
+  ExprMatrix H, A;             ///< ∂G/∂z is [H Aᵀ; A 0]
+  bool nonlinear = false;
+};
+
+/// Only the state and its levels: enough to assemble.
+Residual make_levels(System& system);
+
+/// From a method's own equations, or with none from the recursions. `may_solve` allows explicit accelerations.
+Residual make_residual(System& system, const Method* method, bool may_solve);
+
+}  // namespace appell::mechanics

@@ -1,0 +1,58 @@
+// A model with its waiting symbols resolved: what every formalism starts from.
+#pragma once
+
+#include "mechanics/constraints.h"
+#include "mechanics/mass.h"
+
+namespace appell::mechanics {
+
+class System {
+ public:
+  System(const model::Model& model, Resolution resolution);
+  System(const System&) = delete;
+  System& operator=(const System&) = delete;
+  ~System() = default;
+
+  const model::Model& model;
+  const Resolution resolution;
+
+ private:
+  // These come first, because the members below ask for totals while they are built.
+  enum class Known { nothing, mass, everything } known_ = Known::nothing;
+  std::map<int, Spatial> reactions_;
+  std::unique_ptr<System> symbolic_;
+
+ public:
+  Kinematics kinematics;
+  const Exprs& velocities;
+  const Exprs accelerations;
+  std::vector<MassElement> elements;
+  std::vector<Row> rows;
+  Vec3 gravity;
+  Expr potential;                  ///< of springs and `potential` statements, without that of gravity
+  std::vector<model::Load> loads;  ///< forces, torques and dissipation
+  Exprs speeds;                    ///< what each declared speed means
+
+  /// The highest order of a constraint.
+  [[nodiscard]] int order() const;
+  /// An element's centre of mass in the world.
+  [[nodiscard]] Vec3 centre(const MassElement& element) const;
+  [[nodiscard]] Vec3 first_moment() const;
+  [[nodiscard]] Expr kinetic_energy() const;
+  [[nodiscard]] Expr potential_energy() const { return potential - dot(gravity, first_moment()); }
+
+  /// Every applied load as efforts on velocities: forces, torques, dissipation, potentials and, if asked, weight.
+  model::Load applied(bool with_weight = true);
+  /// Aᵀλ.
+  [[nodiscard]] Exprs constraint_terms() const;
+
+ private:
+  void resolve_loads();
+  void resolve_speeds();
+  Expr total(Expr symbol);
+};
+
+/// The generalized forces of a load: Σ effort ∂flow/∂v.
+Exprs generalized(const model::Load& load, const Exprs& velocities);
+
+}  // namespace appell::mechanics

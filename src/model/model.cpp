@@ -1,0 +1,34 @@
+#include "model/model.h"
+
+#include <fmt/core.h>
+
+namespace appell::model {
+
+using namespace algebra;
+
+Expr make_symbol(std::string name, Tier tier, Role role, int index, int part) {
+  return Graph::current().symbol(std::move(name), tier, {static_cast<int>(role), index, part});
+}
+
+Expr rate_of_symbol(const Model& model, Expr symbol) {
+  const Symbol& about = symbol.symbol();
+  if (about.tier == Tier::parameter || about.tier == Tier::bound || about.tier == Tier::datum) return 0;
+  switch (role_of(symbol)) {
+    case Role::time: return 1;
+    case Role::input:
+      throw Error(fmt::format("the input '{}' has no derivative", about.name),
+                  "only loads, odes and outputs may read an input: prescribe a motion with 'let'");
+    case Role::euler: {
+      const Attitude& attitude = model.attitudes[about.tag.index];
+      return euler_rates(attitude.q, attitude.w)[about.tag.part];
+    }
+    default: return prime(symbol);
+  }
+}
+
+std::string describe(const Constraint& constraint) {
+  if (constraint.name.empty()) return fmt::format("the constraint on line {}", constraint.span.line);
+  return fmt::format("constraint '{}'", constraint.name);
+}
+
+}  // namespace appell::model

@@ -1,0 +1,134 @@
+// What a mechanical system is: plain data, with the place in the source of each part.
+//
+// The model remembers frames. A frame's members, the system's totals, reactions, speeds and the rates of states stand
+// in its expressions as waiting symbols, and so do their derivatives. `mechanics` resolves them.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "model/rotation.h"
+#include "model/source.h"
+
+namespace appell::model {
+
+using algebra::Exprs;
+
+/// What a symbol of the model stands for. Its tag's `index` and `part` say which one.
+enum class Role {
+  other,
+  time,
+  parameter,
+  input,
+  coordinate,
+  euler,  ///< an attitude's Euler parameter
+  turn,   ///< an attitude's angular velocity
+  state,
+  speed,
+  // Waiting:
+  speed_value,
+  origin,
+  axes,  ///< the entry of a frame's rotation matrix in row part / 3 and column part % 3
+  omega,
+  reaction,  ///< the force, then the torque
+  total,     ///< `index` is a Total
+  partial,   ///< `index` and `part` are the nodes of a waiting symbol and of what it is differentiated by
+};
+
+enum class Total { kinetic, potential, energy, com, momentum, angular_momentum };
+
+Expr make_symbol(std::string name, algebra::Tier tier, Role role, int index = 0, int part = 0);
+inline Role role_of(Expr symbol) { return static_cast<Role>(symbol.symbol().tag.role); }
+
+/// A symbol, and the expression that goes with it: a parameter's or input's value, a state's rate, a speed's meaning.
+struct Variable {
+  Expr symbol;
+  std::optional<Expr> value;
+  Span span;
+};
+
+struct Attitude {
+  std::array<Expr, 4> q;
+  Vec3 w;
+  Mat3 start;
+  bool held = false;
+  Span span;
+};
+
+/// A stated initial value.
+struct Start {
+  Expr value;
+  bool held = false;
+  Span span;
+};
+
+struct Frame {
+  std::string name;
+  Span span;
+  int parent = 0;
+  Vec3 at;
+  Rotation rotate;
+};
+
+/// A particle or a rigid body.
+struct Body {
+  int frame = 0;
+  Expr mass;
+  Vec3 com;
+  Mat3 inertia;  ///< about the centre of mass
+};
+
+struct Continuum {
+  std::string name;
+  Span span;
+  int parent = 0;
+  Expr over, from, to, density;
+  Vec3 at;
+};
+
+/// A load whose power is Σ efforts × flows. Each flow is a velocity.
+struct Load {
+  Span span;
+  Exprs efforts, flows;
+};
+
+/// A scalar or a vector, with a name where it has one.
+struct Quantity {
+  std::string name;
+  Span span;
+  Exprs values;
+};
+
+struct Constraint : Quantity {
+  Exprs multipliers;
+};
+
+struct Model {
+  Sources sources;
+  Expr time;
+  std::vector<Variable> parameters, inputs, states, speeds;
+  Exprs positions;   ///< coordinates and Euler parameters, as declared
+  Exprs velocities;  ///< rates and attitudes' angular velocities, as declared
+  std::vector<Attitude> attitudes;
+  std::map<Expr, Start> starts;
+  std::map<Expr, Span> declarations;  ///< of each velocity
+
+  std::vector<Frame> frames;  ///< the world first; a frame reads only those before it
+  std::vector<Body> bodies;
+  std::vector<Continuum> continua;
+  std::vector<Quantity> kinetic, potentials, dissipations, gravity;
+  std::vector<Load> loads;
+  std::vector<Constraint> constraints;
+  std::vector<Quantity> outputs;
+
+  /// Where each function that may give a NaN was called, and each that switches; for messages.
+  std::vector<Quantity> hazards, switches;
+};
+
+/// The time derivative of one symbol. A state's is a waiting symbol, and an input has none.
+Expr rate_of_symbol(const Model& model, Expr symbol);
+
+/// `constraint 'pin'`, or where it has no name, `the constraint on line 4`.
+std::string describe(const Constraint& constraint);
+
+}  // namespace appell::model

@@ -1,0 +1,106 @@
+#include <nlohmann/json.hpp>
+
+#include "appell/report.h"
+
+namespace appell {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json texts(const std::vector<Expression>& expressions) {
+  Json list = Json::array();
+  for (const Expression& expression : expressions) list.push_back(expression.text);
+  return list;
+}
+
+Json array(const Array& value) {
+  if (value.shape == Array::Shape::scalar) return value.rows[0][0].text;
+  if (value.shape == Array::Shape::vector) return texts(value.rows[0]);
+  Json rows = Json::array();
+  for (const std::vector<Expression>& row : value.rows) rows.push_back(texts(row));
+  return rows;
+}
+
+Json pairs(const std::vector<Statement>& statements) {
+  Json list = Json::array();
+  for (const auto& [name, value] : statements) list.push_back(Json::array({name.text, array(value)}));
+  return list;
+}
+
+Json text_or_null(const std::optional<Expression>& expression) { return expression ? Json(expression->text) : Json(); }
+
+std::string dumped(const Json& json, int indent = 2) { return json.dump(indent) + "\n"; }
+
+}  // namespace
+
+std::string to_json(const Derivation& derivation) {
+  Json json = {{"method", derivation.method},
+               {"coordinates", derivation.coordinates},
+               {"speeds", derivation.speeds},
+               {"order", derivation.order},
+               {"definitions", pairs(derivation.definitions)},
+               {"equations", texts(derivation.equations)},
+               {"constraints", texts(derivation.constraints)},
+               {"kinematics", pairs(derivation.kinematics)}};
+  if (derivation.method == "dalembert") json["inertial"] = Json::object();
+  for (const Quantity& quantity : derivation.quantities) {
+    Json* place = &json;
+    for (const std::string& key : quantity.key) place = &(*place)[key];
+    *place = array(quantity.statement.value);
+  }
+  for (const Step& step : derivation.steps)
+    json["steps"].push_back({{"title", step.title}, {"lines", pairs(step.lines)}});
+  if (!derivation.accelerations.empty()) json["accelerations"] = pairs(derivation.accelerations);
+  return dumped(json);
+}
+
+std::string to_json(const Shown& shown) {
+  return dumped({{"definitions", pairs(shown.definitions)}, {"value", array(shown.value)}});
+}
+
+std::string to_json(const Evaluation& evaluation) {
+  Json json = Json::object();
+  for (const auto& [name, values] : evaluation.readings)
+    json[name] = values.size() == 1 ? Json(values[0]) : Json(values);
+  return dumped(json);
+}
+
+std::string to_json(const Trajectory& trajectory) {
+  Json json = Json::object();
+  for (std::size_t i = 0; i < trajectory.names.size(); ++i) json[trajectory.names[i]] = trajectory.columns[i];
+  return dumped(json, -1);
+}
+
+std::string to_json(const Check& check) {
+  Json cyclic = Json::array();
+  for (const auto& [coordinate, momentum, conserved] : check.cyclic) {
+    cyclic.push_back({{"coordinate", coordinate}, {"momentum", momentum.text}, {"conserved", conserved}});
+  }
+  return dumped({{"agree", check.agree()},
+                 {"methods", check.methods},
+                 {"disagreeing", check.disagreeing},
+                 {"freedoms", check.freedoms},
+                 {"virtual_displacements", check.virtual_displacements},
+                 {"redundant", check.redundant},
+                 {"integrable", check.integrable ? Json(*check.integrable) : Json()},
+                 {"definitions", pairs(check.definitions)},
+                 {"cyclic", cyclic},
+                 {"energy", text_or_null(check.energy)},
+                 {"jacobi", text_or_null(check.jacobi)}});
+}
+
+std::string to_json(const Stats& stats) {
+  Json stages = Json::object();
+  for (const auto& [name, seconds] : stats.stages) stages[name] = seconds;
+  return dumped({{"backend", stats.backend == Backend::jit ? "jit" : "interpreter"},
+                 {"coordinates", stats.coordinates},
+                 {"velocities", stats.velocities},
+                 {"constraint_rows", stats.constraint_rows},
+                 {"nodes", stats.nodes},
+                 {"operations", stats.operations},
+                 {"ns_per_call", stats.ns_per_call},
+                 {"ns_per_state", stats.ns_per_call},  // a call takes one state
+                 {"stages", stages}});
+}
+
+}  // namespace appell

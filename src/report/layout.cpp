@@ -1,0 +1,55 @@
+#include "report/layout.h"
+
+#include <algorithm>
+
+namespace appell::report {
+namespace {
+
+std::vector<Statement> equal_to_zero(const std::vector<Expression>& expressions, bool keep_trivial) {
+  std::vector<Statement> lines;
+  for (const Expression& left : expressions) {
+    if (keep_trivial || left.text != "0") lines.push_back({left, {Array::Shape::scalar, {{{"0", "0"}}}}});
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::vector<Step> sections(const Derivation& derivation) {
+  std::vector<Step> all = {{"Definitions", derivation.definitions}};
+  all.insert(all.end(), derivation.steps.begin(), derivation.steps.end());
+  Step& own = all.emplace_back();
+  for (const Quantity& quantity : derivation.quantities) {
+    const Array& value = quantity.statement.value;
+    const bool empty = value.rows.empty() || value.rows[0].empty();
+    if (derivation.steps.empty() && !empty && quantity.key[0] != "L") own.lines.push_back(quantity.statement);
+  }
+  std::string speeds;
+  for (const std::string& speed : derivation.speeds) speeds += (speeds.empty() ? "" : ", ") + speed;
+  all.push_back({derivation.title + " for " + speeds, equal_to_zero(derivation.equations, true)});
+  all.push_back({"Constraints", equal_to_zero(derivation.constraints, false)});
+  all.push_back({"Kinematic equations", derivation.kinematics});
+  all.push_back({"Solved", derivation.accelerations});
+  std::erase_if(all, [](const Step& step) { return step.lines.empty(); });
+  return all;
+}
+
+std::vector<std::string> break_sum(const std::string& expression, std::size_t width, bool anywhere) {
+  std::vector<std::string> pieces;
+  std::size_t start = 0, outer = 0, inner = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < expression.size(); ++at) {
+    const auto is = [&](std::string_view word) { return expression.compare(at, word.size(), word) == 0; };
+    if (is("(") || is("{") || is("\\left|") || is("\\begin")) ++depth;
+    if (is(")") || is("}") || is("\\right|") || is("\\end")) --depth;
+    if (is(" + ") || is(" - ")) (depth == 0 ? outer : inner) = at;
+    const std::size_t cut = outer > start || !anywhere ? outer : inner;
+    if (at - start <= width || cut <= start) continue;
+    pieces.push_back(expression.substr(start, cut - start));
+    start = cut + 1;
+  }
+  pieces.push_back(expression.substr(start));
+  return pieces;
+}
+
+}  // namespace appell::report

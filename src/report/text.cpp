@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "appell/report.h"
+#include "report/layout.h"
+
+namespace appell {
+namespace {
+
+constexpr std::size_t width = 100;
+
+/// A broken line ends in its operator, so that it still parses.
+std::string wrapped(const std::string& expression, const std::string& indent) {
+  std::string text;
+  for (const std::string& piece : report::break_sum(expression, width - std::min(indent.size(), width / 2), true)) {
+    text += text.empty() ? piece : fmt::format(" {}\n{}  {}", piece[0], indent, piece.substr(2));
+  }
+  return text;
+}
+
+std::string list(const std::vector<Expression>& row, const std::string& indent) {
+  std::vector<std::string> entries;
+  std::size_t length = indent.size();
+  for (const Expression& entry : row) {
+    entries.push_back(wrapped(entry.text, indent + " "));
+    length += entry.text.size() + 2;
+  }
+  return fmt::format("[{}]", fmt::join(entries, length > width ? ",\n " + indent : ", "));
+}
+
+std::string array(const Array& value, const std::string& indent) {
+  if (value.shape == Array::Shape::scalar) return wrapped(value.rows[0][0].text, indent);
+  if (value.shape == Array::Shape::vector) return list(value.rows[0], indent);
+  std::vector<std::string> rows;
+  rows.reserve(value.rows.size());
+  for (const std::vector<Expression>& row : value.rows) rows.push_back(list(row, indent + " "));
+  return fmt::format("[{}]", fmt::join(rows, ",\n " + indent));
+}
+
+std::size_t characters(const std::string& text) {
+  return std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xc0) != 0x80; });
+}
+
+std::string lines(const std::vector<Statement>& statements, const std::string& indent) {
+  std::string text;
+  for (const auto& [name, value] : statements) {
+    const std::string under(indent.size() + std::min<std::size_t>(characters(name.text), 30) + 3, ' ');
+    text += fmt::format("{}{} = {}\n", indent, wrapped(name.text, indent), array(value, under));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const Derivation& derivation) {
+  std::vector<std::string> parts;
+  for (const Step& step : report::sections(derivation)) {
+    parts.push_back(step.title.empty() ? lines(step.lines, "") : step.title + ":\n" + lines(step.lines, "  "));
+  }
+  return parts.empty() ? "The model has no equations.\n" : fmt::format("{}", fmt::join(parts, "\n"));
+}
+
+std::string to_text(const Shown& shown) { return lines(shown.definitions, "") + array(shown.value, "") + "\n"; }
+
+std::string to_text(const Evaluation& evaluation) {
+  std::size_t longest = 0;
+  for (const Reading& reading : evaluation.readings) longest = std::max(longest, characters(reading.name));
+  std::string text;
+  for (const auto& [name, values] : evaluation.readings) {
+    const std::string numbers = fmt::format("{:.10g}", fmt::join(values, ", "));
+    text += fmt::format("{:{}} = {}\n", name, longest, values.size() == 1 ? numbers : "[" + numbers + "]");
+  }
+  return text;
+}
+
+std::string to_text(const Check& check) {
+  std::string text = check.agree() ? fmt::format("The methods agree at {} random states: {}.\n", check.states,
+                                                 fmt::join(check.methods, ", "))
+                                   : fmt::format(
+                                         "The methods DISAGREE. These differ from the majority: {}.\n"
+                                         "This is a fault in Appell: please report it, with the model.\n",
+                                         fmt::join(check.disagreeing, ", "));
+  text += fmt::format("Freedoms: {}\n", check.freedoms);
+  if (check.virtual_displacements != check.freedoms)
+    text += fmt::format("Independent virtual displacements: {}\n", check.virtual_displacements);
+  text += fmt::format("Redundant constraint rows: {}\n", check.redundant);
+  if (check.integrable) {
+    text += *check.integrable ? "The constraints on velocities are integrable: the system is holonomic.\n"
+                              : "The constraints on velocities are not integrable: the system is nonholonomic.\n";
+  }
+  if (!check.definitions.empty()) text += "Definitions:\n" + lines(check.definitions, "  ");
+  for (const auto& [coordinate, momentum, conserved] : check.cyclic) {
+    text += fmt::format("{} is cyclic, {}:\n  {}\n", coordinate,
+                        conserved ? "and its momentum is conserved" : "but a load or a constraint changes its momentum",
+                        wrapped(momentum.text, "  "));
+  }
+  if (check.energy) text += fmt::format("The energy is conserved:\n  {}\n", wrapped(check.energy->text, "  "));
+  if (check.jacobi) text += fmt::format("Jacobi's integral is conserved:\n  {}\n", wrapped(check.jacobi->text, "  "));
+  if (!check.energy && !check.jacobi) text += "There is no energy integral.\n";
+  return text;
+}
+
+std::string to_text(const Stats& stats) {
+  std::string text = fmt::format(
+      "backend           {}\ncoordinates       {}\nvelocities        {}\nconstraint rows   {}\nexpression nodes  {}\n"
+      "operations        {}\none evaluation    {:.1f} ns\n",
+      stats.backend == Backend::jit ? "jit (generated machine code)" : "interpreter", stats.coordinates,
+      stats.velocities, stats.constraint_rows, stats.nodes, stats.operations, stats.ns_per_call);
+  for (const auto& [name, seconds] : stats.stages) text += fmt::format("{:18}{:.3f} ms\n", name, 1e3 * seconds);
+  return text;
+}
+
+// A name holds no comma, quote or line end, and never starts as a spreadsheet's formula does.
+std::string csv_header(const std::vector<std::string>& names) { return fmt::format("{}\n", fmt::join(names, ",")); }
+
+std::string csv_row(std::span<const double> row) { return fmt::format("{}\n", fmt::join(row, ",")); }
+
+}  // namespace appell

@@ -1,0 +1,16 @@
+// The initial state: held values stay, and guesses move until every constraint holds.
+#pragma once
+
+#include "solve/program.h"
+
+namespace appell::solve {
+
+/// Leaves the model's initial state among the program's values, or throws.
+void assemble(mechanics::System& system, const mechanics::Residual& residual, Program& program);
+
+/// Leaves there a random state that satisfies the constraints, some way from the model's initial values, with nothing
+/// held. Throws if it finds none.
+void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Program& program, int seed,
+                        double reach);
+
+}  // namespace appell::solve

@@ -1,0 +1,109 @@
+#include "solve/diagnosis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace appell::solve {
+namespace {
+
+using namespace algebra;
+
+/// An expression of the model in the program's terms; nothing if it needs a value that the run does not.
+std::optional<Expr> compiled(Expr e, mechanics::System& system, Program& program) {
+  try {
+    return program.with_inputs(system.kinematics.resolve(e));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+void throw_if_undefined(mechanics::System& system, Program& program, const std::string& when, Error::Kind kind) {
+  const model::Model& model = system.model;
+  Evaluator value(program.reader());
+  const model::Quantity* steep = nullptr;
+  for (const model::Quantity& hazard : model.hazards) {
+    const std::optional<Expr> result = compiled(hazard.values[0], system, program),
+                              guard = compiled(hazard.values[1], system, program);
+    if (!result || !guard || value(*guard) == 0) continue;
+    const Exprs read = symbols_of(*result);
+    if (!std::all_of(read.begin(), read.end(),
+                     [&](Expr s) { return program.has_place(s) && std::isfinite(program[s]); }))
+      continue;
+    if (!std::isfinite(value(*result))) {
+      throw model.sources.error(hazard.span, fmt::format("{} has no finite value {}", hazard.name, when),
+                                "keep its argument within its domain, with max(…) or if(…), or end the run sooner",
+                                kind);
+    }
+    if (steep == nullptr && result->op() == Op::sqrt && value(*result) == 0) steep = &hazard;
+  }
+  if (steep == nullptr) return;
+  throw model.sources.error(steep->span,
+                            fmt::format("{} has no finite derivative {}, where it is 0", steep->name, when),
+                            "start a little way off, or for a length write norm(…)", kind);
+}
+
+void throw_if_unsolved(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+                       const Dynamics& dynamics, const std::string& when, Error::Kind kind) {
+  if (residual.solved) return;
+  const model::Model& model = system.model;
+  Evaluator value(program.reader());
+  Vector sizes;
+  for (int j = 0; j < isize(residual.H); ++j) sizes.push_back(value.magnitude(program.with_inputs(residual.H[j][j])));
+  if (!all_finite(sizes)) throw_if_undefined(system, program, when, kind);
+
+  if (const std::vector<int> loose = dynamics.reduction().undetermined(sizes); !loose.empty()) {
+    std::vector<std::string> names;
+    bool all_resisted = loose.size() > 1;
+    for (const int j : loose) {
+      names.push_back(model.velocities[j].symbol().name);
+      all_resisted = all_resisted && sizes[j] > 0;
+    }
+    throw model.sources.error(
+        model.declarations.at(model.velocities[loose[0]]),
+        fmt::format("{} {} no unique acceleration {}: no mass resists {}", model::listed(names),
+                    names.size() == 1 ? "has" : "have", when, names.size() == 1 ? "it" : "some motion of them"),
+        all_resisted ? "if two axes of rotation line up here (gimbal lock), use an attitude; else add mass, inertia or "
+                       "a constraint"
+                     : "give it mass or inertia, or a constraint; or start away from a singular position; or remove it",
+        kind);
+  }
+  std::vector<std::string> unmet;
+  model::Span span;
+  for (const int row : dynamics.unmet_rows(1e-6)) {
+    const model::Constraint& constraint = model.constraints[system.rows[row].constraint];
+    if (unmet.empty()) span = constraint.span;
+    if (std::count(unmet.begin(), unmet.end(), describe(constraint)) == 0) unmet.push_back(describe(constraint));
+  }
+  if (unmet.empty()) return;
+  std::vector<std::string> others;
+  for (const model::Constraint& constraint : model.constraints) {
+    if (std::count(unmet.begin(), unmet.end(), describe(constraint)) == 0) others.push_back(describe(constraint));
+  }
+  throw model.sources.error(span,
+                            fmt::format("no acceleration satisfies {} {}{}", model::listed(unmet), when,
+                                        others.empty() ? "" : ", together with " + model::listed(others)),
+                            "remove a constraint that conflicts; at a singular position, give the rates of one branch",
+                            kind);
+}
+
+Error endless_switching(mechanics::System& system, Program& program, const Branch& branch, double t) {
+  const std::vector<model::Quantity>& switches = system.model.switches;
+  const Expr gap = branch.gap;
+  const auto culprit = std::find_if(switches.begin(), switches.end(), [&](const model::Quantity& each) {
+    const std::optional<Expr> own = compiled(each.values[0], system, program);
+    return own && (program.prepared(*own) == gap || program.prepared(*own) == -gap);
+  });
+  const std::string cure =
+      "each branch drives the motion back to the other, as dry friction does when it sticks: smooth the switch, as "
+      "with tanh(v/0.001)";
+  const std::string cause = fmt::format("switches without end at t = {:.9g}", t);
+  if (culprit == switches.end()) return Error("the model " + cause, cure, Error::Kind::computation);
+  return system.model.sources.error(culprit->span, fmt::format("this '{}' {}", culprit->name, cause), cure,
+                                    Error::Kind::computation);
+}
+
+}  // namespace appell::solve

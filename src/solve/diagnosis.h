@@ -1,0 +1,18 @@
+// Says in the model's own terms why a computation failed. Each looks at the program's present values.
+#pragma once
+
+#include "solve/dynamics.h"
+
+namespace appell::solve {
+
+/// Throws if one of the model's functions has no finite value, naming it and its line. `when` is as "at t = 1".
+void throw_if_undefined(mechanics::System& system, Program& program, const std::string& when, Error::Kind kind);
+
+/// Throws if the last solve had no unique solution, or broke a constraint; naming the coordinates or constraints.
+void throw_if_unsolved(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+                       const Dynamics& dynamics, const std::string& when, Error::Kind kind);
+
+/// The error for a branch that switches without end.
+Error endless_switching(mechanics::System& system, Program& program, const Branch& branch, double t);
+
+}  // namespace appell::solve

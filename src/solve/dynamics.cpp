@@ -1,0 +1,190 @@
+#include "solve/dynamics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace appell::solve {
+
+using namespace algebra;
+
+Dynamics::Dynamics(const mechanics::Residual& residual, Program& program)
+    : residual_(residual),
+      program_(program),
+      n_(isize(residual.x)),
+      g_(isize(residual.mu)),
+      first_unknown_(1 + isize(residual.state)),
+      rate_expressions_(residual.rates),
+      reduction_(n_, g_),
+      step_(n_ + g_),
+      remembered_(n_ + g_),
+      scratch_(residual.state.size()) {
+  const auto prepared = [&program](Expr e) { return program.prepared(e); };
+  if (residual.solved) {
+    std::map<Expr, Expr> solution;
+    for (int j = 0; j < n_; ++j) solution[residual.x[j]] = residual.solved->accelerations[j];
+    rate_expressions_ = each(Rewriter(solution), rate_expressions_);
+  } else {
+    Exprs results = residual.balance, unknowns = residual.x;
+    append(results, residual.constraints);
+    G_ = each(prepared, results);
+    append(results, flattened(residual.H));
+    append(results, flattened(residual.A));
+    append(unknowns, residual.mu);
+    system_ = program.compile(each(prepared, residual.nonlinear ? results : each(zeroing(unknowns), results)));
+  }
+  rate_expressions_ = each(prepared, rate_expressions_);
+  rates_ = program.compile(rate_expressions_);
+}
+
+int Dynamics::operations() const {
+  if (residual_.solved) return rates_.tape().operations();
+  const long r = reduction_.rank(), f = n_ - r, n = n_;
+  const long kernel =
+      2 * (r * r * r / 3 + f * f * f / 3 + (f + 2) * r * r + (n + f + 2) * f * r + f * f + (r > 0 ? n + r : 0) * n);
+  return rates_.tape().operations() + system_.tape().operations() + static_cast<int>(std::min(kernel, 1L << 30));
+}
+
+bool Dynamics::newton(bool choosing) {
+  for (int pass = 0; pass < (choosing ? 80 : 12); ++pass) {
+    system_values_ = system_(program_.values.data());
+    if (choosing) reduction_.choose(A(), row_sizes_);
+    reduction_.factor(H(), A());
+    std::transform(system_values_, system_values_ + n_ + g_, step_.begin(), std::negate<>());
+    reduction_.solve(step_.data());
+    if (!all_finite(step_)) return false;
+    if (!residual_.nonlinear) std::fill(z(), z() + n_ + g_, 0);
+    std::transform(step_.begin(), step_.end(), z(), z(), std::plus<>());
+    if (!residual_.nonlinear || (pass > 0 && max_norm(step_.data(), n_) <= 1e-11 * max_norm(z(), n_) + 1e-100))
+      return true;
+  }
+  return false;
+}
+
+bool Dynamics::solve() {
+  if (residual_.nonlinear) std::copy(remembered_.begin(), remembered_.end(), z());
+  return newton(false);
+}
+
+void Dynamics::remember() { std::copy(z(), z() + n_ + g_, remembered_.begin()); }
+
+/// Gauss's measure is ½ xᵀM x − F·x, but for a constant; and G without multipliers is M x − F.
+bool Dynamics::find_least_constraint() {
+  double least = INFINITY;
+  for (int trial = 0; trial < 200; ++trial) {
+    const double reach = trial == 0 ? 0 : std::pow(10.0, trial % 8 - 2);
+    for (int i = 0; i < n_ + g_; ++i) z()[i] = i < n_ || trial % 3 == 0 ? reach * (2 * scatter(trial, i) - 1) : 0;
+    if (!newton(true) || !unmet_rows(1e-6).empty()) continue;
+    const Vector found(z(), z() + n_ + g_);
+    double measure = 0;
+    for (const double share : {0.0, 1.0}) {
+      for (int i = 0; i < n_ + g_; ++i) z()[i] = i < n_ ? share * found[i] : 0;
+      const double* balance = system_(program_.values.data());
+      for (int j = 0; j < n_; ++j) measure += found[j] * balance[j] / 2;
+    }
+    if (measure + 1e-9 * std::abs(measure) < least) std::tie(least, remembered_) = std::pair(measure, found);
+  }
+  std::copy(remembered_.begin(), remembered_.end(), z());
+  return newton(true) && std::isfinite(least);
+}
+
+bool Dynamics::start() {
+  program_.follow_branches();
+  if (residual_.solved) return true;
+  const auto measure = [&] {
+    Evaluator value(program_.reader());
+    row_sizes_ = row_sizes(residual_.A, value);
+    miss_sizes_.clear();
+    for (int i = 0; i < g_; ++i) miss_sizes_.push_back(value.magnitude(G_[n_ + i]));
+  };
+  measure();
+  const bool found = residual_.nonlinear ? find_least_constraint() : newton(true);
+  if (found) measure();
+  return found;
+}
+
+void Dynamics::choose(double t, const Vector& y) {
+  if (residual_.solved || g_ == 0) return;
+  program_.load(t, y);
+  if (residual_.nonlinear) std::copy(remembered_.begin(), remembered_.end(), z());
+  system_values_ = system_(program_.values.data());
+  reduction_.choose(A(), row_sizes_);
+}
+
+std::vector<int> Dynamics::unmet_rows(double tolerance) const {
+  std::vector<int> unmet;
+  const double* x = program_.values.data() + first_unknown_;
+  for (int i = 0; i < g_ && reduction_.rank() < g_; ++i) {
+    if (reduction_.uses(i)) continue;
+    double miss = system_values_[n_ + i];
+    const double* row = A() + static_cast<std::size_t>(i) * n_;
+    const double size = miss_sizes_[i] + std::abs(miss) + max_norm(row, n_) * max_norm(x, n_);
+    for (int j = 0; j < n_ && !residual_.nonlinear; ++j) miss += row[j] * x[j];
+    if (std::abs(miss) > tolerance * size + 1e-12 * row_sizes_[i]) unmet.push_back(i);
+  }
+  return unmet;
+}
+
+bool Dynamics::held_rates(Vector& result) {
+  const double* found = run();
+  if (found == nullptr) return false;
+  double poison = 0;  // NaN unless all are finite
+  for (double& rate : result) poison += 0 * (rate = *found++);
+  return poison == 0;
+}
+
+bool Dynamics::rates(double t, const Vector& y, Vector& result) {
+  program_.load(t, y);
+  if (held_rates(result)) return true;
+  if (program_.branches().empty()) return false;
+  held_ = program_.values;
+  program_.follow_branches();
+  const bool finite = held_rates(result);
+  for (const Branch& branch : program_.branches()) program_.values[branch.place] = held_[branch.place];
+  return finite;
+}
+
+bool Dynamics::unknowns(double t, const Vector& y) {
+  if (!rates(t, y, scratch_)) return false;
+  if (residual_.solved) {
+    std::copy_n(scratch_.begin() + isize(residual_.levels[0].variables), n_, z());
+  } else if (g_ > 0) {
+    const bool in_state = residual_.levels.size() > 2;
+    reduction_.minimize(in_state ? &program_[residual_.levels[2].variables[n_]] : z() + n_);
+  }
+  return true;
+}
+
+void Dynamics::compile_slopes() {
+  Exprs moving = residual_.state, direction;
+  append(moving, residual_.x);
+  append(moving, residual_.mu);
+  first_slope_ = isize(program_.values);
+  for (std::size_t i = 0; i < moving.size(); ++i) {
+    direction.push_back(make_symbol("slope", Tier::datum, model::Role::other));
+    program_.place(direction.back());
+  }
+  rate_slope_ = program_.compile(each(Derivative(moving, direction), rate_expressions_));
+  if (!residual_.solved) system_slope_ = program_.compile(each(Derivative(residual_.state, direction), G_));
+}
+
+void Dynamics::jacobian(double t, const Vector& y, Matrix& result) {
+  if (!rate_slope_.is_built()) compile_slopes();
+  const int size = isize(y);
+  rates(t, y, scratch_);
+  result.resize(size, size);
+  double* direction = program_.values.data() + first_slope_;
+  for (int j = 0; j < size; ++j) {
+    direction[j] = 1;
+    if (!residual_.solved) {
+      const double* slope = system_slope_(program_.values.data());
+      std::transform(slope, slope + n_ + g_, direction + size, std::negate<>());
+      reduction_.solve(direction + size);
+    }
+    // An infinite slope, as of a root at 0, is left out: the Jacobian only steers Newton's method.
+    const double* column = rate_slope_(program_.values.data());
+    for (int i = 0; i < size; ++i) result[i][j] = std::isfinite(column[i]) ? column[i] : 0;
+    direction[j] = 0;
+  }
+}
+
+}  // namespace appell::solve

@@ -1,0 +1,59 @@
+// The rates of the state, and their exact Jacobian: tapes, with a kernel between them where G = 0 is not solved.
+#pragma once
+
+#include "solve/program.h"
+#include "solve/reduction.h"
+
+namespace appell::solve {
+
+class Dynamics {
+ public:
+  Dynamics(const mechanics::Residual& residual, Program& program);
+
+  /// At the program's present state: takes the rows' natural sizes, and where several accelerations are possible,
+  /// finds that of least Gaussian constraint. Returns whether there is a solution.
+  bool start();
+  /// Chooses the independent rows and variables anew, at a state that satisfies the constraints.
+  void choose(double t, const Vector& y);
+  /// Makes the last solution the one that later solves start from.
+  void remember();
+
+  /// Returns whether all rates are finite. The branches are held, unless that fails: a branch may have no value
+  /// beyond its switch.
+  bool rates(double t, const Vector& y, Vector& result);
+  /// Leaves x and the multipliers of least norm among the program's values.
+  bool unknowns(double t, const Vector& y);
+  /// ∂y'/∂y. The kernel is never differentiated: G_z dz = −G_y dy.
+  void jacobian(double t, const Vector& y, Matrix& result);
+
+  // Of the last solution:
+  [[nodiscard]] const Reduction& reduction() const { return reduction_; }
+  /// The rows left out as dependent that it does not satisfy.
+  [[nodiscard]] std::vector<int> unmet_rows(double tolerance) const;
+
+  [[nodiscard]] int operations() const;
+  [[nodiscard]] bool is_machine_code() const { return rates_.is_machine_code(); }
+  /// Runs the stages on the program's values as they are.
+  const double* run() { return residual_.solved || solve() ? rates_(program_.values.data()) : nullptr; }
+
+ private:
+  double* z() { return program_.values.data() + first_unknown_; }
+  [[nodiscard]] const double* H() const { return system_values_ + n_ + g_; }
+  [[nodiscard]] const double* A() const { return H() + static_cast<std::size_t>(n_) * n_; }
+  bool solve();
+  bool newton(bool choosing);
+  bool find_least_constraint();
+  bool held_rates(Vector& result);
+  void compile_slopes();
+
+  const mechanics::Residual& residual_;
+  Program& program_;
+  int n_, g_, first_unknown_, first_slope_ = 0;
+  Exprs G_, rate_expressions_;
+  jit::Routine system_, rates_, system_slope_, rate_slope_;
+  const double* system_values_ = nullptr;  // G, H and A, at the z of the last call
+  Reduction reduction_;
+  Vector row_sizes_, miss_sizes_, step_, remembered_, held_, scratch_;
+};
+
+}  // namespace appell::solve

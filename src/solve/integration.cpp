@@ -1,0 +1,251 @@
+#include "solve/integration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "solve/diagnosis.h"
+#include "solve/radau.h"
+#include "solve/runge_kutta.h"
+#include "solve/switches.h"
+
+namespace appell::solve {
+namespace {
+
+using algebra::Tier;
+
+constexpr Error::Kind failed = Error::Kind::computation;
+
+/// Notices that so many happenings took so little of the run that it would never end.
+class Pace {
+ public:
+  Pace(long count, double least) : count_(count), least_(least) {}
+
+  bool is_stuck(double t) {
+    if (++seen_ < count_) return false;
+    seen_ = 0;
+    return t - std::exchange(since_, t) < least_;
+  }
+
+ private:
+  long count_, seen_ = 0;
+  double least_, since_ = 0;
+};
+
+class Integration {
+ public:
+  Integration(Machine& machine, const Schedule& schedule)
+      : machine_(machine),
+        schedule_(schedule),
+        ode_{[this](double t, const Vector& y, Vector& f) { return rates(t, y, f); },
+             [&machine](double t, const Vector& y, Matrix& J) { machine.dynamics.jacobian(t, y, J); },
+             schedule.tolerance},
+        // Through a singular position the pair of order 8 stalls where that of order 5 passes.
+        explicit_(ode_, isize(machine.start),
+                  machine.system.rows.empty() && schedule.tolerance < 1e-6 ? dormand_prince_8() : dormand_prince_5()),
+        implicit_(ode_, isize(machine.start)),
+        finder_(machine.program),
+        y_(machine.start),
+        f_(y_.size()),
+        change_(y_.size()),
+        switching_(1000, 1e-5 * schedule.until),
+        stepping_(200'000, 1e-6 * schedule.until) {
+    // Nothing in the state announces a smooth pulse in time, so a model that reads t is looked at often.
+    const Exprs read =
+        algebra::symbols_of(machine.residual.solved ? machine.residual.solved->accelerations : machine.residual.balance,
+                            algebra::tiers(Tier::time, Tier::input));
+    longest_ = schedule.until / (read.empty() && machine.system.model.states.empty() ? 20 : 500);
+  }
+
+  Tally run() {
+    schedule_.row(0, y_);
+    if (schedule_.until == 0) return tally_;
+    begin_step(true);
+    h_ = std::min(longest_, 0.01 / std::max(1e-9, ode_.tolerance * ode_.measure(f_, y_)));
+    while (t_ < schedule_.until) {
+      if (!schedule_.proceed(t_)) {
+        tally_.finished = false;
+        break;
+      }
+      step();
+    }
+    return tally_;
+  }
+
+ private:
+  bool rates(double t, const Vector& y, Vector& f) {
+    if (machine_.dynamics.rates(t, y, f)) return true;
+    if (all_finite(y)) std::tie(undefined_t_, undefined_y_) = std::pair(t, y);
+    return false;
+  }
+
+  [[nodiscard]] double row_time() const {
+    // 3/10 is nearer to 0.3 than 3*0.1 is.
+    const double rate = 1 / schedule_.every, count = static_cast<double>(rows_);
+    const double t =
+        std::abs(rate - std::round(rate)) < 1e-12 * rate ? count / std::round(rate) : count * schedule_.every;
+    return t < schedule_.until - 1e-9 * std::min(schedule_.every, schedule_.until) ? t : schedule_.until;
+  }
+
+  /// Settles what a step holds fixed, and the rates at its start.
+  void begin_step(bool switched) {
+    if (switched) {
+      machine_.program.load(t_, y_);
+      machine_.program.follow_branches();
+      implicit_.restart();
+    }
+    machine_.dynamics.choose(t_, y_);
+    if (!rates(t_, y_, f_)) fail();
+    machine_.dynamics.remember();
+    // A projection notices a conflict among constraints of lower order; only this does among those of the highest.
+    if (machine_.system.order() >= 2 && !machine_.dynamics.unmet_rows(1e-6).empty()) {
+      throw_if_unsolved(machine_.system, machine_.residual, machine_.program, machine_.dynamics, now(), failed);
+    }
+  }
+
+  /// Tries a step, and leaves its projected end in `end_`. Returns the error, in tolerances.
+  double attempt(double h) {
+    unmet_ = nullptr;
+    if (!stepper_->attempt(t_, h, y_, f_)) return INFINITY;
+    end_ = stepper_->end;
+    Manifold& manifold = machine_.manifold;
+    if (manifold.is_empty()) return ode_.measure(stepper_->error, end_);
+    if (const double whole = ode_.measure(stepper_->error, end_); whole > 1e3) return whole;
+    unmet_ = manifold.project(t_ + h, end_, ode_.tolerance);
+    if (unmet_ != nullptr) return INFINITY;
+    manifold.project_change(stepper_->error);
+    for (std::size_t i = 0; i < y_.size(); ++i) change_[i] = end_[i] - stepper_->end[i];
+    return std::max(ode_.measure(stepper_->error, end_), ode_.measure(change_, end_) / 10);
+  }
+
+  void step() {
+    // A stiff part's dense output is poor, so implicit steps land on the rows.
+    const double stop = stepper_ == &implicit_ ? row_time() : schedule_.until;
+    const bool lands = t_ + 1.01 * h_ >= stop;
+    const double h = lands ? stop - t_ : h_;
+    double error = attempt(h);
+    const bool needs_dense = stepper_ == &implicit_ || !machine_.program.branches().empty() || row_time() < t_ + h;
+    if (error <= 1 && needs_dense) {
+      std::tie(dense_.t, dense_.h, dense_.y) = std::tie(t_, h, y_);
+      if (!stepper_->interpolate(dense_)) error = INFINITY;
+    }
+    const double factor = 0.9 * std::pow(std::max(error, 1e-10), -1.0 / stepper_->error_order());
+    if (error > 1) {
+      ++tally_.rejected;
+      h_ = h * std::max(factor, 0.25);
+      just_rejected_ = true;
+      if (h_ < 4e-16 * t_ || h_ < 1e-30 * schedule_.until) fail();
+      return;
+    }
+    const double next = h * std::min(factor, std::exchange(just_rejected_, false) ? 1.0 : 6.0);
+    h_ = std::min(longest_, lands && factor > 1 ? std::max(h_, next) : next);
+    advance(lands ? stop : t_ + h);
+    ++tally_.steps;
+    if (t_ < schedule_.until && (h_ < 4e-16 * t_ || stepping_.is_stuck(t_))) fail();
+    watch_stiffness();
+  }
+
+  void advance(double end) {
+    Manifold& manifold = machine_.manifold;
+    manifold.accept();
+    std::optional<SwitchFinder::Found> found;
+    if (!machine_.program.branches().empty()) found = finder_.first(dense_, end);
+    if (found) {
+      end = found->t;
+      dense_.at(end, end_);
+      manifold.project(end, end_, ode_.tolerance);
+    }
+    for (bool last = false; !last && row_time() <= end; ++rows_) {
+      const double t = row_time();
+      last = t == schedule_.until;
+      if (t < end) {
+        dense_.at(t, change_);
+        manifold.project(t, change_, ode_.tolerance);
+      }
+      schedule_.row(t, t < end ? change_ : end_);
+      if (rows_ % 256 == 0 && !schedule_.proceed(t)) break;
+    }
+    t_ = end;
+    std::swap(y_, end_);
+    undefined_y_.clear();
+    if (found) {
+      ++tally_.switches;
+      if (switching_.is_stuck(t_))
+        throw endless_switching(machine_.system, machine_.program, machine_.program.branches()[found->branch], t_);
+    }
+    if (t_ >= schedule_.until) return;
+    if (found || !manifold.is_empty() || !machine_.system.rows.empty()) {
+      begin_step(found.has_value());
+    } else {
+      f_ = stepper_->end_rates;
+    }
+  }
+
+  /// Changes method when the other has looked better for long enough. Each return doubles the patience.
+  void watch_stiffness() {
+    const bool implicit = stepper_ == &implicit_;
+    tally_.implicit_steps += implicit ? 1 : 0;
+    const bool other_better =
+        implicit ? stepper_->stiffness() < 1 : stepper_->stiffness() > 0.5 && schedule_.until - t_ > 1000 * h_;
+    evidence_ = other_better ? evidence_ + 1 : std::max(0, evidence_ - 1);
+    if (evidence_ < (implicit ? 50 : patience_)) return;
+    evidence_ = 0;
+    if (implicit) {
+      stepper_ = &explicit_;
+      patience_ = std::min(2 * patience_, 20'000);
+    } else {
+      stepper_ = &implicit_;
+      implicit_.restart();
+    }
+  }
+
+  [[nodiscard]] std::string now() const { return fmt::format("at t = {:.9g}", t_); }
+
+  [[noreturn]] void fail() {
+    const model::Sources& sources = machine_.system.model.sources;
+    if (!undefined_y_.empty()) {
+      machine_.program.load(undefined_t_, undefined_y_);
+      throw_if_undefined(machine_.system, machine_.program, now(), failed);
+    }
+    if (unmet_ != nullptr) {
+      throw sources.error(unmet_->span, fmt::format("{} can no longer be met {}", unmet_->what, now()),
+                          "the mechanism locks or is torn apart here: check its sizes, or end the run sooner", failed);
+    }
+    // What changes fastest beside its size at the start is what blows up.
+    int worst = 0;
+    const auto haste = [&](int i) { return std::abs(f_[i]) / std::max(1.0, std::abs(machine_.start[i])); };
+    for (int i = 0; i < isize(y_); ++i) worst = haste(i) > haste(worst) ? i : worst;
+    const algebra::Symbol& symbol = machine_.residual.state[worst].symbol();
+    throw Error(fmt::format("the motion of {} blows up {}: {} is {:.6g} and changes at {:.3g}, and no step is short "
+                            "enough to follow it",
+                            symbol.name, now(), symbol.text(), y_[worst], f_[worst]),
+                "look for a force that grows without bound, a mechanism that locks, or coordinates that turn singular; "
+                "or loosen --tol",
+                failed);
+  }
+
+  Machine& machine_;
+  const Schedule& schedule_;
+  Ode ode_;
+  RungeKutta explicit_;
+  Radau implicit_;
+  Stepper* stepper_ = &explicit_;
+  SwitchFinder finder_;
+  DenseOutput dense_;
+  Vector y_, f_, end_, change_, undefined_y_;
+  double t_ = 0, h_ = 0, longest_ = 0, undefined_t_ = 0;
+  const mechanics::Level::Origin* unmet_ = nullptr;
+  Pace switching_, stepping_;
+  Tally tally_;
+  long rows_ = 1;
+  int evidence_ = 0, patience_ = 15;
+  bool just_rejected_ = false;
+};
+
+}  // namespace
+
+Tally integrate(Machine& machine, const Schedule& schedule) { return Integration(machine, schedule).run(); }
+
+}  // namespace appell::solve

@@ -1,0 +1,166 @@
+#include "solve/machine.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "mechanics/on_motion.h"
+#include "solve/assembly.h"
+#include "solve/diagnosis.h"
+
+namespace appell::solve {
+
+using namespace algebra;
+
+Machine::Machine(mechanics::System& system, mechanics::Residual residual, Compilation compilation)
+    : system(system),
+      residual(std::move(residual)),
+      program(system, this->residual, compilation),
+      dynamics(this->residual, program),
+      manifold(this->residual, program) {}
+
+std::unique_ptr<Machine> Machine::build(mechanics::System& system, const mechanics::Method* method,
+                                        Compilation compilation, const model::Notify& notify, const StageClock& clock) {
+  // Explicit accelerations divide by their pivots. If one vanishes at the start, the kernel takes over and says why.
+  for (bool may_solve = true;; may_solve = false) {
+    mechanics::Residual residual = make_residual(system, method, may_solve);
+    clock("derive");
+    auto machine = std::make_unique<Machine>(system, std::move(residual), compilation);
+    clock("compile");
+    assemble(system, machine->residual, machine->program);
+    machine->start = machine->program.state();
+    for (const model::Variable& input : system.model.inputs) {
+      Program& program = machine->program;
+      if (program.has_place(input.symbol))
+        program[input.symbol] = Evaluator(program.reader())(program.with_inputs(input.symbol));
+    }
+    if (!machine->has_sound_pivots()) continue;
+    machine->check_start(notify);
+    clock("assemble");
+    return machine;
+  }
+}
+
+bool Machine::has_sound_pivots() {
+  if (!residual.solved) return true;
+  Evaluator value(program.reader());
+  for (int j = 0; j < isize(residual.x); ++j) {
+    if (!(value(residual.solved->pivots[j]) > 1e-13 * value.magnitude(residual.solved->diagonal[j]))) return false;
+  }
+  return true;
+}
+
+void Machine::check_start(const model::Notify& notify) {
+  const std::string when = "at the start";
+  const bool solved = dynamics.start();
+  manifold.start();
+  const model::Model& model = system.model;
+  const auto nonlinear = std::find_if(system.rows.begin(), system.rows.end(),
+                                      [](const auto& row) { return row.order == 2 && !row.linear; });
+  if (!solved && residual.nonlinear) {
+    throw_if_undefined(system, program, when, Error::Kind::input);
+    const model::Constraint& constraint = model.constraints[nonlinear->constraint];
+    throw model.sources.error(constraint.span,
+                              fmt::format("no unique acceleration satisfies {} at the start", describe(constraint)),
+                              "check that it has a real solution, and that the loads prefer one");
+  }
+  if (!solved) throw_if_undefined(system, program, when, Error::Kind::input);
+  throw_if_unsolved(system, residual, program, dynamics, when, Error::Kind::input);
+  if (Vector rates(start.size()); !dynamics.rates(0, start, rates)) {
+    throw_if_undefined(system, program, when, Error::Kind::input);
+    throw Error("the accelerations have no finite value at the start",
+                "look for a parameter or an initial value that makes a divisor 0");
+  }
+  dynamics.remember();
+  if (residual.solved) return;
+  if (residual.levels.size() == 2 && !residual.nonlinear && !dynamics.reduction().is_definite()) {
+    throw Error("the kinetic energy is negative for some motion at the start",
+                "check the signs in each 'kinetic' and 'inertia'");
+  }
+  const auto rows =
+      std::count_if(system.rows.begin(), system.rows.end(), [](const auto& row) { return !row.f.is_zero(); });
+  if (const long extra = rows - dynamics.reduction().rank(); extra > 0) {
+    notify(
+        fmt::format("note: {} constraint row{} redundant at the start, so the multipliers are not unique: those of "
+                    "least norm are reported",
+                    extra, extra == 1 ? " is" : "s are"));
+  }
+}
+
+Observer::Observer(Machine& machine, bool with_accelerations) : machine_(machine) {
+  mechanics::System& system = machine.system;
+  const model::Model& model = system.model;
+  const auto add = [&](Expr symbol, Expr value) {
+    readings_.push_back({symbol.symbol().text(), {value}, std::nullopt});
+  };
+  const auto add_with_rate = [&](Expr symbol, Expr value) {
+    add(symbol, value);
+    if (with_accelerations) add(prime(symbol), system.kinematics.rate(value));
+  };
+  for (const Expr q : model.positions) add(q, q);
+  for (const Expr v : model.velocities) add(v, v);
+  for (int j = 0; with_accelerations && j < isize(system.accelerations); ++j)
+    add(system.accelerations[j], system.accelerations[j]);
+  for (int i = 0; i < isize(model.speeds); ++i) add_with_rate(model.speeds[i].symbol, system.speeds[i]);
+  for (const model::Variable& state : model.states) add_with_rate(state.symbol, state.symbol);
+  for (const model::Variable& input : model.inputs) add(input.symbol, input.symbol);
+  for (const model::Quantity& output : model.outputs) {
+    readings_.push_back(
+        {output.name, each([&](Expr e) { return output_value(e, output.span); }, output.values), output.span});
+  }
+  Exprs results;
+  for (const Reading& reading : readings_)
+    append(results, each([&](Expr e) { return machine.program.with_inputs(e); }, reading.values));
+  reads_unknowns_ = !symbols_of(results, tiers(Tier::acceleration, Tier::higher, Tier::multiplier)).empty();
+  routine_ = machine.program.compile(results);
+  row_.resize(results.size());
+}
+
+Expr Observer::output_value(Expr given, model::Span span) {
+  mechanics::System& system = machine_.system;
+  return system.model.sources.at(span, [&] {
+    Expr value = system.kinematics.resolve(given);
+    for (const Expr symbol : symbols_of(value, tiers(Tier::higher, Tier::multiplier))) {
+      if (machine_.program.has_place(symbol)) continue;
+      if (system.order() >= 3)
+        throw Error(fmt::format("{} is above what the dynamics gives", symbol.symbol().text()),
+                    "report a lower derivative");
+      // A derivative above the accelerations comes from the equations of motion in closed form.
+      machine_.program.load(0, machine_.start);
+      return mechanics::OnMotion(system, machine_.program.reader())(value);
+    }
+    return value;
+  });
+}
+
+const Vector& Observer::operator()(double t, const Vector& y) {
+  Program& program = machine_.program;
+  program.load(t, y);
+  bool known = true;
+  if (reads_unknowns_) {
+    held_ = program.values;
+    program.follow_branches();
+    known = machine_.dynamics.unknowns(t, y);
+    for (const Branch& branch : program.branches()) program.values[branch.place] = held_[branch.place];
+  }
+  const double* results = routine_(program.values.data());
+  std::transform(results, results + row_.size(), row_.begin(), [](double x) { return x + 0.0; });  // no -0
+  if (known && all_finite(row_)) return row_;
+
+  const std::string when = t == 0 ? "at the start" : fmt::format("at t = {:.9g}", t);
+  const Error::Kind kind = t == 0 ? Error::Kind::input : Error::Kind::computation;
+  throw_if_undefined(machine_.system, program, when, kind);
+  for (const Reading& reading : readings_) {
+    const bool finite = std::isfinite(max_norm(results, isize(reading.values)));
+    results += reading.values.size();
+    if (finite || !reading.span) continue;
+    throw machine_.system.model.sources.error(*reading.span,
+                                              fmt::format("the output '{}' has no finite value {}", reading.name, when),
+                                              "guard it with if(…), or remove it", kind);
+  }
+  throw Error("the accelerations have no finite value " + when,
+              "a singular position falls on this row: choose another --every", kind);
+}
+
+}  // namespace appell::solve

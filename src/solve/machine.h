@@ -1,0 +1,59 @@
+// A model compiled, and assembled at its initial state.
+#pragma once
+
+#include "solve/dynamics.h"
+#include "solve/manifold.h"
+
+namespace appell::solve {
+
+/// A reported scalar or vector.
+struct Reading {
+  std::string name;
+  Exprs values;
+  std::optional<model::Span> span;
+};
+
+/// Told when each stage of building is over.
+using StageClock = std::function<void(const char* stage)>;
+
+class Machine {
+ public:
+  /// With no method, takes the fastest. Throws if the start cannot be assembled or has no unique acceleration.
+  static std::unique_ptr<Machine> build(
+      mechanics::System& system, const mechanics::Method* method, Compilation compilation, const model::Notify& notify,
+      const StageClock& clock = [](const char*) {});
+  Machine(mechanics::System& system, mechanics::Residual residual, Compilation compilation);
+
+  mechanics::System& system;
+  const mechanics::Residual residual;
+  Program program;
+  Dynamics dynamics;
+  Manifold manifold;
+  Vector start;
+
+ private:
+  [[nodiscard]] bool has_sound_pivots();
+  void check_start(const model::Notify& notify);
+};
+
+/// Evaluates what a command reports.
+class Observer {
+ public:
+  /// Coordinates, rates, speeds, states, inputs and outputs; and if asked, the derivatives that the dynamics gives.
+  Observer(Machine& machine, bool with_accelerations);
+
+  [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
+  /// All components in order, on the branches that this state is on. Throws rather than give a number that is none.
+  const Vector& operator()(double t, const Vector& y);
+
+ private:
+  Expr output_value(Expr given, model::Span span);
+
+  Machine& machine_;
+  std::vector<Reading> readings_;
+  jit::Routine routine_;
+  bool reads_unknowns_ = false;
+  Vector row_, held_;
+};
+
+}  // namespace appell::solve

@@ -1,0 +1,47 @@
+// Projection of a state onto the constraints, one order of derivatives after another.
+#pragma once
+
+#include <deque>
+
+#include "solve/program.h"
+
+namespace appell::solve {
+
+class Manifold {
+ public:
+  Manifold(const mechanics::Residual& residual, Program& program);
+
+  [[nodiscard]] bool is_empty() const { return stages_.empty(); }
+  /// Takes each level's natural sizes and rank at the program's present state, which satisfies the constraints.
+  void start();
+
+  /// Moves y onto the constraints. Returns the origin of the row that still misses most, if that is by more than
+  /// the tolerance.
+  const mechanics::Level::Origin* project(double t, Vector& y, double tolerance);
+  /// Removes from a small change of the state what the last projection would remove.
+  void project_change(Vector& change) const;
+  /// Takes the ranks that the last projection found as those of the motion from here on.
+  void accept();
+  /// How near to dependent the position constraints are at the last projection: 1 is far, and 0 a singular position.
+  [[nodiscard]] double regularity() const { return regularity_; }
+
+ private:
+  struct Stage {
+    const mechanics::Level* level = nullptr;
+    int first = 0;
+    jit::Routine routine;
+    Vector sizes, residuals, step;
+    Matrix jacobian;
+    RowSpace space;
+    int rank = 0, found_rank = 0, used = 0;
+  };
+
+  bool linearize(Stage& stage);
+  int sound_rows(const Stage& stage, int rank, double tolerance);
+
+  Program& program_;
+  std::deque<Stage> stages_;
+  double distrusted_ = 0, regularity_ = 1;
+};
+
+}  // namespace appell::solve

@@ -1,0 +1,24 @@
+// Finds a locally nearest solution of nonlinear equations from far away. It knows nothing of mechanics.
+#pragma once
+
+#include <functional>
+
+#include "solve/linear.h"
+
+namespace appell::solve {
+
+struct Problem {
+  int unknowns = 0;
+  int weighed = 0;  ///< the first unknowns, whose distance from 0 counts
+  /// Residuals and their Jacobian, with rows of about unit size. Returns whether they are finite.
+  std::function<bool(const Vector& x, Vector& residuals, Matrix& jacobian)> linearize;
+  /// The worst residual, relative to its own scale.
+  std::function<double(const Vector& x)> miss;
+};
+
+constexpr double solved_miss = 1e-10;
+
+/// A solution locally nearest to 0; or if none is found, the point that comes nearest to being one.
+Vector nearest_solution(const Problem& problem);
+
+}  // namespace appell::solve

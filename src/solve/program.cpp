@@ -1,0 +1,125 @@
+#include "solve/program.h"
+
+#include <cmath>
+#include <utility>
+
+#include "tape/lower.h"
+
+namespace appell::solve {
+
+using namespace algebra;
+
+double Branch::flag(double value) const {
+  if (std::isnan(value)) return value;
+  if (value != 0) return value < 0 ? -1 : 1;
+  return kind == Kind::sign ? 0 : kind == Kind::less ? 1 : -1;
+}
+
+Program::Program(mechanics::System& system, const mechanics::Residual& residual, Compilation compilation)
+    : system_(system),
+      compilation_(compilation),
+      state_size_(isize(residual.state)),
+      inputs_([this](Expr e) { return input(e); }, {tiers(Tier::input)}),
+      flags_([this](Expr e) { return flagged(e); }, {tiers(Tier::branch)}) {
+  place(system.model.time);
+  for (const Exprs* symbols : {&residual.state, &residual.x, &residual.mu}) {
+    for (const Expr symbol : *symbols) place(symbol);
+  }
+}
+
+int Program::place(Expr symbol) {
+  const auto [entry, fresh] = places_.try_emplace(symbol, isize(values));
+  if (fresh) values.push_back(0);
+  return entry->second;
+}
+
+Values Program::reader() const {
+  return [this](Expr symbol) { return has_place(symbol) ? values[places_.at(symbol)] : 0; };
+}
+
+Expr Program::input(Expr e) {
+  if (e.op() != Op::symbol || !e.reads(tiers(Tier::input))) return e;
+  const model::Variable& about = system_.model.inputs[e.symbol().tag.index];
+  constexpr Tiers allowed = tiers(Tier::time, Tier::position, Tier::velocity, Tier::state, Tier::input);
+  const Expr value = system_.kinematics.resolve(about.value.value_or(0), allowed, about.span, "an input");
+  for (const Expr other : symbols_of(value, tiers(Tier::input))) {
+    if (other < e) continue;
+    throw system_.model.sources.error(
+        about.span, "the input '" + e.symbol().name + "' depends on itself, by way of " + other.symbol().name,
+        "write it in the state alone");
+  }
+  return inputs_(value);
+}
+
+Expr Program::flagged(Expr e) {
+  const Node node = e.node();
+  if (node.op < Op::abs || node.op > Op::if_at_most) return e;
+  const auto [a, b, x, y] = node.args;
+  // What only a solve or a quadrature knows has no root on the dense output, so it chooses anew at each call.
+  const Expr gap = a - b;
+  if ((a.op() == Op::symbol && a.reads(tiers(Tier::datum))) ||
+      gap.reads(tiers(Tier::acceleration, Tier::higher, Tier::multiplier)) ||
+      !symbols_of(gap, tiers(Tier::bound)).empty()) {
+    return e;
+  }
+  const Branch::Kind kind = node.op == Op::sign         ? Branch::Kind::sign
+                            : node.op == Op::if_at_most ? Branch::Kind::at_most
+                                                        : Branch::Kind::less;
+  Expr& flag = flag_symbols_[{gap, kind}];
+  if (flag.is_zero()) {
+    flag = make_symbol("flag", Tier::datum, model::Role::other);
+    branches_.push_back({kind, gap, place(flag)});
+  }
+  switch (node.op) {
+    case Op::sign: return flag;
+    case Op::abs: return flag * a;
+    case Op::min: return if_less(flag, 0, a, b);
+    case Op::max: return if_less(flag, 0, b, a);
+    default: return if_less(flag, 0, x, y);
+  }
+}
+
+jit::Routine Program::compile(const Exprs& results) {
+  return {tape::lower(results, [this](Expr symbol) { return place(symbol); }), compilation_.machine_code};
+}
+
+jit::Routine& Program::gaps() {
+  if (!gaps_.is_built() || gaps_.tape().results.size() != branches_.size()) {
+    Exprs results;
+    for (const Branch& branch : branches_) results.push_back(branch.gap);
+    gaps_ = compile(results);
+  }
+  return gaps_;
+}
+
+void Program::follow_branches() {
+  // A gap may read the flags of the switches within it, so go round until all is settled.
+  bool changed = !branches_.empty();
+  for (int pass = 0; changed && pass <= isize(branches_); ++pass) {
+    changed = false;
+    jit::Routine& routine = gaps();
+    const double* gap = routine(values.data());
+    for (const Branch& branch : branches_) {
+      const double flag = branch.flag(*gap++), before = std::exchange(values[branch.place], flag);
+      changed = changed || (flag != before && !(std::isnan(flag) && std::isnan(before)));
+    }
+  }
+}
+
+Vector row_sizes(const ExprMatrix& jacobian, Evaluator& value) {
+  Vector sizes;
+  for (const Exprs& row : jacobian) {
+    double size = 0;
+    for (const Expr entry : row) size = std::max(size, value.magnitude(entry));
+    sizes.push_back(size > 0 && std::isfinite(size) ? size : 1);
+  }
+  return sizes;
+}
+
+Exprs flattened(const ExprMatrix& matrix) {
+  Exprs entries;
+  for (const Exprs& row : matrix) append(entries, row);
+  return entries;
+}
+
+}  // namespace appell::solve

@@ -1,0 +1,86 @@
+// The numbers that a model's routines share, and the compiling of those routines.
+//
+// Each switch (`if`, `sign`, `abs`, `min`, `max`) reads a branch flag among those numbers. So a step can hold its
+// branches, and a change of branch compiles nothing.
+#pragma once
+
+#include "algebra/evaluate.h"
+#include "jit/routine.h"
+#include "mechanics/residual.h"
+#include "solve/linear.h"
+
+namespace appell::solve {
+
+using algebra::Expr;
+using algebra::ExprMatrix;
+using algebra::Exprs;
+using algebra::isize;
+
+struct Compilation {
+  bool machine_code = true;
+  bool inputs_are_arguments = false;  ///< else their expressions are compiled in
+};
+
+struct Branch {
+  enum class Kind { less, at_most, sign };
+
+  Kind kind = Kind::less;
+  Expr gap;  ///< the flag is its sign; for `less` and `at_most`, -1 where that holds of it and 0, and else 1
+  int place = 0;
+
+  [[nodiscard]] double flag(double value) const;
+};
+
+class Program {
+ public:
+  /// The values start with t, then y, x and μ.
+  Program(mechanics::System& system, const mechanics::Residual& residual, Compilation compilation);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program() = default;
+
+  Vector values;
+
+  /// Where a symbol's value is; a symbol met for the first time gets a new place.
+  int place(Expr symbol);
+  [[nodiscard]] bool has_place(Expr symbol) const { return places_.contains(symbol); }
+  double& operator[](Expr symbol) { return values[place(symbol)]; }
+  /// Reads the present values, for an evaluator.
+  [[nodiscard]] algebra::Values reader() const;
+  void load(double t, const Vector& y) {
+    values[0] = t;
+    std::copy(y.begin(), y.end(), values.begin() + 1);
+  }
+  [[nodiscard]] Vector state() const { return {values.begin() + 1, values.begin() + 1 + state_size_}; }
+
+  Expr with_inputs(Expr e) { return inputs_(e); }
+  /// With inputs, unless they are arguments, and with flags for its switches.
+  Expr prepared(Expr e) { return flags_(compilation_.inputs_are_arguments ? e : inputs_(e)); }
+  /// Compiles expressions that have had one of the two.
+  jit::Routine compile(const Exprs& results);
+
+  [[nodiscard]] const std::vector<Branch>& branches() const { return branches_; }
+  /// The routine that gives every branch's gap.
+  jit::Routine& gaps();
+  /// Sets each flag to the branch that the present values are on.
+  void follow_branches();
+
+ private:
+  Expr input(Expr e);
+  Expr flagged(Expr e);
+
+  mechanics::System& system_;
+  Compilation compilation_;
+  int state_size_;
+  std::map<Expr, int> places_;
+  algebra::Rewriter inputs_, flags_;
+  std::map<std::pair<Expr, Branch::Kind>, Expr> flag_symbols_;
+  std::vector<Branch> branches_;
+  jit::Routine gaps_;
+};
+
+/// The natural size of each row of a Jacobian, at the evaluator's values; 1 for a row that has none.
+Vector row_sizes(const ExprMatrix& jacobian, algebra::Evaluator& value);
+Exprs flattened(const ExprMatrix& matrix);
+
+}  // namespace appell::solve

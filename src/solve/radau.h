@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+
+#include "solve/stepper.h"
+
+namespace appell::solve {
+
+/// Radau IIA of order 5, for stiff systems (Hairer and Wanner, Solving Ordinary Differential Equations II, IV.8).
+/// Newton's method runs in the eigenvectors of the tableau: one real system and one complex.
+class Radau : public Stepper {
+ public:
+  Radau(const Ode& ode, int size);
+
+  bool attempt(double t, double h, const Vector& y, const Vector& f) override;
+  bool interpolate(DenseOutput& dense) override;
+  [[nodiscard]] int error_order() const override { return 4; }
+  [[nodiscard]] double stiffness() const override;
+  /// Forgets the Jacobian and the last step, after a switch.
+  void restart();
+
+ private:
+  using Complex = std::complex<double>;
+
+  void refresh(double t, const Vector& y);
+  void factor(double h);
+  bool converge(double t, double h, const Vector& y);
+  void estimate(double h, const Vector& f);
+
+  int n_;
+  Matrix jacobian_, real_;
+  Grid<Complex> complex_;
+  Lu<double> real_lu_;
+  Lu<Complex> complex_lu_;
+  std::array<Vector, 3> Z_, F_;  // each stage's change of y, and its rates
+  Vector point_, real_step_;
+  std::vector<Complex> complex_step_;
+  DenseOutput last_;
+  double factored_h_ = 0, jacobian_t_ = 0, fastest_ = 0;
+  bool stale_ = true;
+};
+
+}  // namespace appell::solve

@@ -1,0 +1,137 @@
+#include "solve/reduction.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace appell::solve {
+namespace {
+
+const double* row_of(const double* matrix, int row, int length) {
+  return matrix + static_cast<std::size_t>(row) * length;
+}
+
+}  // namespace
+
+void Reduction::choose(const double* A, const Vector& row_sizes) {
+  const auto size = [&](int row) { return std::max(row_sizes[row], max_norm(row_of(A, row, n_), n_)); };
+  scratch_.resize(g_, n_);
+  for (int i = 0; i < g_; ++i) {
+    const double inverse = 1 / size(i);
+    for (int j = 0; j < n_; ++j) scratch_[i][j] = inverse * row_of(A, i, n_)[j];
+  }
+  row_space_.factor(scratch_);
+  const int r = row_space_.rank();
+  rows_.resize(r);
+  scratch_.resize(n_, r);
+  for (int i = 0; i < r; ++i) {
+    rows_[i] = row_space_.row(i);
+    const double inverse = 1 / size(rows_[i]);
+    for (int j = 0; j < n_; ++j) scratch_[j][i] = inverse * row_of(A, rows_[i], n_)[j];
+  }
+  column_space_.factor(scratch_);
+  dependent_.resize(r);
+  independent_.resize(n_ - r);
+  for (int j = 0; j < n_; ++j) (j < r ? dependent_[j] : independent_[j - r]) = r > 0 ? column_space_.row(j) : j;
+}
+
+bool Reduction::uses(int row) const { return std::find(rows_.begin(), rows_.end(), row) != rows_.end(); }
+
+void Reduction::factor(const double* H, const double* A) {
+  H_ = H;
+  A_ = A;
+  const int r = rank(), f = n_ - r;
+  scratch_.resize(r, r);
+  slopes_.resize(f, r);
+  for (int i = 0; i < r; ++i) {
+    const double* row = row_of(A, rows_[i], n_);
+    for (int d = 0; d < r; ++d) scratch_[i][d] = row[dependent_[d]];
+    for (int k = 0; k < f; ++k) slopes_[k][i] = -row[independent_[k]];
+  }
+  dependent_lu_.factor(scratch_);
+  for (int k = 0; k < f; ++k) dependent_lu_.solve(slopes_[k]);
+
+  const auto along = [&](const double* vector, int k) {
+    double sum = vector[independent_[k]];
+    for (int d = 0; d < r; ++d) sum += slopes_[k][d] * vector[dependent_[d]];
+    return sum;
+  };
+  reduced_.resize(f, f);
+  force_.resize(n_);
+  for (int k = 0; k < f; ++k) {
+    for (int j = 0; j < n_; ++j) force_[j] = along(row_of(H, j, n_), k);
+    for (int i = 0; i < f; ++i) reduced_[i][k] = along(force_.data(), i);
+  }
+  reduced_lu_.factor(reduced_);
+}
+
+void Reduction::solve(double* z) {
+  const int r = rank(), f = n_ - r;
+  const auto unbalanced = [&](int j) {
+    return z[j] - std::inner_product(x_.begin(), x_.end(), row_of(H_, j, n_), 0.0);
+  };
+  x_.assign(n_, 0);
+  small_.resize(n_);
+  for (int i = 0; i < r; ++i) small_[i] = z[n_ + rows_[i]];
+  dependent_lu_.solve(small_.data());
+  for (int d = 0; d < r; ++d) x_[dependent_[d]] = small_[d];
+
+  for (int j = 0; j < n_; ++j) force_[j] = r > 0 ? unbalanced(j) : z[j];
+  for (int k = 0; k < f; ++k) {
+    small_[k] = force_[independent_[k]];
+    for (int d = 0; d < r; ++d) small_[k] += slopes_[k][d] * force_[dependent_[d]];
+  }
+  reduced_lu_.solve(small_.data());
+  for (int k = 0; k < f; ++k) {
+    x_[independent_[k]] = small_[k];
+    for (int d = 0; d < r; ++d) x_[dependent_[d]] += slopes_[k][d] * small_[k];
+  }
+
+  for (int d = 0; d < r; ++d) small_[d] = unbalanced(dependent_[d]);
+  dependent_lu_.solve_transposed(small_.data());
+  std::copy(x_.begin(), x_.end(), z);
+  std::fill(z + n_, z + n_ + g_, 0);
+  for (int i = 0; i < r; ++i) z[n_ + rows_[i]] = small_[i];
+}
+
+void Reduction::minimize(double* multipliers) {
+  const int r = rank();
+  if (r == g_) return;
+  scratch_.resize(r, g_);
+  small_.assign(r, 0);
+  for (int d = 0; d < r; ++d) {
+    for (int i = 0; i < g_; ++i) small_[d] += multipliers[i] * (scratch_[d][i] = row_of(A_, i, n_)[dependent_[d]]);
+  }
+  column_space_.factor(scratch_);
+  column_space_.least_norm(small_, r, x_);
+  for (int i = 0; i < g_; ++i) multipliers[i] = max_norm(row_of(A_, i, n_), n_) == 0 ? 0 : x_[i];
+}
+
+std::vector<int> Reduction::undetermined(const Vector& diagonal_sizes) const {
+  const int r = rank(), f = n_ - r;
+  Matrix h, scaled = reduced_;
+  h.resize(n_, f);
+  Vector sizes(f);
+  for (int k = 0; k < f; ++k) {
+    h[independent_[k]][k] = 1;
+    for (int d = 0; d < r; ++d) h[dependent_[d]][k] = std::abs(slopes_[k][d]) > 1e-12 ? slopes_[k][d] : 0;
+    for (int j = 0; j < n_; ++j) sizes[k] += h[j][k] * h[j][k] * diagonal_sizes[j];
+    sizes[k] = sizes[k] > 0 ? std::sqrt(sizes[k]) : 1;
+  }
+  for (int i = 0; i < f; ++i) {
+    for (int k = 0; k < f; ++k) scaled[i][k] /= sizes[i] * sizes[k];
+  }
+  RowSpace space;
+  space.factor(scaled);
+  const int resisted = space.rank(1e-14);
+  std::vector<int> loose;
+  for (int j = 0; j < n_ && resisted < f; ++j) {
+    for (int k = 0; k < f; ++k) h[j][k] /= sizes[k];
+    const double whole = max_norm(h[j], f);
+    space.reject(h[j], resisted);
+    if (max_norm(h[j], f) > 1e-6 * whole) loose.push_back(j);
+  }
+  return loose;
+}
+
+}  // namespace appell::solve

@@ -1,0 +1,18 @@
+// What a tape calls. The interpreter and the machine code call the same functions, and so give the same bits.
+#pragma once
+
+#include "tape/tape.h"
+
+namespace appell::tape {
+
+/// Whether this processor has AVX2 and a fused multiply-add.
+bool has_avx2();
+/// Whether a fused multiply-add is an instruction here, and not a slow emulation.
+bool fuses();
+
+double call(double a, double b, int function);
+/// Writes padded(count) sines, then as many cosines.
+void sines(const double* angles, double* results, int count);
+double integrate(const Tape* integrand, double* cells);
+
+}  // namespace appell::tape

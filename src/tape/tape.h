@@ -1,0 +1,58 @@
+// A straight-line program over numbered cells, each written once.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "algebra/graph.h"
+
+namespace appell::tape {
+
+using algebra::isize;
+
+enum class Code : std::uint8_t {
+  // clang-format off
+  add, subtract, multiply, divide, negate, sqrt, abs,
+  multiply_add,       ///< a*b + c, rounded once
+  multiply_subtract,  ///< a*b - c
+  subtract_product,   ///< c - a*b
+  less, at_most, differs, ordered,  ///< comparisons of a and b; only `select` may read the result
+  select,     ///< b where a holds, else c
+  call,       ///< the algebra's function number c, of a and b
+  pass,       ///< copies a into a cell that a kernel reads
+  sines,      ///< kernel: the b cells from a on give sines from `to` on, then cosines; see `padded`
+  integrate,  ///< kernel: integral number b, of the cells from a on
+  output,     ///< writes a to result number `to`
+  // clang-format on
+};
+
+struct Instruction {
+  Code code = Code::add;
+  int to = 0, a = 0, b = 0, c = 0;
+};
+
+/// How many of a, b and c are cells that the instruction reads as operands.
+int operand_count(Code code);
+
+/// Sines are taken four at a time.
+constexpr int padded(int count) { return (count + 3) / 4 * 4; }
+
+/// The cells are the inputs, then constants and kernels' cells, then temporaries.
+struct Tape {
+  std::vector<int> inputs;      ///< for each input cell, its place among the arguments
+  std::vector<double> image;    ///< the first values of all cells but the temporaries
+  int cells = 0;                ///< with the temporaries
+  std::vector<double> results;  ///< the results' first values: constant ones are never written again
+  std::vector<Instruction> code;
+  /// The integrand of each integral. Its arguments are the kernel's cells: the variable, the two ends, and the rest.
+  std::vector<Tape> integrands;
+
+  [[nodiscard]] int first_temporary() const { return isize(image); }
+  /// Arithmetic operations and functions. A fused multiply and add are two.
+  [[nodiscard]] int operations() const;
+};
+
+/// Runs a tape. `cells` starts as the image, filled up to `tape.cells`. This is the reference for the machine code.
+void interpret(const Tape& tape, const double* arguments, double* results, double* cells);
+
+}  // namespace appell::tape
