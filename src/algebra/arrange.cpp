@@ -9,7 +9,8 @@
 namespace appell::algebra {
 namespace {
 
-constexpr int max_terms_to_factor = 60;
+constexpr int max_terms_to_factor = 30;
+constexpr int max_pieces_to_factor = 10;
 
 int exponent_in(const Powers& powers, int piece) {
   const auto found =
@@ -50,6 +51,7 @@ std::optional<std::pair<Rational, std::vector<std::pair<Terms, int>>>> factorize
     if (total == 1) return std::nullopt;
     used.push_back(piece);
   }
+  if (isize(used) > max_pieces_to_factor) return std::nullopt;
   for (Term& term : terms) {
     for (auto& [piece, n] : term.powers)
       piece = static_cast<int>(std::lower_bound(used.begin(), used.end(), piece) - used.begin());
@@ -67,6 +69,13 @@ std::optional<std::pair<Rational, std::vector<std::pair<Terms, int>>>> factorize
   return std::pair(factors.constant, result);
 }
 
+bool has_call(const Formula& formula) {
+  return formula->kind == FormulaNode::Kind::call ||
+         std::any_of(formula->parts.begin(), formula->parts.end(), has_call) ||
+         std::any_of(formula->factors.begin(), formula->factors.end(),
+                     [](const Factor& factor) { return has_call(factor.base); });
+}
+
 class Arranger {
  public:
   /// What a nested arrangement takes out first.
@@ -75,11 +84,22 @@ class Arranger {
   explicit Arranger(const std::vector<Piece>& pieces, Bias bias = Bias::none) : pieces_(pieces), bias_(bias) {}
 
   Formula flat(const Terms& terms) {
-    return grouped(terms, [&](const Term& term, int piece) {
-      const Piece& p = pieces_[piece];
-      if (p.tier >= Tier::input) return true;
-      return p.function && p.tier != Tier::parameter && !is_inertial(term);
-    });
+    return grouped(
+        terms,
+        [&](const Term& term, int piece) {
+          const Piece& p = pieces_[piece];
+          if (p.tier >= Tier::input) return true;
+          return p.function && p.tier != Tier::parameter && !is_inertial(term);
+        },
+        [&](const Terms& group) { return by_function(group); });
+  }
+
+  Formula collected(const Terms& terms) {
+    const auto leads = [&](const Term& term, int piece) {
+      return is_inertial(term) ? pieces_[piece].tier >= Tier::acceleration : pieces_[piece].function;
+    };
+    const auto inner = [&](const Terms& group) { return functions_alike(group) ? split(group) : by_function(group); };
+    return factored(terms, [&](const Terms& rest) { return grouped(rest, leads, inner); });
   }
 
   Formula nested(const Terms& terms) {
@@ -127,7 +147,7 @@ class Arranger {
     }
     for (const auto& [factor, tier] : sums) {
       const int within = tier == Tier::parameter ? -1 : 2 * static_cast<int>(tier) + 1;
-      factors.emplace_back(Key{tier >= Tier::velocity ? 3 : 0, within, false, 0}, factor);
+      factors.emplace_back(Key{tier >= Tier::velocity && has_call(factor.base) ? 3 : 0, within, false, 0}, factor);
     }
     std::stable_sort(factors.begin(), factors.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
     std::vector<Factor> ordered;
@@ -176,7 +196,8 @@ class Arranger {
     for (const Term& term : terms) content = gcd(content, term.coefficient);
     int saving = -numeral_size(content);
     for (const Term& term : terms) saving += numeral_size(term.coefficient) - numeral_size(term.coefficient / content);
-    if (saving <= 0) content = 1;
+    const bool tidier = terms.size() > 5 || (saving == 0 && content.is_integer());
+    if (saving <= 0 && !(tidier && numeral_size(content) < 2 && content.denominator() < 10000)) content = 1;
     for (Term& term : terms) term.coefficient = term.coefficient / content;
 
     Formula best;
@@ -197,7 +218,7 @@ class Arranger {
   }
 
   /// One term for each product of the pieces that `leads` picks.
-  Formula grouped(const Terms& terms, const std::function<bool(const Term&, int)>& leads) {
+  Formula grouped(const Terms& terms, const std::function<bool(const Term&, int)>& leads, const Inner& inner) {
     std::map<Powers, int> places;
     std::vector<Terms> groups;
     for (const Term& term : sorted(terms)) {
@@ -207,17 +228,22 @@ class Arranger {
       if (fresh) groups.emplace_back();
       groups[place->second].push_back(term);
     }
-    const Inner by_function = [&](const Terms& rest) {
-      if (std::all_of(rest.begin(), rest.end(),
-                      [&](const Term& term) { return functions_of(term) == functions_of(rest[0]); })) {
-        return plain(rest);
-      }
-      return grouped(rest, [&](const Term&, int piece) { return pieces_[piece].function; });
-    };
     std::vector<Formula> parts;
     parts.reserve(groups.size());
-    for (const Terms& group : groups) parts.push_back(factored(group, by_function));
+    for (const Terms& group : groups) parts.push_back(factored(group, inner));
     return sum_formula(parts);
+  }
+
+  Formula by_function(const Terms& terms) {
+    if (functions_alike(terms)) return plain(terms);
+    return grouped(
+        terms, [&](const Term&, int piece) { return pieces_[piece].function; },
+        [&](const Terms& group) { return plain(group); });
+  }
+
+  [[nodiscard]] bool functions_alike(const Terms& terms) const {
+    return std::all_of(terms.begin(), terms.end(),
+                       [&](const Term& term) { return functions_of(term) == functions_of(terms[0]); });
   }
 
   [[nodiscard]] Powers functions_of(const Term& term) const {
@@ -268,6 +294,10 @@ class Arranger {
 }  // namespace
 
 Formula arrange_flat(const Terms& terms, const std::vector<Piece>& pieces) { return Arranger(pieces).flat(terms); }
+
+Formula arrange_collected(const Terms& terms, const std::vector<Piece>& pieces) {
+  return Arranger(pieces).collected(terms);
+}
 
 Formula arrange_nested(const Terms& terms, const std::vector<Piece>& pieces) {
   Formula best;

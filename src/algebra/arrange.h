@@ -19,6 +19,8 @@ struct Piece {
 /// In these, a term's powers are of pieces, and may be negative.
 /// As a textbook has it: a term for each acceleration, then one for each product of rates and functions.
 Formula arrange_flat(const Terms& terms, const std::vector<Piece>& pieces);
+/// For a longer sum: what all terms share, times a term for each acceleration and one for each product of functions.
+Formula arrange_collected(const Terms& terms, const std::vector<Piece>& pieces);
 /// As short as a greedy search makes it, with common factors taken out at every level.
 Formula arrange_nested(const Terms& terms, const std::vector<Piece>& pieces);
 

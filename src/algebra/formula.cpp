@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "algebra/expr.h"
 
@@ -124,8 +125,7 @@ Formula transcribe(Expr e, const std::vector<Formula>& args) {
     case Op::neg:
       if (args[0]->kind == Kind::sum) {
         std::vector<Formula> terms = sum_formula({negated(args[0])})->parts;
-        const auto first = std::find_if_not(terms.begin(), terms.end(), is_negative);
-        if (first != terms.end()) std::rotate(terms.begin(), first, first + 1);
+        std::stable_partition(terms.begin(), terms.end(), std::not_fn(is_negative));
         return sum_formula(terms);
       }
       return negated(args[0]);

@@ -30,7 +30,8 @@ Formula verbatim(Expr root) {
 }  // namespace
 
 Formula prefer(const Formula& customary, const Formula& other) {
-  const bool shorter = customary->size > 70 ? other->size < customary->size : 4 * other->size + 6 < 3 * customary->size;
+  const bool shorter =
+      customary->size > 70 ? 5 * other->size < 4 * customary->size : 3 * other->size + 4 < 2 * customary->size;
   return shorter ? other : customary;
 }
 
@@ -60,6 +61,9 @@ int Typesetter::divisor_piece(int divisor) {
   if (divisors_.contains(divisor)) return divisors_[divisor];
   const Polynomial polynomial = expansion_.divisor(divisor);
   Piece piece{(*this)({polynomial, {}}), Tier::parameter, true, ~std::uint32_t{0}, nullptr};
+  if (piece.formula->kind == FormulaNode::Kind::sum && is_negative(piece.formula->parts[0])) {
+    piece.formula = negated(sum_formula({negated(piece.formula)}));  // the sign goes to the product that it is in
+  }
   for (const Term& term : polynomial.terms()) {
     for (const auto& [variable, n] : term.powers) {
       piece.tier =
@@ -192,8 +196,13 @@ Formula Typesetter::operator()(const Fraction& fraction) {
   expansion_.spend(20L * fraction.above.length());
   const Terms terms = terms_of(fraction, !fraction.below.empty());
   if (terms.size() < 2) return arrange_flat(terms, pieces_);
-  expansion_.spend(150L * isize(terms));
+  expansion_.spend((fraction.below.empty() ? 200L : 400L) * isize(terms));
   Formula customary = arrange_flat(terms, pieces_), shortest = arrange_nested(terms, pieces_);
+  if (customary->size > 30) {
+    const Formula collected = arrange_collected(terms, pieces_);
+    customary = prefer(customary, collected);
+    if (prefer(customary, shortest) != customary && collected->size < customary->size) customary = collected;
+  }
   if (!fraction.below.empty()) {
     const Terms over_one = terms_of(fraction, false);
     const Formula quotient = arrange_nested(over_one, pieces_);

@@ -7,7 +7,7 @@
 
 namespace appell::algebra {
 
-/// Keeps the customary form unless the other is much shorter, or both are long.
+/// Keeps the customary form unless the other is much shorter.
 Formula prefer(const Formula& customary, const Formula& other);
 
 class Typesetter {

@@ -112,19 +112,32 @@ class Integration {
     end_ = stepper_->end;
     Manifold& manifold = machine_.manifold;
     if (manifold.is_empty()) return ode_.measure(stepper_->error, end_);
-    if (const double whole = ode_.measure(stepper_->error, end_); whole > 1e3) return whole;
-    unmet_ = manifold.project(t_ + h, end_, ode_.tolerance);
+    if (const double whole = ode_.measure(stepper_->error, end_); whole > std::max(1e3, 1e-5 / ode_.tolerance))
+      return whole;
+    // In passing a singular position, no step can be more exact than rounding allows there, and a rough one
+    // could change branch.
+    const double rounding = std::min(1e-6, 1e-14 / std::pow(manifold.regularity(), 2));
+    const double tolerance = passing_ ? std::clamp(ode_.tolerance, rounding, 1e-4) : ode_.tolerance;
+    unmet_ = manifold.project(t_ + h, end_, tolerance);
     if (unmet_ != nullptr) return INFINITY;
     manifold.project_change(stepper_->error);
-    for (std::size_t i = 0; i < y_.size(); ++i) change_[i] = end_[i] - stepper_->end[i];
-    return std::max(ode_.measure(stepper_->error, end_), ode_.measure(change_, end_) / 10);
+    return std::max(ode_.measure(stepper_->error, end_) * ode_.tolerance, manifold.drift() / 10) / tolerance;
+  }
+
+  /// Within a distance d of a singular position, rounding grows as 1/d³. So when one is near, aim to have it midway
+  /// between two stages of a step of full length, rather than creep up on it.
+  [[nodiscard]] double straddling_step() const {
+    if (time_to_singularity_ > 1.6 * h_) return h_;
+    return time_to_singularity_ > 0.6 * h_ ? std::min(h_, time_to_singularity_ - 0.5 * h_)
+                                           : std::max(time_to_singularity_ / 0.55, 0.1 * h_);
   }
 
   void step() {
     // A stiff part's dense output is poor, so implicit steps land on the rows.
     const double stop = stepper_ == &implicit_ ? row_time() : schedule_.until;
-    const bool lands = t_ + 1.01 * h_ >= stop;
-    const double h = lands ? stop - t_ : h_;
+    const double wanted = straddling_step();
+    const bool lands = t_ + 1.01 * wanted >= stop;
+    const double h = lands ? stop - t_ : wanted;
     double error = attempt(h);
     const bool needs_dense = stepper_ == &implicit_ || !machine_.program.branches().empty() || row_time() < t_ + h;
     if (error <= 1 && needs_dense) {
@@ -140,7 +153,7 @@ class Integration {
       return;
     }
     const double next = h * std::min(factor, std::exchange(just_rejected_, false) ? 1.0 : 6.0);
-    h_ = std::min(longest_, lands && factor > 1 ? std::max(h_, next) : next);
+    h_ = std::min(longest_, h < h_ && factor > 1 ? std::max(h_, next) : next);
     advance(lands ? stop : t_ + h);
     ++tally_.steps;
     if (t_ < schedule_.until && (h_ < 4e-16 * t_ || stepping_.is_stuck(t_))) fail();
@@ -149,11 +162,17 @@ class Integration {
 
   void advance(double end) {
     Manifold& manifold = machine_.manifold;
+    const double before = manifold.regularity();
     manifold.accept();
+    const double fall = before - manifold.regularity();
+    passing_ =
+        before < 0.3 && (std::abs(fall) > 0.05 * before || (passing_ && before < 0.01 && ++lingering_ % 20 != 0));
+    time_to_singularity_ = fall > 0 && before < 0.3 ? (end - t_) * manifold.regularity() / fall : INFINITY;
     std::optional<SwitchFinder::Found> found;
     if (!machine_.program.branches().empty()) found = finder_.first(dense_, end);
     if (found) {
       end = found->t;
+      time_to_singularity_ += dense_.t + dense_.h - end;
       dense_.at(end, end_);
       manifold.project(end, end_, ode_.tolerance);
     }
@@ -235,13 +254,13 @@ class Integration {
   SwitchFinder finder_;
   DenseOutput dense_;
   Vector y_, f_, end_, change_, undefined_y_;
-  double t_ = 0, h_ = 0, longest_ = 0, undefined_t_ = 0;
+  double t_ = 0, h_ = 0, longest_ = 0, undefined_t_ = 0, time_to_singularity_ = INFINITY;
   const mechanics::Level::Origin* unmet_ = nullptr;
   Pace switching_, stepping_;
   Tally tally_;
   long rows_ = 1;
-  int evidence_ = 0, patience_ = 15;
-  bool just_rejected_ = false;
+  int lingering_ = 0, evidence_ = 0, patience_ = 15;
+  bool just_rejected_ = false, passing_ = false;
 };
 
 }  // namespace

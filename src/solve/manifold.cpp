@@ -62,7 +62,7 @@ int Manifold::sound_rows(const Stage& stage, int rank, double tolerance) {
 
 const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double tolerance) {
   program_.load(t, y);
-  distrusted_ = 0;
+  distrusted_ = drift_ = 0;
   for (Stage& stage : stages_) {
     double* x = program_.values.data() + 1 + stage.first;
     const int n = stage.jacobian.columns;
@@ -70,6 +70,7 @@ const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double to
     int rank = stage.rank;
     for (int pass = 0; pass < 10; ++pass) {
       if (!linearize(stage)) return stage.level->origins.data();
+      if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / std::max(1.0, max_norm(x, n)));
       stage.found_rank = stage.space.rank();
       rank = stage.level->linear ? stage.found_rank : std::min(rank, stage.found_rank);
       stage.space.coordinates(stage.residuals, rank, stage.step);
@@ -81,7 +82,7 @@ const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double to
       if (rank == stage.found_rank) break;
       rank = stage.found_rank;
     }
-    if (stage.first == 0 && stage.rank > 0) regularity_ = stage.space.pivot(stage.rank - 1);
+    if (stage.first == 0 && stage.rank > 0) found_regularity_ = stage.space.pivot(stage.rank - 1);
 
     double worst = std::max(tolerance, 1e-12) * (1 + max_norm(x, n));
     const mechanics::Level::Origin* unmet = nullptr;
@@ -102,6 +103,7 @@ void Manifold::project_change(Vector& change) const {
 
 void Manifold::accept() {
   for (Stage& stage : stages_) stage.rank = stage.found_rank;
+  regularity_ = found_regularity_;
 }
 
 }  // namespace appell::solve

@@ -22,8 +22,11 @@ class Manifold {
   void project_change(Vector& change) const;
   /// Takes the ranks that the last projection found as those of the motion from here on.
   void accept();
-  /// How near to dependent the position constraints are at the last projection: 1 is far, and 0 a singular position.
+  /// How near to dependent the position constraints are at the last accepted state: 1 is far, and 0 a singular
+  /// position.
   [[nodiscard]] double regularity() const { return regularity_; }
+  /// How far the state was from satisfying the constraints before the last projection, relative to its size.
+  [[nodiscard]] double drift() const { return drift_; }
 
  private:
   struct Stage {
@@ -41,7 +44,7 @@ class Manifold {
 
   Program& program_;
   std::deque<Stage> stages_;
-  double distrusted_ = 0, regularity_ = 1;
+  double distrusted_ = 0, regularity_ = 1, found_regularity_ = 1, drift_ = 0;
 };
 
 }  // namespace appell::solve
