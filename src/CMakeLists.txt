@@ -1,4 +1,4 @@
-# One target for each layer, listing the layers that it may use. tests/layers_test.cpp holds the includes to this list.
+# One target for each layer, listing the layers that it may use. tests/project_test.cpp holds the includes to this list.
 set(layers "")
 macro(appell_layer name)
   cmake_parse_arguments(layer "" "" "USES;LIBRARIES" ${ARGN})

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp methods/*.cpp)
+add_executable(appell_tests ${sources})
+target_include_directories(appell_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(appell_tests PRIVATE -O0)  # the tests' own code builds in half the time
+target_link_libraries(appell_tests PRIVATE appell_static GTest::gtest_main fmt::fmt nlohmann_json::nlohmann_json)
+set_source_files_properties(support.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "APPELL_ROOT=\"${PROJECT_SOURCE_DIR}\";APPELL_PROGRAM=\"$<TARGET_FILE:appell_program>\"")
+add_dependencies(appell_tests appell_program)
+gtest_discover_tests(appell_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 200)
+
+add_test(NAME Install.AnotherProjectFindsAndUsesThePackage
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 "-DFLAGS=${CMAKE_CXX_FLAGS}" "-DGENERATOR=${CMAKE_GENERATOR}" -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer/run.cmake)

@@ -90,6 +90,7 @@ AngleBasis::AngleBasis(const Exprs& angles) {
   Memo<Sum> known;
   std::map<Expr, std::map<Expr, Rational>> forms;
   std::map<Expr, Rational> unit, greatest;
+  std::set<std::pair<Expr, Rational>> multiples;
   for (const Expr angle : angles) {
     auto& form = forms[angle] = linear_form(angle, known);
     if (const auto turn = form.find(pi()); turn != form.end() && (turn->second * 2).is_integer()) {
@@ -99,12 +100,15 @@ AngleBasis::AngleBasis(const Exprs& angles) {
     }
     for (const auto& [product, k] : form) {
       unit[product] = gcd(unit[product], k);
+      multiples.emplace(product, k.abs());
       greatest[product] = std::max(greatest[product], k.abs());
     }
   }
-  // Multiples with no small common unit, such as 18° and 35°, count as unrelated.
+  // Multiples with no small common unit count as unrelated, and so do constants such as 15° and 20°.
   const auto atom_of = [&](Expr product, const Rational& k) {
-    return std::pair(product, unit[product] * max_multiple < greatest[product] ? k.abs() : unit[product]);
+    const bool related = !(unit[product] * max_multiple < greatest[product]) &&
+                         (product.reads(all_tiers) || multiples.contains({product, unit[product]}));
+    return std::pair(product, related ? unit[product] : k.abs());
   };
   std::set<std::pair<Expr, Rational>> atoms;
   for (const auto& [angle, form] : forms) {
@@ -183,8 +187,10 @@ std::vector<std::pair<Expr, Rational>> AngleBasis::expand(const Frequency& frequ
     for (int i = 0; i < size(); ++i) {
       if (frequency[i] != 0) k = k + basis_[i][atom] * frequency[i];
     }
-    if (k != 0) terms.emplace_back(atoms_[atom].first, k * atoms_[atom].second);
+    if (terms.empty() || terms.back().first != atoms_[atom].first) terms.emplace_back(atoms_[atom].first, 0);
+    terms.back().second = terms.back().second + k * atoms_[atom].second;
   }
+  std::erase_if(terms, [](const auto& term) { return term.second == 0; });
   return terms;
 }
 

@@ -138,9 +138,10 @@ class Arranger {
     for (const auto& [piece, n] : powers) {
       const Piece& p = pieces_[piece];
       Factor factor{p.formula, n};
-      if (p.radicand && std::abs(n) > 1) {
-        const Formula halves = call_formula(Op::pow, {p.radicand, number_formula(Rational(std::abs(n), 2))});
-        factor = n % 2 == 0 ? Factor{p.radicand, n / 2} : Factor{halves, n > 0 ? 1 : -1};
+      if (p.square && n % 2 == 0) {
+        factor = {p.square, n / 2};
+      } else if (p.square && std::abs(n) > 1 && p.formula->op == Op::sqrt) {
+        factor = {call_formula(Op::pow, {p.square, number_formula(Rational(std::abs(n), 2))}), n > 0 ? 1 : -1};
       }
       const int band = p.tier == Tier::multiplier ? 2 : p.function ? 1 : 0;
       factors.emplace_back(Key{band, 2 * static_cast<int>(p.tier), p.function, p.order}, factor);

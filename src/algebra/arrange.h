@@ -12,8 +12,7 @@ struct Piece {
   Tier tier = Tier::parameter;  ///< the highest that it reads
   bool function = false;
   std::uint32_t order = 0;  ///< among pieces otherwise alike
-  /// Of a square root, what is under it: its higher powers are written as powers of that.
-  Formula radicand;
+  Formula square;           ///< of a root: its higher powers are written as powers of this
 };
 
 /// In these, a term's powers are of pieces, and may be negative.

@@ -1,5 +1,7 @@
 #include "algebra/derivative.h"
 
+#include "appell/error.h"
+
 namespace appell::algebra {
 namespace {
 
@@ -48,6 +50,18 @@ Derivative::Derivative(const Exprs& symbols, const Exprs& direction) : of_symbol
   reach_ = Reach::of(moving);
 }
 
+/// A jump that moves along the range would add a term that Leibniz's rule lacks. A solver's Jacobian can do without.
+void Derivative::check_no_jump_moves(Expr s, Expr integrand) const {
+  for (const Expr e : nodes_of({&integrand, 1}, {tiers(Tier::branch)})) {
+    if (e.op() != Op::sign && e.op() != Op::if_less && e.op() != Op::if_at_most) continue;
+    const Expr motion = known(e.arg(0)) - known(e.arg(1));
+    if (motion.is_zero() || motion.reads(tiers(Tier::datum)) || !depends_on(gap_of(e), s)) continue;
+    throw Error("cannot differentiate an integral over '" + s.symbol().name +
+                    "' whose integrand switches at a point that moves",
+                "split it into two integrals, with that point as an end of each");
+  }
+}
+
 Expr Derivative::chain(Expr e, const Node& node) const {
   const auto [a, b, x, y] = node.args;
   switch (node.op) {
@@ -56,6 +70,7 @@ Expr Derivative::chain(Expr e, const Node& node) const {
     case Op::if_less:
     case Op::if_at_most: return make(node.op, {a, b, known(x), known(y)});
     case Op::integral: {  // Leibniz's rule
+      check_no_jump_moves(a, y);
       const auto at = [&node](Expr end, Expr rate) {
         return rate.is_zero() ? rate : rate * Rewriter(std::map<Expr, Expr>{{node.args[0], end}})(node.args[3]);
       };

@@ -10,8 +10,16 @@
 namespace appell::algebra {
 namespace {
 
+/// The root of a square hides a kink: |x| is x on one side only. So each radicand's root takes a sign of its own, which
+/// keeps only the identities that hold on both sides. That of 1 is the length of a unit vector, and stays positive.
+double signed_root(double radicand, int seed) {
+  const double size = std::abs(radicand);
+  const long key = size > 0 && std::isfinite(size) ? std::lround(100 * std::log(size)) : 0;
+  return key != 0 && scatter(seed, key) < 0.5 ? -std::sqrt(size) : std::sqrt(size);
+}
+
 /// An analytic stand-in for each operation: it keeps the identities that matter, and is nowhere flat or undefined.
-double compute_generic(Op op, std::array<double, 4> args) {
+double compute_generic(Op op, std::array<double, 4> args, int seed) {
   const auto [a, b, x, y] = args;
   const double share = 0.5 + 0.3 * std::sin(1 + std::atan(a - b));
   switch (op) {
@@ -22,9 +30,11 @@ double compute_generic(Op op, std::array<double, 4> args) {
     case Op::abs: return a * std::atan(a);
     case Op::sign: return std::atan(a);
     case Op::sqrt:
-    case Op::norm:
-    case Op::log: return compute(op, {std::abs(a)});
-    case Op::pow: return std::pow(b == std::round(b) ? a : std::abs(a), b);
+    case Op::norm: return signed_root(a, seed);
+    case Op::log: return std::log(std::abs(a));
+    case Op::pow:
+      if (b == std::round(b)) return std::pow(a, b);
+      return 2 * b == std::round(2 * b) ? std::pow(a, b - 0.5) * signed_root(a, seed) : std::pow(std::abs(a), b);
     case Op::asin:
     case Op::acos:
     case Op::sinh:
@@ -58,7 +68,7 @@ double Evaluator::integral(const Node& node) {
     return inner(f);
   };
   const double a = memo_[node.args[1]], b = memo_[node.args[2]];
-  if (mode_.generic) return (b - a) * (0.4 * integrand(0.7 * a + 0.3 * b) + 0.6 * integrand(0.2 * a + 0.8 * b));
+  if (mode_.generic != 0) return (b - a) * (0.4 * integrand(0.7 * a + 0.3 * b) + 0.6 * integrand(0.2 * a + 0.8 * b));
   return quadrature(integrand, a, b);
 }
 
@@ -78,9 +88,11 @@ double Evaluator::operator()(Expr root) {
         } else {
           std::array<double, 4> args{};
           for (int i = 0; i < node.arity; ++i) args[i] = memo_[node.args[i]];
-          value = mode_.generic && node.op > Op::div ? compute_generic(node.op, args) : compute(node.op, args);
+          value = mode_.generic != 0 && node.op > Op::div && node.tiers != 0
+                      ? compute_generic(node.op, args, mode_.generic)
+                      : compute(node.op, args);
         }
-        if (mode_.jitter != 0 && node.op != Op::number) value *= 1 + mode_.jitter * (2 * scatter(0, e.id()) - 1);
+        if (mode_.jitter != 0 && node.op != Op::number) value *= 1 + 1e-11 * (2 * scatter(mode_.jitter, e.id()) - 1);
         memo_.set(e, value);
       });
   return memo_[root];
@@ -110,9 +122,18 @@ double Evaluator::magnitude(Expr root) {
   return magnitudes_[root];
 }
 
-double Probe::noise(Expr e) { return std::abs(disturbed_(e) - plain_(e)); }
+double Probe::noise(Expr e) {
+  double most = 0;
+  for (Evaluator& disturbed : disturbed_) most = std::max(most, std::abs(disturbed(e) - plain_(e)));
+  return most;
+}
 
-bool Probe::vanishes(Expr e) { return std::isfinite(plain_(e)) && std::abs(plain_(e)) <= 0.02 * noise(e); }
+bool Probe::vanishes(Expr e) {
+  const double value = plain_(e);
+  return std::isfinite(value) && std::any_of(disturbed_.begin(), disturbed_.end(), [&](Evaluator& disturbed) {
+           return std::abs(value) <= 0.02 * std::abs(disturbed(e) - value);
+         });
+}
 
 Values generic_values(std::uint64_t seed) {
   return [seed](Expr symbol) {
@@ -127,7 +148,18 @@ Values generic_values(std::uint64_t seed) {
 
 bool ZeroTest::operator()(Expr e) {
   if (e.is_literal()) return e.is_zero();
-  return std::all_of(probes_.begin(), probes_.end(), [e](Probe& probe) { return probe.vanishes(e); });
+  // Each probe has an even chance to see past a root's sign; without roots, any one all but decides.
+  for (int i = 0, count = 3; i < count; ++i) {
+    if (i == isize(probes_)) probes_.emplace_back(generic_values(i + 1), i + 1);
+    if (!probes_[i].vanishes(e)) return false;
+    if (i > 0) continue;
+    for (const Expr part : nodes_of({&e, 1})) {
+      const bool root =
+          part.op() == Op::sqrt || part.op() == Op::norm || (part.op() == Op::pow && !as_integer(part.arg(1)));
+      if (root) count = 30;
+    }
+  }
+  return true;
 }
 
 double constant_value(Expr e) {

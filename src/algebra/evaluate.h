@@ -13,8 +13,10 @@ double scatter(std::uint64_t seed, std::uint64_t key);
 class Evaluator {
  public:
   struct Mode {
-    double jitter = 0;     ///< the relative error put into every result
-    bool generic = false;  ///< blend the branches of each choice, and keep functions off their flats and poles
+    int jitter = 0;  ///< if not 0, the seed of a relative error of 1e-11 that is put into every result
+    /// If not 0, blend the branches of each choice, keep functions off their flats and poles, and take the signs of
+    /// square roots from this seed.
+    int generic = 0;
   };
 
   explicit Evaluator(Values values) : values_(std::move(values)) {}
@@ -36,8 +38,9 @@ class Evaluator {
 /// Tells a value from rounding noise, by evaluating again with every operation disturbed.
 class Probe {
  public:
-  explicit Probe(const Values& values, bool generic = false)
-      : plain_(values, {0, generic}), disturbed_(values, {1e-11, generic}) {}
+  explicit Probe(const Values& values, int generic = 0)
+      : plain_(values, {0, generic}),
+        disturbed_{{{values, {1, generic}}, {values, {2, generic}}, {values, {3, generic}}}} {}
 
   double operator()(Expr e) { return plain_(e); }
   /// About 1e5 times the rounding error of the value.
@@ -46,7 +49,8 @@ class Probe {
   bool vanishes(Expr e);
 
  private:
-  Evaluator plain_, disturbed_;
+  Evaluator plain_;
+  std::array<Evaluator, 3> disturbed_;  // in any one, the disturbances may cancel by chance
 };
 
 /// Random values of all symbols near 1, unit quaternions kept so.
@@ -58,8 +62,7 @@ class ZeroTest {
   bool operator()(Expr e);
 
  private:
-  std::array<Probe, 3> probes_{Probe(generic_values(1), true), Probe(generic_values(2), true),
-                               Probe(generic_values(3), true)};
+  std::vector<Probe> probes_;
 };
 
 /// The value of an expression that reads no symbol.

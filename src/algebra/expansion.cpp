@@ -199,12 +199,24 @@ int Expansion::atom(Expr node, std::vector<Fraction> args, std::optional<Polynom
     if (kind(variables_[i].node) == kind(node) && variables_[i].args == args) return i;
   }
   if (first_atom_ == 0) throw TooLong();
-  variables_[--first_atom_] = {node, std::move(args), -1, false, std::move(square)};
+  variables_[--first_atom_] = {node, std::move(args), -1, false, std::move(square), std::nullopt};
   return first_atom_;
 }
 
 Fraction Expansion::root(const Fraction& radicand, Expr node) {
-  if (!radicand.below.empty()) return {monomial(atom(node, {radicand})), {}};
+  if (!radicand.below.empty()) {
+    Fraction result;
+    Polynomial scale = constant(1), square = radicand.above;
+    for (const auto& [index, exponent] : radicand.below) {
+      result.below[index] = (exponent + 1) / 2;
+      scale = multiply(scale, power({divisors_[index], {}}, result.below[index]).above);
+      if (exponent % 2 != 0) square = multiply(square, divisors_[index]);
+    }
+    const int variable = atom(node, {radicand}, square);
+    variables_[variable].scale = scale;
+    result.above = monomial(variable);
+    return result;
+  }
   if (radicand.above.length() == 0) return radicand;
   Rational content;
   for (const Term& term : radicand.above.terms()) content = gcd(content, term.coefficient);
@@ -246,7 +258,6 @@ Fraction Expansion::expand(Expr e, const Node& node) {
   if (node.arity == 0) return {monomial(symbols_.at(e)), {}};
   std::vector<Fraction> args(node.arity);
   for (int i = 0; i < node.arity; ++i) args[i] = fractions_[node.args[i]];
-  const bool whole = args[0].below.empty();
   switch (node.op) {
     case Op::neg: return scaled(args[0], -1);
     case Op::add: return add(args[0], args[1]);
@@ -269,7 +280,7 @@ Fraction Expansion::expand(Expr e, const Node& node) {
     case Op::pow:
       if (const auto halves = as_integer(2 * node.args[1]); halves && *halves <= 2L * max_exponent) {
         if (*halves % 2 == 0) return power(args[0], *halves / 2);
-        if (whole) return power(root(args[0], Graph::current().intern(Op::sqrt, {node.args[0]})), *halves);
+        return power(root(args[0], Graph::current().intern(Op::sqrt, {node.args[0]})), *halves);
       }
       [[fallthrough]];
     default: return {monomial(atom(e, args)), {}};

@@ -29,6 +29,7 @@ class Expansion {
     int angle = -1;              ///< of an s or c, its place in the basis
     bool sine = false;
     std::optional<Polynomial> square;  ///< what its square reduces to
+    std::optional<Polynomial> scale;   ///< the root of a fraction is multiplied by this, so that its square is whole
   };
 
   /// Prepares for these expressions and all their parts. `budget` counts products of terms.

@@ -55,6 +55,7 @@ std::optional<Expr> special_value(Op op, Expr a) {
     case Op::sin:
     case Op::cos:
       if (a.op() == (op == Op::sin ? Op::asin : Op::acos)) return a.arg(0);
+      if (a.op() == Op::asin || a.op() == Op::acos) return sqrt(1 - pow(a.arg(0), 2));
       if (const auto r = multiple_of_pi(a)) return exact_sine(op == Op::sin ? *r : *r + Rational(1, 2));
       break;
     case Op::sqrt:

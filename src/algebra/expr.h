@@ -33,6 +33,8 @@ inline Expr exp(Expr a) { return make(Op::exp, {a}); }
 inline Expr ratio(Expr a, Expr b) { return make(Op::ratio, {a, b}); }
 inline Expr if_less(Expr a, Expr b, Expr x, Expr y) { return make(Op::if_less, {a, b, x, y}); }
 Expr dot(const Exprs& a, const Exprs& b);
+/// What changes sign where a switch switches.
+inline Expr gap_of(Expr a_switch) { return a_switch.arg(0) - a_switch.arg(1); }
 
 /// The value of an expression that is an exact integer of ordinary size.
 std::optional<long> as_integer(Expr e);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 
@@ -116,7 +117,14 @@ Formula negated(const Formula& formula) { return product_formula(-1, {{formula}}
 
 bool is_negative(const Formula& formula) { return formula->coefficient.sign() < 0; }
 
-Formula transcribe(Expr e, const std::vector<Formula>& args) {
+Tier top_tier(Expr e) {
+  const unsigned read = e.node().tiers & ~tiers(Tier::branch);
+  return static_cast<Tier>(read == 0 ? 0 : std::bit_width(read) - 1);
+}
+
+namespace {
+
+Formula as_it_stands(Expr e, const std::vector<Formula>& args) {
   switch (e.op()) {
     case Op::number: return number_formula(e.number());
     case Op::real: return real_formula(e.literal());
@@ -140,6 +148,17 @@ Formula transcribe(Expr e, const std::vector<Formula>& args) {
       [[fallthrough]];
     default: return call_formula(e.op(), args);
   }
+}
+
+}  // namespace
+
+Formula transcribe(Expr e, const std::vector<Formula>& args) {
+  FormulaNode node = *as_it_stands(e, args);
+  node.tier = top_tier(e);
+  std::stable_sort(node.factors.begin(), node.factors.end(), [](const Factor& a, const Factor& b) {
+    return std::pair(a.base->kind != Kind::name, a.base->tier) < std::pair(b.base->kind != Kind::name, b.base->tier);
+  });
+  return finish(std::move(node));
 }
 
 }  // namespace appell::algebra

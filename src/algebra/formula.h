@@ -26,6 +26,7 @@ struct FormulaNode {
   std::vector<Factor> factors;  ///< of a product
   std::vector<Formula> parts;   ///< a sum's terms or a call's arguments
   Op op = Op::number;           ///< what a call calls, `pow` included
+  Tier tier = Tier::parameter;  ///< of what is transcribed, the highest that it reads: factors are in that order
   int size = 0;                 ///< how many names, numbers and functions there are to read
 };
 
@@ -46,6 +47,7 @@ struct Numeral {
 Numeral numeral(const Rational& value);
 int numeral_size(const Rational& value);
 
+Tier top_tier(Expr e);
 /// The formula of one node as it stands, from those of its arguments.
 Formula transcribe(Expr e, const std::vector<Formula>& args);
 

@@ -17,8 +17,6 @@ std::size_t hash(const Node& node) {
   return h >> 24;
 }
 
-bool branches(Op op) { return op >= Op::abs && op <= Op::if_at_most; }
-
 Tier tier_of_rate(Tier tier) {
   switch (tier) {
     case Tier::position: return Tier::velocity;
@@ -121,7 +119,7 @@ Expr Graph::intern(Op op, std::initializer_list<Expr> args) {
   Node node;
   node.op = op;
   node.arity = args.size();
-  node.tiers = branches(op) ? tiers(Tier::branch) : 0;
+  node.tiers = is_switch(op) ? tiers(Tier::branch) : 0;
   std::copy(args.begin(), args.end(), node.args.begin());
   for (const Expr arg : args) {
     node.tiers |= nodes_[arg.id()].tiers;

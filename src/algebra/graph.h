@@ -44,6 +44,8 @@ enum class Tier : std::uint8_t {
 };
 // clang-format on
 
+constexpr bool is_switch(Op op) { return op >= Op::abs && op <= Op::if_at_most; }
+
 using Tiers = std::uint16_t;
 constexpr Tiers all_tiers = 0xffff;
 

@@ -1,6 +1,7 @@
 #include "algebra/integrate.h"
 
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "algebra/derivative.h"
@@ -148,9 +149,43 @@ bool keeps_its_digits(const Shape& shape, Expr length) {
   return rate * span > 0.1 + 0.5 * shape.power && std::abs(constant_value(shape.growth)) * span < 50;
 }
 
+/// What a switch is on one side of its gap's root.
+Expr on_side(const Node& node, bool negative) {
+  const auto [a, b, x, y] = node.args;
+  switch (node.op) {
+    case Op::abs: return negative ? -a : a;
+    case Op::sign: return negative ? -1 : 1;
+    case Op::min: return negative ? a : b;
+    case Op::max: return negative ? b : a;
+    default: return negative ? x : y;
+  }
+}
+
+/// Cuts the range where the integrand first switches at a point that is linear in s. That point may move, and as an
+/// end of two integrals its motion shows in their derivatives.
+std::optional<Expr> integrate_in_pieces(Expr s, Expr a, Expr b, Expr f, Purpose purpose) {
+  std::set<Expr> gaps;
+  for (const Expr e : nodes_of({&f, 1}, {tiers(Tier::branch)})) {
+    if (is_switch(e.op()) && depends_on(gap_of(e), s)) gaps.insert(gap_of(e));
+  }
+  if (gaps.empty() || gaps.size() > 5) return std::nullopt;  // each doubles the work
+  const Expr gap = *gaps.begin(), slope = Derivative(s)(gap), start = zeroing({s})(gap);
+  if (slope.is_zero() || slope.reads(all_tiers & ~tiers(Tier::parameter)) || start.reads(tiers(Tier::bound)))
+    return std::nullopt;
+  const Expr root = -start / slope;
+  const auto piece = [&](Op clip, bool negative) {
+    Rewriter side([&](Expr e) { return is_switch(e.op()) && gap_of(e) == gap ? on_side(e.node(), negative) : e; },
+                  {tiers(Tier::branch)});
+    return integrate(s, make(clip, {a, root}), make(clip, {b, root}), side(f), purpose);
+  };
+  const auto whole = [&](bool rising) { return piece(Op::min, rising) + piece(Op::max, !rising); };
+  return is_constant(slope) ? whole(constant_value(slope) > 0) : if_less(0, slope, whole(true), whole(false));
+}
+
 }  // namespace
 
 Expr integrate(Expr s, Expr a, Expr b, Expr f, Purpose purpose) {
+  if (const std::optional<Expr> sum = integrate_in_pieces(s, a, b, f, purpose)) return *sum;
   if (const std::optional<Series> series = Expansion(s).of(f)) {
     Expr sum;
     bool sound = true;

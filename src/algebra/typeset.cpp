@@ -1,17 +1,12 @@
 #include "algebra/typeset.h"
 
 #include <algorithm>
-#include <bit>
+#include <set>
 
 namespace appell::algebra {
 namespace {
 
 constexpr int max_terms = 2500;
-
-Tier top_tier(Expr e) {
-  const unsigned read = e.node().tiers & ~tiers(Tier::branch);
-  return static_cast<Tier>(read == 0 ? 0 : std::bit_width(read) - 1);
-}
 
 /// A small expression as it stands.
 Formula verbatim(Expr root) {
@@ -30,9 +25,7 @@ Formula verbatim(Expr root) {
 }  // namespace
 
 Formula prefer(const Formula& customary, const Formula& other) {
-  const bool shorter =
-      customary->size > 70 ? 5 * other->size < 4 * customary->size : 3 * other->size + 4 < 2 * customary->size;
-  return shorter ? other : customary;
+  return 3 * other->size + 4 < 2 * customary->size ? other : customary;
 }
 
 int Typesetter::add_piece(Piece piece) {
@@ -47,7 +40,9 @@ int Typesetter::variable_piece(int variable) {
   args.reserve(v.args.size());
   for (const Fraction& arg : v.args) args.push_back((*this)(arg));
   Piece piece{transcribe(v.node, args), top_tier(v.node), !args.empty(), v.node.id(), nullptr};
-  if (piece.formula->op == Op::sqrt) piece.radicand = args[0];
+  if (v.square && (piece.formula->op == Op::sqrt || piece.formula->op == Op::abs))
+    piece.square = (*this)({*v.square, {}});
+  if (v.scale) piece.formula = product_formula(1, {{(*this)({*v.scale, {}})}, {piece.formula}});
   if (!v.node.reads(all_tiers)) std::tie(piece.function, piece.order) = std::pair(false, 0);  // pi and sqrt(2) lead
   if (v.node.op() == Op::symbol) {
     Expr base = v.node;
@@ -77,14 +72,14 @@ std::pair<int, int> Typesetter::wave_piece(const Frequency& frequency, Op op) {
   const auto key = std::pair(frequency, op);
   if (waves_.contains(key)) return waves_[key];
   const auto angle = expansion_.angles().expand(frequency);
-  const int sign = angle[0].second.sign();
+  const int sign = angle.empty() ? 1 : angle[0].second.sign();
   std::vector<Formula> parts;
   Tier tier = Tier::parameter;
   for (const auto& [product, k] : angle) {
     parts.push_back(product_formula(k * sign, {{verbatim(product)}}));
     tier = std::max(tier, top_tier(product));
   }
-  const auto order = static_cast<std::uint32_t>(64 * std::min(angle[0].first.id(), 1U << 24) +
+  const auto order = static_cast<std::uint32_t>(64 * std::min(angle.empty() ? 0 : angle[0].first.id(), 1U << 24) +
                                                 4 * std::min(isize(angle), 15) + (op == Op::cos ? 1 : 0));
   const int piece = add_piece({call_formula(op, {sum_formula(parts)}), tier, true, order, nullptr});
   return waves_[key] = {piece, op == Op::cos ? 1 : sign};
@@ -169,16 +164,19 @@ void Typesetter::add_terms(Sum& sum, const Fraction& fraction) {
 Terms Typesetter::terms_of(const Fraction& fraction, bool by_motion) {
   Sum sum;
   if (by_motion) {
-    std::vector<bool> in_divisor;
+    // A root alone in the denominator cancels against its radicand, and tells its own terms from the others.
+    std::set<int> in_divisor;
     for (const auto& [divisor, n] : fraction.below) {
-      const std::vector<long> degrees = expansion_.divisor(divisor).degrees();
-      in_divisor.resize(degrees.size());
-      for (int i = 0; i < isize(degrees); ++i) in_divisor[i] = in_divisor[i] || degrees[i] > 0;
+      Polynomial tied = expansion_.divisor(divisor);
+      if (is_monomial(divisor)) tied = expansion_.variable(tied.terms()[0].powers[0].first).square.value_or(tied);
+      for (const Term& term : tied.terms()) {
+        for (const auto& [variable, m] : term.powers) in_divisor.insert(variable);
+      }
     }
     std::map<Powers, Terms> groups;
     for (const Term& term : fraction.above.terms()) {
       Powers key = term.powers;
-      std::erase_if(key, [&](const auto& power) { return in_divisor[power.first] || wave_of(power.first); });
+      std::erase_if(key, [&](const auto& power) { return in_divisor.contains(power.first) || wave_of(power.first); });
       groups[key].push_back(term);
     }
     for (const auto& [key, terms] : groups)
@@ -200,8 +198,8 @@ Formula Typesetter::operator()(const Fraction& fraction) {
   Formula customary = arrange_flat(terms, pieces_), shortest = arrange_nested(terms, pieces_);
   if (customary->size > 30) {
     const Formula collected = arrange_collected(terms, pieces_);
-    customary = prefer(customary, collected);
-    if (prefer(customary, shortest) != customary && collected->size < customary->size) customary = collected;
+    const bool unwieldy = customary->size > 70 || prefer(customary, shortest) != customary;
+    if (unwieldy && collected->size < customary->size) customary = collected;
   }
   if (!fraction.below.empty()) {
     const Terms over_one = terms_of(fraction, false);

@@ -1,7 +1,9 @@
 #include "algebra/waves.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
+#include <utility>
 
 #include "algebra/formula.h"
 
@@ -125,18 +127,31 @@ WaveSum merged(WaveSum sum) {
   return sum;
 }
 
-/// Writes cos 2a as 2 cos² a − 1, and sin 2a as 2 sin a cos a.
-WaveSum halved(const WaveSum& sum) {
+int multiple_of(const Wave& wave) {
+  return std::accumulate(wave.frequency.begin(), wave.frequency.end(), 0, [](int a, int b) { return std::gcd(a, b); });
+}
+
+/// Writes each sin na and cos na of a Fourier form in powers of sin a and cos a, by Chebyshev's recurrence.
+WaveSum in_powers(const WaveSum& series) {
   WaveSum result;
-  for (const auto& [product, k] : sum) {
-    Wave half = product.size() == 1 && product.begin()->second == 1 ? product.begin()->first : Wave{{1}, false};
-    if (std::any_of(half.frequency.begin(), half.frequency.end(), [](int n) { return n % 2 != 0; })) {
+  for (const auto& [product, k] : series) {
+    if (product.empty()) {
       add(result, product, k);
       continue;
     }
-    for (int& n : half.frequency) n /= 2;
-    add(result, times({{half, 1}}, {half.frequency, false}, 1), 2 * k);
-    if (!half.sine) add(result, {}, -k);
+    const Wave& wave = product.begin()->first;
+    const int n = multiple_of(wave);
+    Wave cosine{wave.frequency, false};
+    for (int& entry : cosine.frequency) entry /= n;
+    WaveSum before, now{{WaveProduct{{Wave{cosine.frequency, wave.sine}, 1}}, k}};
+    if (!wave.sine) add(before, {}, k);
+    for (int i = 1; i < n; ++i) {
+      WaveSum next;
+      for (const auto& [term, j] : now) add(next, times(term, cosine, 1), 2 * j);
+      for (const auto& [term, j] : before) add(next, term, -j);
+      before = std::exchange(now, next);
+    }
+    for (const auto& [term, j] : now) add(result, term, j);
   }
   return result;
 }
@@ -168,8 +183,12 @@ WaveSum shorten(const WaveSum& sum, const Size& size) {
   }
   if (best.size() > 1) {
     if (const std::optional<WaveSum> series = fourier(sum); series && series->size() <= 2 * sum.size()) {
-      offer(merged(halved(*series)));
-      offer(*series);
+      offer(merged(in_powers(*series)));
+      // Double angles are common in print, and higher multiples are not.
+      const auto is_plain = [](const auto& term) {
+        return term.first.empty() || multiple_of(term.first.begin()->first) < 3;
+      };
+      if (series->size() == 1 || std::all_of(series->begin(), series->end(), is_plain)) offer(*series);
     }
   }
   return best;

@@ -122,7 +122,7 @@ RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink) 
   };
   const solve::Tally tally =
       integrate(*machine, {options.until, options.every.value_or(options.until / 500), options.tolerance, report,
-                           options.proceed ? options.proceed : [](double) { return true; }});
+                           options.proceed ? options.proceed : [](double) { return true; }, data_->notify});
   return {tally.finished, tally.steps, tally.rejected, tally.implicit_steps, tally.switches, backend_of(*machine)};
 }
 

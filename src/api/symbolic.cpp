@@ -121,6 +121,11 @@ std::vector<std::pair<Expr, Expr>> kinematic_equations(System& system, const Bas
 std::vector<Statement> solved_form(Model::Data& data, const Basis& basis, const Method& method) {
   System& system = data.symbolic();
   Exprs names = each([](Expr u) { return prime(u); }, basis.speeds), values = system.kinematics.rates(basis.meanings);
+  for (const Expr v : system.velocities) {
+    if (basis.rates.contains(v) || std::count(basis.speeds.begin(), basis.speeds.end(), v) > 0) continue;
+    names.push_back(prime(v));
+    values.push_back(prime(v));
+  }
   for (const mechanics::Row& row : system.rows) {
     if (!method.has_multipliers()) break;
     names.push_back(row.multiplier);

@@ -23,6 +23,15 @@ const std::vector<Command>& commands() {
   return all;
 }
 
+/// A number, or a constant expression such as 2*pi.
+double constant(const std::string& option, const std::string& text) {
+  try {
+    return Model::parse("const c = (" + text + ")\noutput value = c").eval()["value"];
+  } catch (const Error& error) {
+    throw Error(option + " " + text + ": " + error.cause(), "give a number, or a constant such as 2*pi");
+  }
+}
+
 void add_options(CLI::App& app, const Command& command, Arguments& to) {
   const std::string name = command.name;
   std::string method_help;
@@ -52,9 +61,13 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
         ->check(CLI::IsMember({"jit", "interpreter"}));
   }
   if (name != "simulate") return;
-  app.add_option("--until", to.simulate.until, "The time at which to end")->required();
-  app.add_option_function<double>(
-      "--every", [&to](double every) { to.simulate.every = every; }, "The time between rows (default: 500 intervals)");
+  app.add_option_function<std::string>(
+         "--until", [&to](const std::string& text) { to.simulate.until = constant("--until", text); },
+         "The time at which to end")
+      ->required();
+  app.add_option_function<std::string>(
+      "--every", [&to](const std::string& text) { to.simulate.every = constant("--every", text); },
+      "The time between rows (default: 500 intervals)");
   app.add_option("--tol", to.simulate.tolerance, "Each step's relative and absolute error (default: 1e-6)");
 }
 

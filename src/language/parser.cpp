@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "algebra/expr.h"
 #include "language/syntax.h"
 
 namespace appell::language {
@@ -115,7 +116,10 @@ class Parser {
     const bool starts_value =
         found.kind == Token::Kind::name || found.kind == Token::Kind::number || is("(") || is("[");
     std::string cure = fmt::format("write {} here", wanted);
-    if (at_ > 1 && after_value && starts_value && before.kind != Token::Kind::line_end) {
+    const Token& function = at_ > 2 && tokens_[at_ - 2].text == "^" ? tokens_[at_ - 3] : before;
+    if (starts_value && function.kind == Token::Kind::name && algebra::function_named(function.text)) {
+      cure = fmt::format("write the argument in brackets, and any power after them: {}(x)^2", function.text);
+    } else if (at_ > 1 && after_value && starts_value && before.kind != Token::Kind::line_end) {
       cure = fmt::format("to multiply, write * before '{}'; to list, write a comma", found.text);
     } else if (before.span.line < found.span.line && before.kind == Token::Kind::sign && !after_value) {
       cure = fmt::format("line {} ends in '{}', so its statement goes on here", before.span.line, before.text);

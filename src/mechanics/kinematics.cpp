@@ -114,7 +114,10 @@ Expr Kinematics::resolve(Expr e, Tiers allowed, model::Span span, const std::str
   if (symbol.tier == Tier::input)
     cure = "only loads, odes and outputs may read an input: prescribe a motion with 'let'";
   if (allowed == 0) cure = "it may not vary: write it in parameters alone";
-  throw model_.sources.error(span, fmt::format("{} may not read {}", what, symbol.text()), cure);
+  throw model_.sources.error(span,
+                             fmt::format("{} may not read {}", what,
+                                         symbol.tier == Tier::multiplier ? "a constraint's multiplier" : symbol.text()),
+                             cure);
 }
 
 int Kinematics::add_link(Link link) {

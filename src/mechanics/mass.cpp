@@ -47,6 +47,11 @@ MassElement continuum_element(const model::Continuum& given, const model::Model&
   const auto fixed = [&](Expr e) {
     return kinematics.resolve(e, 0, given.span, fmt::format("the mass of '{}'", given.name));
   };
+  if (kinematics.resolve(given.to - given.from).reads(tiers(Tier::time, Tier::position))) {
+    throw model.sources.error(
+        given.span, fmt::format("the ends of '{}' move, and mass may not vary", given.name),
+        "let the variable count along the material, between fixed ends, and put the motion in 'at'");
+  }
   const Expr density = fixed(given.density);
   const auto total = [=, s = given.over, from = fixed(given.from), to = fixed(given.to)](Expr f) {
     return integrate(s, from, to, density * f, purpose);

@@ -28,8 +28,9 @@ OnMotion::OnMotion(System& system, const Values& state) : system_(system) {
   // The constraints give the dependent accelerations. Then the multipliers go first, which leaves the reduced
   // equations.
   Elimination elimination(state);
-  const auto add = [&, at_zero = std::make_shared<Rewriter>(zeroing(unknowns))](Expr equation) {
-    elimination.add(gradient(equation, unknowns), {-(*at_zero)(equation)}, [&](int j, Expr entry) {
+  Rewriter at_zero = zeroing(unknowns);
+  const auto add = [&](Expr equation) {
+    elimination.add(gradient(equation, unknowns), {-at_zero(equation)}, [&](int j, Expr entry) {
       const bool stated = j < n && system.model.starts.contains(unknowns[j]);
       return (stated ? 0 : 4) + (j < n ? 0 : 2) + (entry.reads(all_tiers & ~tiers(Tier::parameter)) ? 0 : 1);
     });
@@ -53,16 +54,41 @@ OnMotion::OnMotion(System& system, const Values& state) : system_(system) {
   }
   for (const Expr equation : redundancies) add(equation);
   const Exprs values = elimination.solve(0, unknowns);
+  Exprs free;
   for (int j = 0; j < isize(unknowns); ++j) {
-    if (elimination.is_pivot(j)) solution_[unknowns[j]] = values[j];
+    if (elimination.is_pivot(j)) {
+      solution_[unknowns[j]] = values[j];
+    } else {
+      free.push_back(unknowns[j]);
+    }
+  }
+  if (!free.empty()) solve_highest(free, state);
+}
+
+/// The constraints of order 3 and up give the highest derivatives of the accelerations that the dynamics left free.
+void OnMotion::solve_highest(const Exprs& free, const Values& state) {
+  const int top = system_.order();
+  const Exprs highest = each([top](Expr a) { return prime(a, top - 2); }, free);
+  const std::map<Expr, Expr> known = solution_;
+  Rewriter at_zero = zeroing(highest);
+  Elimination elimination(state);
+  for (const Row& row : system_.rows) {
+    if (row.order < 3) continue;
+    const Expr equation = (*this)(row_at(row, top, system_.kinematics));
+    elimination.add(gradient(equation, highest), {-at_zero(equation)}, [](int, Expr) { return 0; });
+  }
+  solution_ = known;
+  const Exprs values = elimination.solve(0, highest);
+  for (int j = 0; j < isize(highest); ++j) {
+    if (elimination.is_pivot(j)) solution_[highest[j]] = values[j];
   }
 }
 
 Expr OnMotion::operator()(Expr e) {
   for (const Expr symbol : symbols_of(e, tiers(Tier::higher, Tier::multiplier))) {
-    if (symbol.symbol().primes == 0 || solution_.contains(symbol) || system_.order() >= 3) continue;
+    if (symbol.symbol().primes == 0 || solution_.contains(symbol)) continue;
     const Expr lower = (*this)(symbol.symbol().lower);
-    solution_[symbol] = (*this)(system_.kinematics.rate(lower));
+    if (lower != symbol.symbol().lower) solution_[symbol] = (*this)(system_.kinematics.rate(lower));
   }
   return Rewriter(solution_)(e);
 }

@@ -16,6 +16,8 @@ class OnMotion {
   Expr operator()(Expr e);
 
  private:
+  void solve_highest(const Exprs& free, const algebra::Values& state);
+
   System& system_;
   std::map<Expr, Expr> solution_;
 };

@@ -15,7 +15,7 @@ class Vanishing {
   explicit Vanishing(const States& states) {
     for (const Values& state : states) {
       plain_.emplace_back(state);
-      blended_.emplace_back(state, true);
+      blended_.emplace_back(state, 1);
     }
   }
 
@@ -52,7 +52,7 @@ std::vector<Cyclic> cyclic_coordinates(System& system, const States& states) {
     if (model::role_of(v) != model::Role::coordinate || !is_zero(slopes[j])) continue;
     const bool free =
         std::all_of(system.rows.begin(), system.rows.end(), [&](const Row& row) { return vanishes(row.A[j]); });
-    found.push_back({v.symbol().lower, momenta[j], free && vanishes(Q[j])});
+    found.push_back({v.symbol().lower, momenta[j], free && is_zero(Q[j])});
   }
   return found;
 }

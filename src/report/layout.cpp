@@ -28,7 +28,7 @@ std::vector<Step> sections(const Derivation& derivation) {
   for (const std::string& speed : derivation.speeds) speeds += (speeds.empty() ? "" : ", ") + speed;
   all.push_back({derivation.title + " for " + speeds, equal_to_zero(derivation.equations, true)});
   all.push_back({"Constraints", equal_to_zero(derivation.constraints, false)});
-  all.push_back({"Kinematic equations", derivation.kinematics});
+  all.push_back({"First-order equations", derivation.kinematics});
   all.push_back({"Solved", derivation.accelerations});
   std::erase_if(all, [](const Step& step) { return step.lines.empty(); });
   return all;

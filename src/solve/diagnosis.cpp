@@ -90,20 +90,15 @@ void throw_if_unsolved(mechanics::System& system, const mechanics::Residual& res
                             kind);
 }
 
-Error endless_switching(mechanics::System& system, Program& program, const Branch& branch, double t) {
+const model::Quantity& switch_of(const Branch& branch, mechanics::System& system, Program& program) {
   const std::vector<model::Quantity>& switches = system.model.switches;
   const Expr gap = branch.gap;
-  const auto culprit = std::find_if(switches.begin(), switches.end(), [&](const model::Quantity& each) {
+  const auto found = std::find_if(switches.begin(), switches.end(), [&](const model::Quantity& each) {
     const std::optional<Expr> own = compiled(each.values[0], system, program);
     return own && (program.prepared(*own) == gap || program.prepared(*own) == -gap);
   });
-  const std::string cure =
-      "each branch drives the motion back to the other, as dry friction does when it sticks: smooth the switch, as "
-      "with tanh(v/0.001)";
-  const std::string cause = fmt::format("switches without end at t = {:.9g}", t);
-  if (culprit == switches.end()) return Error("the model " + cause, cure, Error::Kind::computation);
-  return system.model.sources.error(culprit->span, fmt::format("this '{}' {}", culprit->name, cause), cure,
-                                    Error::Kind::computation);
+  // One that matches none was cut out of an integral.
+  return found == switches.end() ? switches.at(0) : *found;
 }
 
 }  // namespace appell::solve

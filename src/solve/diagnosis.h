@@ -12,7 +12,7 @@ void throw_if_undefined(mechanics::System& system, Program& program, const std::
 void throw_if_unsolved(mechanics::System& system, const mechanics::Residual& residual, Program& program,
                        const Dynamics& dynamics, const std::string& when, Error::Kind kind);
 
-/// The error for a branch that switches without end.
-Error endless_switching(mechanics::System& system, Program& program, const Branch& branch, double t);
+/// Where in the model a branch comes from.
+const model::Quantity& switch_of(const Branch& branch, mechanics::System& system, Program& program);
 
 }  // namespace appell::solve

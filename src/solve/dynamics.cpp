@@ -125,11 +125,9 @@ std::vector<int> Dynamics::unmet_rows(double tolerance) const {
 }
 
 bool Dynamics::held_rates(Vector& result) {
-  const double* found = run();
-  if (found == nullptr) return false;
-  double poison = 0;  // NaN unless all are finite
-  for (double& rate : result) poison += 0 * (rate = *found++);
-  return poison == 0;
+  const std::optional<const double*> found = run();
+  if (found) std::copy_n(*found, result.size(), result.begin());
+  return found && all_finite(result);
 }
 
 bool Dynamics::rates(double t, const Vector& y, Vector& result) {

@@ -34,7 +34,9 @@ class Dynamics {
   [[nodiscard]] int operations() const;
   [[nodiscard]] bool is_machine_code() const { return rates_.is_machine_code(); }
   /// Runs the stages on the program's values as they are.
-  const double* run() { return residual_.solved || solve() ? rates_(program_.values.data()) : nullptr; }
+  std::optional<const double*> run() {
+    return residual_.solved || solve() ? std::optional(rates_(program_.values.data())) : std::nullopt;
+  }
 
  private:
   double* z() { return program_.values.data() + first_unknown_; }

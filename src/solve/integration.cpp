@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "solve/diagnosis.h"
+#include "solve/jumps.h"
 #include "solve/radau.h"
 #include "solve/runge_kutta.h"
 #include "solve/switches.h"
@@ -47,6 +48,7 @@ class Integration {
                   machine.system.rows.empty() && schedule.tolerance < 1e-6 ? dormand_prince_8() : dormand_prince_5()),
         implicit_(ode_, isize(machine.start)),
         finder_(machine.program),
+        jumps_(machine),
         y_(machine.start),
         f_(y_.size()),
         change_(y_.size()),
@@ -189,17 +191,26 @@ class Integration {
     t_ = end;
     std::swap(y_, end_);
     undefined_y_.clear();
-    if (found) {
-      ++tally_.switches;
-      if (switching_.is_stuck(t_))
-        throw endless_switching(machine_.system, machine_.program, machine_.program.branches()[found->branch], t_);
-    }
+    if (found && t_ < schedule_.until) cross(found->branch);
     if (t_ >= schedule_.until) return;
     if (found || !manifold.is_empty() || !machine_.system.rows.empty()) {
       begin_step(found.has_value());
     } else {
       f_ = stepper_->end_rates;
     }
+  }
+
+  void cross(int branch) {
+    ++tally_.switches;
+    machine_.program.load(t_, y_);
+    jumps_.cross(branch, now(), ode_.tolerance, schedule_.notify);
+    if (!switching_.is_stuck(t_)) return;
+    const model::Quantity& culprit = switch_of(machine_.program.branches()[branch], machine_.system, machine_.program);
+    throw machine_.system.model.sources.error(culprit.span,
+                                              fmt::format("this '{}' switches without end {}", culprit.name, now()),
+                                              "each branch drives the motion back to the other, as dry friction does "
+                                              "when it sticks: smooth the switch, as with tanh(v/0.001)",
+                                              failed);
   }
 
   /// Changes method when the other has looked better for long enough. Each return doubles the patience.
@@ -252,6 +263,7 @@ class Integration {
   Radau implicit_;
   Stepper* stepper_ = &explicit_;
   SwitchFinder finder_;
+  JumpGuard jumps_;
   DenseOutput dense_;
   Vector y_, f_, end_, change_, undefined_y_;
   double t_ = 0, h_ = 0, longest_ = 0, undefined_t_ = 0, time_to_singularity_ = INFINITY;

@@ -11,6 +11,7 @@ struct Schedule {
   std::function<void(double t, const Vector& y)> row;
   /// Called often, with the time reached. The run ends early if it returns false.
   std::function<bool(double t)> proceed;
+  model::Notify notify;
 };
 
 struct Tally {

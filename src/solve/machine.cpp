@@ -80,12 +80,48 @@ void Machine::check_start(const model::Notify& notify) {
   }
   const auto rows =
       std::count_if(system.rows.begin(), system.rows.end(), [](const auto& row) { return !row.f.is_zero(); });
-  if (const long extra = rows - dynamics.reduction().rank(); extra > 0) {
+  const long extra = rows - dynamics.reduction().rank();
+  if (extra == 0) return;
+  if (starts_singular()) {
     notify(
-        fmt::format("note: {} constraint row{} redundant at the start, so the multipliers are not unique: those of "
-                    "least norm are reported",
-                    extra, extra == 1 ? " is" : "s are"));
+        "warning: the start is a singular position, where the constraints lose rank. The accelerations and multipliers "
+        "at t = 0 lack the rows that are lost: start a little way off to have them");
+  } else {
+    notify(fmt::format(
+        "note: {} constraint row{} redundant, so the multipliers are not unique: those of least norm are reported",
+        extra, extra == 1 ? " is" : "s are"));
   }
+}
+
+bool Machine::starts_singular() {
+  const int rank = dynamics.reduction().rank(), first = isize(residual.levels[0].variables), n = isize(residual.x);
+  Vector y = start, f(y.size());
+  dynamics.rates(0, y, f);
+  // From rest the motion sets off along the accelerations, so they must pass the test that any velocity must.
+  const bool at_rest = max_norm(y.data() + first, n) == 0 && system.order() == 0;
+  if (at_rest) {
+    std::copy_n(f.begin() + first, n, y.begin() + first);
+    dynamics.rates(0, y, f);
+  }
+  const bool time_free = std::none_of(system.rows.begin(), system.rows.end(),
+                                      [](const auto& row) { return row.f.reads(tiers(Tier::time)); });
+  if (const std::vector<int> unmet = dynamics.unmet_rows(1e-6); at_rest && time_free && !unmet.empty()) {
+    const model::Constraint& constraint = system.model.constraints[system.rows[unmet[0]].constraint];
+    throw system.model.sources.error(
+        constraint.span,
+        fmt::format("{} is singular at the start, so the accelerations are not unique", describe(constraint)),
+        "start a little way off, or in motion; and write a constraint so that its gradient is not 0");
+  }
+  // See whether the rank is greater a little way along.
+  const double speed = max_norm(f.data(), first), span = max_norm(y.data(), first);
+  const double dt = speed > 0 ? 1e-4 * (span > 0 ? std::min(span, 1.0) : 1) / speed : 0, t = at_rest ? 0 : dt;
+  for (int i = 0; i < first; ++i) y[i] += dt * f[i];
+  const bool projected = manifold.project(t, y, 1e-12) == nullptr;
+  dynamics.choose(t, y);
+  const bool singular = projected && dynamics.reduction().rank() > rank;
+  dynamics.choose(0, start);
+  dynamics.rates(0, start, f);
+  return singular;
 }
 
 Observer::Observer(Machine& machine, bool with_accelerations) : machine_(machine) {

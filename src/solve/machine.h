@@ -33,6 +33,7 @@ class Machine {
 
  private:
   [[nodiscard]] bool has_sound_pivots();
+  [[nodiscard]] bool starts_singular();
   void check_start(const model::Notify& notify);
 };
 

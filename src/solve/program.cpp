@@ -53,10 +53,10 @@ Expr Program::input(Expr e) {
 
 Expr Program::flagged(Expr e) {
   const Node node = e.node();
-  if (node.op < Op::abs || node.op > Op::if_at_most) return e;
+  if (!is_switch(node.op)) return e;
   const auto [a, b, x, y] = node.args;
   // What only a solve or a quadrature knows has no root on the dense output, so it chooses anew at each call.
-  const Expr gap = a - b;
+  const Expr gap = gap_of(e);
   if ((a.op() == Op::symbol && a.reads(tiers(Tier::datum))) ||
       gap.reads(tiers(Tier::acceleration, Tier::higher, Tier::multiplier)) ||
       !symbols_of(gap, tiers(Tier::bound)).empty()) {

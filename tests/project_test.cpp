@@ -1,0 +1,87 @@
+// The docs, the examples and the layers.
+#include <set>
+#include <sstream>
+
+#include "support.h"
+
+namespace appell::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> files_in(const fs::path& folder, const std::string& ending) {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() == ending) files.push_back(entry.path());
+  }
+  return files;
+}
+
+/// The text between each `open` and the next `close`.
+std::vector<std::string> between(const std::string& text, const std::string& open, const std::string& close) {
+  std::vector<std::string> found;
+  for (std::size_t at = text.find(open); at != std::string::npos; at = text.find(open, at)) {
+    at += open.size();
+    found.push_back(text.substr(at, text.find(close, at) - at));
+  }
+  return found;
+}
+
+std::string all_docs() {
+  std::string text = contents(root() / "README.md");
+  for (const fs::path& page : files_in(root() / "docs", ".md")) text += contents(page);
+  return text;
+}
+
+TEST(Project, EveryExampleAndEveryModelInTheDocsRuns) {
+  std::vector<std::string> models = between(all_docs(), "```mech\n", "```");
+  EXPECT_GE(models.size(), 3U);
+  for (const fs::path& file : files_in(root() / "examples", ".mech")) models.push_back(contents(file));
+  for (const std::string& text : models) {
+    Model subject = model(text);
+    EXPECT_TRUE(subject.check().agree()) << text;
+    EXPECT_FALSE(subject.derive().equations.empty()) << text;
+    EXPECT_EQ(subject.simulate({0.5})["t"].back(), 0.5) << text;
+  }
+  EXPECT_EQ(models[0], contents(root() / "examples/cart_pendulum.mech"));
+}
+
+TEST(Project, TheDocsShowWhatTheProgramPrints) {
+  const Scratch here;
+  fs::create_directory_symlink(root() / "examples", here.path / "examples");
+  const std::vector<std::string> sessions = between(all_docs(), "```console\n", "```");
+  EXPECT_GE(sessions.size(), 3U);
+  for (const std::string& session : sessions) {
+    std::string replayed;
+    for (const std::string& command : between("\n" + session, "\n$ ", "\n")) {
+      const Scratch::Result result = here.run(command);
+      replayed += "$ " + command + "\n";
+      replayed += result.err + result.out;
+    }
+    EXPECT_EQ(replayed, session);
+  }
+  EXPECT_EQ(between(all_docs(), "```cpp\n", "```"),
+            std::vector<std::string>{contents(root() / "tests/consumer/oscillator.cpp")});
+}
+
+TEST(Project, LayersPointOneWay) {
+  std::map<std::string, std::set<std::string>> may_use = {{"cli", {"cli"}}};
+  for (const std::string& declaration : between(contents(root() / "src/CMakeLists.txt"), "\nappell_layer(", ")")) {
+    std::istringstream words(declaration);
+    std::string layer, word;
+    words >> layer;
+    may_use[layer] = {layer};
+    while (words >> word && word != "LIBRARIES") may_use[layer].insert(may_use[word].begin(), may_use[word].end());
+  }
+  for (const char* ending : {".h", ".cpp"}) {
+    for (const fs::path& file : files_in(root() / "src", ending)) {
+      const std::string layer = fs::relative(file, root() / "src").begin()->string(), text = contents(file);
+      for (const std::string& used : between(text, "#include \"", "/"))
+        EXPECT_TRUE(used == "appell" || may_use[layer].contains(used)) << file << " uses " << used;
+      EXPECT_FALSE(file.extension() == ".h" && text.find("<Eigen") != std::string::npos) << file;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace appell::test
