@@ -22,6 +22,14 @@ Formula verbatim(Expr root) {
   return known[root];
 }
 
+/// Within a function or below the line, a sum leads with its positive terms: sqrt(l^2 - x^2).
+Formula plus_first(const Formula& formula) {
+  if (formula->kind != FormulaNode::Kind::sum || !is_negative(formula->parts[0])) return formula;
+  std::vector<Formula> terms = formula->parts;
+  std::stable_partition(terms.begin(), terms.end(), std::not_fn(is_negative));
+  return sum_formula(terms);
+}
+
 }  // namespace
 
 Formula prefer(const Formula& customary, const Formula& other) {
@@ -38,10 +46,10 @@ int Typesetter::variable_piece(int variable) {
   const Expansion::Variable v = expansion_.variable(variable);
   std::vector<Formula> args;
   args.reserve(v.args.size());
-  for (const Fraction& arg : v.args) args.push_back((*this)(arg));
+  for (const Fraction& arg : v.args) args.push_back(plus_first((*this)(arg)));
   Piece piece{transcribe(v.node, args), top_tier(v.node), !args.empty(), v.node.id(), nullptr};
   if (v.square && (piece.formula->op == Op::sqrt || piece.formula->op == Op::abs))
-    piece.square = (*this)({*v.square, {}});
+    piece.square = plus_first((*this)({*v.square, {}}));
   if (v.scale) piece.formula = product_formula(1, {{(*this)({*v.scale, {}})}, {piece.formula}});
   if (!v.node.reads(all_tiers)) std::tie(piece.function, piece.order) = std::pair(false, 0);  // pi and sqrt(2) lead
   if (v.node.op() == Op::symbol) {
@@ -55,7 +63,7 @@ int Typesetter::variable_piece(int variable) {
 int Typesetter::divisor_piece(int divisor) {
   if (divisors_.contains(divisor)) return divisors_[divisor];
   const Polynomial polynomial = expansion_.divisor(divisor);
-  Piece piece{(*this)({polynomial, {}}), Tier::parameter, true, ~std::uint32_t{0}, nullptr};
+  Piece piece{plus_first((*this)({polynomial, {}})), Tier::parameter, true, ~std::uint32_t{0}, nullptr};
   if (piece.formula->kind == FormulaNode::Kind::sum && is_negative(piece.formula->parts[0])) {
     piece.formula = negated(sum_formula({negated(piece.formula)}));  // the sign goes to the product that it is in
   }
@@ -205,10 +213,14 @@ Formula Typesetter::operator()(const Fraction& fraction) {
     const Terms over_one = terms_of(fraction, false);
     const Formula quotient = arrange_nested(over_one, pieces_);
     if (quotient->size < shortest->size) shortest = quotient;
-    // A sum in a denominator is not written twice without need.
+    // A sum in a denominator is not written twice without need; but an equation keeps its accelerations apart.
+    const bool inertial = std::any_of(terms.begin(), terms.end(), [&](const Term& term) {
+      return std::any_of(term.powers.begin(), term.powers.end(),
+                         [&](const auto& power) { return pieces_[power.first].tier >= Tier::acceleration; });
+    });
     const bool of_sum =
         std::any_of(fraction.below.begin(), fraction.below.end(), [&](const auto& d) { return !is_monomial(d.first); });
-    if (of_sum && quotient->size < customary->size) customary = quotient;
+    if (of_sum && !inertial && quotient->size < customary->size) customary = quotient;
   }
   return prefer(customary, shortest);
 }

@@ -83,24 +83,27 @@ void compare(const std::vector<Version>& versions, const Basis& free, const Expr
 }  // namespace
 
 std::vector<std::string> disagreeing(System& system, std::span<const Method> methods, const States& states) {
-  const Basis free = free_basis(system), in_speeds = choose_basis(system, {}, states[0], false).value_or(free);
-  const Basis independent = choose_basis(system, {}, states[0], true).value_or(free);
-  const Recursion recursion(system);
-  std::vector<Version> versions = {{"recursive", &free, recursion.balance(), false}};
-  for (const Method& method : methods) {
+  const auto version = [&](const Method& method, const Basis& basis) {
     Board unwanted;
-    const auto add = [&](const Basis& basis) {
-      versions.push_back({std::string(method.name), &basis, method.derive(system, basis, unwanted).residuals,
-                          method.has_multipliers()});
-    };
-    add(free);
-    const Basis& printed = method.variables == Method::Variables::speeds ? in_speeds
-                           : method.has_multipliers()                    ? free
-                                                                         : independent;
-    if (printed.speeds != free.speeds) add(printed);
-  }
+    return Version{std::string(method.name), &basis, method.derive(system, basis, unwanted).residuals,
+                   method.has_multipliers()};
+  };
+  const Basis free = free_basis(system);
+  std::vector<Version> whole = {{"recursive", &free, Recursion(system).balance(), false}};
+  for (const Method& method : methods) whole.push_back(version(method, free));
+
   std::set<std::string> differing;
   for (const Values& state : states) {
+    // Each state chooses its own independent variables, which may be singular at another.
+    const Basis in_speeds = choose_basis(system, {}, state, false).value_or(free);
+    const Basis independent = choose_basis(system, {}, state, true).value_or(free);
+    std::vector<Version> versions = whole;
+    for (const Method& method : methods) {
+      const Basis& printed = method.variables == Method::Variables::speeds ? in_speeds
+                             : method.has_multipliers()                    ? free
+                                                                           : independent;
+      if (printed.speeds != free.speeds) versions.push_back(version(method, printed));
+    }
     Probe probe(completed(state, system, independent));
     compare(versions, free, system.constraint_terms(), probe, differing);
     if (!satisfies_constraints(independent, system, probe)) differing.insert("elimination");

@@ -71,22 +71,26 @@ EnergyIntegral energy_integral(System& system, const States& states) {
 
 std::optional<bool> is_integrable(System& system, const States& states) {
   const int n = isize(system.velocities);
-  Elimination elimination(states[0]);
-  ExprMatrix curls;
+  ExprMatrix forms, curls;
   for (const Row& row : system.rows) {
     if (row.order == 1 && !row.linear) return std::nullopt;
-    if (row.order <= 1) elimination.add(row.A, {0}, [](int, Expr) { return 0; });
+    if (row.order <= 1) forms.push_back(row.A);
     if (row.order == 1) curls.push_back(system.kinematics.euler_operator(row.f));
   }
   if (curls.empty()) return std::nullopt;
-  Vanishing vanishes(states);
-  for (int j = 0; j < n; ++j) {
-    if (elimination.is_pivot(j)) continue;
-    Exprs unit(n);
-    unit[j] = 1;
-    const Exprs displacement = elimination.solve(0, unit);
-    if (!std::all_of(curls.begin(), curls.end(), [&](const Exprs& curl) { return vanishes(dot(curl, displacement)); }))
-      return false;
+  for (const Values& state : states) {
+    Elimination elimination(state);
+    for (const Exprs& form : forms) elimination.add(form, {0}, [](int, Expr) { return 0; });
+    Probe probe(state);
+    for (int j = 0; j < n; ++j) {
+      if (elimination.is_pivot(j)) continue;
+      Exprs unit(n);
+      unit[j] = 1;
+      const Exprs displacement = elimination.solve(0, unit);
+      for (const Exprs& curl : curls) {
+        if (!probe.vanishes(dot(curl, displacement))) return false;
+      }
+    }
   }
   return true;
 }

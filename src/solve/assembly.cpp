@@ -71,6 +71,12 @@ class Assembler {
   }
 
   void run_at_random(int seed, double reach) {
+    const Vector guesses = program_.values;
+    try {
+      run();  // so as to stay near the model's own assembly of its loops
+    } catch (const Error&) {
+      program_.values = guesses;
+    }
     program_[model_.time] = reach * scatter(seed, 0);
     for (const Expr symbol : residual_.state) {
       const double spread =

@@ -239,6 +239,7 @@ class Integration {
       machine_.program.load(undefined_t_, undefined_y_);
       throw_if_undefined(machine_.system, machine_.program, now(), failed);
     }
+    if (unmet_ == nullptr && machine_.manifold.regularity() < 1e-4) unmet_ = machine_.manifold.weakest();
     if (unmet_ != nullptr) {
       throw sources.error(unmet_->span, fmt::format("{} can no longer be met {}", unmet_->what, now()),
                           "the mechanism locks or is torn apart here: check its sizes, or end the run sooner", failed);

@@ -5,6 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "mechanics/rank.h"
+
 namespace appell::solve {
 
 using Vector = std::vector<double>;
@@ -48,9 +50,6 @@ class Lu {
   std::unique_ptr<Data> data_;
 };
 
-/// The one rank policy: rows are scaled to their natural size, and one that adds less than this is dependent.
-constexpr double rank_tolerance = 1e-8;
-
 /// An orthonormal basis of a matrix's rows, by QR with pivoting: the most independent row first.
 class RowSpace {
  public:
@@ -60,7 +59,7 @@ class RowSpace {
   ~RowSpace();
 
   void factor(const Matrix& matrix);
-  [[nodiscard]] int rank(double tolerance = rank_tolerance) const;
+  [[nodiscard]] int rank(double tolerance = mechanics::rank_tolerance) const;
   /// The i-th row taken, and how much it adds to those before.
   [[nodiscard]] int row(int i) const;
   [[nodiscard]] double pivot(int i) const;

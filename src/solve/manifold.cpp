@@ -82,7 +82,10 @@ const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double to
       if (rank == stage.found_rank) break;
       rank = stage.found_rank;
     }
-    if (stage.first == 0 && stage.rank > 0) found_regularity_ = stage.space.pivot(stage.rank - 1);
+    if (stage.first == 0 && stage.rank > 0) {
+      found_regularity_ = stage.space.pivot(stage.rank - 1);
+      weakest_ = &stage.level->origins[stage.space.row(stage.rank - 1)];
+    }
 
     double worst = std::max(tolerance, 1e-12) * (1 + max_norm(x, n));
     const mechanics::Level::Origin* unmet = nullptr;

@@ -25,6 +25,8 @@ class Manifold {
   /// How near to dependent the position constraints are at the last accepted state: 1 is far, and 0 a singular
   /// position.
   [[nodiscard]] double regularity() const { return regularity_; }
+  /// The row that is nearest to dependent there, if there is any.
+  [[nodiscard]] const mechanics::Level::Origin* weakest() const { return weakest_; }
   /// How far the state was from satisfying the constraints before the last projection, relative to its size.
   [[nodiscard]] double drift() const { return drift_; }
 
@@ -44,6 +46,7 @@ class Manifold {
 
   Program& program_;
   std::deque<Stage> stages_;
+  const mechanics::Level::Origin* weakest_ = nullptr;
   double distrusted_ = 0, regularity_ = 1, found_regularity_ = 1, drift_ = 0;
 };
 

@@ -39,7 +39,7 @@ Values Sampler::random(int seed) {
   constexpr int tries = 12;
   for (int trial = 0;; ++trial) {
     try {
-      assemble_at_random(system_, residual_, program_, tries * seed + trial, 0.4 * std::pow(0.5, trial));
+      assemble_at_random(system_, residual_, program_, tries * seed + trial, 0.25 * std::pow(0.5, trial));
       Values state = snapshot(seed);
       Evaluator value(state);
       const model::Load applied = system_.applied();

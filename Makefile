@@ -1,0 +1,56 @@
+# Short names for what CMake, CTest and the scripts do. Each installs what it needs first.
+PRESET ?= release
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+EXAMPLE = examples/cart_pendulum.mech
+VENV = build/venv
+
+.PHONY: all configure run test test-all lint format bench clean
+
+all: configure
+	cmake --build build -j $(JOBS) --target appell_program appell
+
+configure:
+	@scripts/setup
+	@cmake --preset $(PRESET) --log-level NOTICE
+
+run: all
+	build/appell derive $(EXAMPLE)
+	build/appell simulate $(EXAMPLE) --until 2 --every 0.25
+
+test: configure
+	cmake --build build -j $(JOBS)
+	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error
+
+# The same tests again, without machine code and under the address and undefined-behaviour sanitizers.
+test-all: test
+	cmake --preset sanitize --log-level NOTICE
+	cmake --build build-sanitize -j $(JOBS)
+	ulimit -s 65536 && ctest --test-dir build-sanitize -j $(JOBS) --output-on-failure --no-tests=error
+
+lint: configure $(VENV)/ready
+	@scripts/setup clang-format clang-tidy
+	clang-format --dry-run --Werror $$(find include src tests -name '*.h' -o -name '*.cpp')
+	$(VENV)/bin/ruff format --check bench
+	$(VENV)/bin/ruff check bench
+	$(VENV)/bin/mypy bench
+	run-clang-tidy -quiet -p build -j $(JOBS) > build/tidy.log 2>&1 || { grep -A3 -E 'error:|warning:' build/tidy.log; exit 1; }
+	clang-tidy --quiet tests/consumer/*.cpp -- -std=c++20 -Iinclude
+
+format: $(VENV)/ready
+	@scripts/setup clang-format
+	clang-format -i $$(find include src tests -name '*.h' -o -name '*.cpp')
+	$(VENV)/bin/ruff format bench
+
+bench: all $(VENV)/ready
+	$(VENV)/bin/python bench/derivations.py
+	$(VENV)/bin/python bench/against_sympy.py
+
+$(VENV)/ready: bench/requirements.txt
+	@scripts/setup python3-venv
+	@echo "Installing the Python packages of bench/requirements.txt into $(VENV)."
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
+	@touch $@
+
+clean:
+	rm -rf build build-sanitize
