@@ -37,7 +37,7 @@ Powers take_common(Terms& terms) {
 }
 
 /// The factors of a polynomial with no common power, if it has more than one.
-std::optional<std::pair<Rational, std::vector<std::pair<Terms, int>>>> factorize(Terms terms) {
+std::optional<std::pair<Rational, std::vector<std::pair<Terms, int>>>> factorize(const Terms& terms) {
   if (terms.size() < 3 || isize(terms) > max_terms_to_factor) return std::nullopt;
   std::map<int, int> weight;  // a variable that occurs once, and linearly, shows that there are no factors
   for (const Term& term : terms) {
@@ -52,12 +52,13 @@ std::optional<std::pair<Rational, std::vector<std::pair<Terms, int>>>> factorize
     used.push_back(piece);
   }
   if (isize(used) > max_pieces_to_factor) return std::nullopt;
-  for (Term& term : terms) {
+  Terms renumbered = terms;
+  for (Term& term : renumbered) {
     for (auto& [piece, n] : term.powers)
       piece = static_cast<int>(std::lower_bound(used.begin(), used.end(), piece) - used.begin());
   }
   const Polynomial::Ring ring(isize(used));
-  const Polynomial::Factors factors = Polynomial(ring, terms).factor();
+  const Polynomial::Factors factors = Polynomial(ring, renumbered).factor();
   if (factors.powers.size() == 1 && factors.powers[0].second == 1) return std::nullopt;
   std::vector<std::pair<Terms, int>> result;
   for (const auto& [factor, n] : factors.powers) {

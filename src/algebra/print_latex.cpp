@@ -71,9 +71,18 @@ std::string magnitude(const Formula& term) {
   if (term->kind != Kind::product) return to_latex(term);
   const Numeral number = numeral(term->coefficient);
   std::vector<std::string> above, below;
-  for (const Factor& factor : term->factors) {
+  // A function's argument has no brackets, so only functions follow it; and a sum alone over or under a bar needs none.
+  std::vector<Factor> factors = term->factors;
+  std::stable_partition(factors.begin(), factors.end(), [](const Factor& f) { return !is_named_function(f.base->op); });
+  const auto count_above =
+      std::count_if(factors.begin(), factors.end(), [](const Factor& f) { return f.exponent > 0; });
+  const auto count_below = isize(factors) - count_above;
+  for (const Factor& factor : factors) {
     const int n = std::abs(factor.exponent);
-    (factor.exponent > 0 ? above : below).push_back(power(factor.base, n > 1 ? std::to_string(n) : ""));
+    const bool alone = factor.exponent > 0 ? count_above == 1 && count_below > 0 && number.above.empty()
+                                           : count_below == 1 && number.below.empty();
+    (factor.exponent > 0 ? above : below)
+        .push_back(alone && n == 1 ? to_latex(factor.base) : power(factor.base, n > 1 ? std::to_string(n) : ""));
   }
   if (below.empty() && !number.below.empty()) {  // a number's fraction stands in front
     above.insert(above.begin(),

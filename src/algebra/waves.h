@@ -12,7 +12,7 @@ struct Wave {
   Frequency frequency;
   bool sine = false;
 
-  friend auto operator<=>(const Wave&, const Wave&) = default;
+  friend auto operator<=>(const Wave&, const Wave&) = default;  // NOLINT(modernize-use-nullptr): no pointer
 };
 
 using WaveProduct = std::map<Wave, int>;

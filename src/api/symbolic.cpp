@@ -111,6 +111,10 @@ std::vector<std::pair<Expr, Expr>> kinematic_equations(System& system, const Bas
     if (basis.rates.empty() || std::count(basis.speeds.begin(), basis.speeds.end(), u) == 0)
       pairs.emplace_back(u, eliminate(system.speeds[i]));
   }
+  for (int r = 0; r < isize(basis.speeds); ++r) {
+    if (std::count(basis.vanishing.begin(), basis.vanishing.end(), basis.speeds[r]) > 0)
+      pairs.emplace_back(basis.speeds[r], basis.meanings[r]);
+  }
   for (const model::Variable& state : system.model.states) {
     const Expr rate = system.model.sources.at(state.span, [&] { return system.kinematics.rate(state.symbol); });
     pairs.emplace_back(prime(state.symbol), eliminate(rate));

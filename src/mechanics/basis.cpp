@@ -27,7 +27,24 @@ Elimination::Preference preference(const System& system, const Exprs& wanted, bo
   };
 }
 
+/// A name for a constraint row's left side, which the model does not use.
+Expr vanishing_speed(const model::Model& model, int row) {
+  Exprs taken = model.positions;
+  for (const auto* list : {&model.parameters, &model.inputs, &model.states, &model.speeds}) {
+    for (const model::Variable& variable : *list) taken.push_back(variable.symbol);
+  }
+  std::string name = "sigma[" + std::to_string(row + 1) + "]";
+  while (std::any_of(taken.begin(), taken.end(), [&](Expr e) { return e.symbol().name == name; })) name.insert(0, "s");
+  return make_symbol(name, Tier::velocity, model::Role::other);
+}
+
 }  // namespace
+
+Rewriter Basis::restrictor() const {
+  Exprs zero = vanishing;
+  for (const Expr u : vanishing) zero.push_back(prime(u));
+  return zeroing(zero);
+}
 
 Exprs Basis::project(const Exprs& x) const {
   Exprs projected;
@@ -68,8 +85,17 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
     gives_rates = gives_rates && on_rates;
     basis.gives_accelerations = basis.gives_accelerations && on_accelerations;
   }
-  for (int i = 0; i < isize(system.speeds); ++i) {
-    const Expr u = system.model.speeds[i].symbol, meaning = system.speeds[i];
+  Exprs symbols, meanings = system.speeds;
+  for (const model::Variable& speed : system.model.speeds) symbols.push_back(speed.symbol);
+  const bool linear =
+      std::all_of(system.rows.begin(), system.rows.end(), [](const Row& row) { return row.order <= 1 && row.linear; });
+  for (int i = 0; i < isize(system.rows) && !constrained && linear && !system.speeds.empty(); ++i) {
+    if (system.rows[i].order == 0) continue;
+    symbols.push_back(vanishing_speed(system.model, i));
+    meanings.push_back(system.rows[i].f);
+  }
+  for (int i = 0; i < isize(symbols); ++i) {
+    const Expr u = symbols[i], meaning = meanings[i];
     const Exprs sides = {u - at_rest(meaning), prime(u) - steady(system.kinematics.rate(meaning)), shift_of(u)};
     const auto outcome =
         elimination.add(gradient(meaning, system.velocities), sides, preference(system, wanted, false));
@@ -77,6 +103,7 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
     if (outcome == Elimination::Outcome::dependent) continue;
     basis.speeds.push_back(u);
     basis.meanings.push_back(meaning);
+    if (i >= isize(system.speeds)) basis.vanishing.push_back(u);
   }
   Exprs own = wanted;
   for (int j = 0; j < isize(system.velocities); ++j) {
@@ -87,15 +114,18 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
 
   const Exprs rates = elimination.solve(0, system.velocities),
               accelerations = elimination.solve(1, system.accelerations);
+  Rewriter restrict = basis.restrictor();
   const Exprs displacement = elimination.solve(2, each(shift_of, system.velocities));
   for (const Expr u : basis.speeds) basis.directions.push_back(each(Derivative(shifts[u]), displacement));
   for (int j = 0; j < isize(rates); ++j) {
-    if (gives_rates && elimination.is_pivot(j)) basis.rates[system.velocities[j]] = rates[j];
+    if (!gives_rates || !elimination.is_pivot(j)) continue;
+    basis.free_rates[system.velocities[j]] = rates[j];
+    basis.rates[system.velocities[j]] = restrict(rates[j]);
   }
   Rewriter in_speeds(basis.rates);
   for (int j = 0; j < isize(rates); ++j) {
     if (basis.gives_accelerations && elimination.is_pivot(j))
-      basis.accelerations[system.accelerations[j]] = in_speeds(accelerations[j]);
+      basis.accelerations[system.accelerations[j]] = in_speeds(restrict(accelerations[j]));
   }
   return basis;
 }

@@ -12,11 +12,16 @@ struct Basis {
   ExprMatrix directions;  ///< for each u, its column of h = ∂v/∂u: one virtual displacement
   /// The other velocities and accelerations, in u and u', as far as the constraints give them in closed form.
   std::map<Expr, Expr> rates, accelerations;
+  /// Speeds that are the left sides of constraints, and so are 0; and the velocities before that is put in.
+  Exprs vanishing;
+  std::map<Expr, Expr> free_rates;
   bool gives_accelerations = true;
   int rank = 0;  ///< of the constraints that went into it
 
   /// hᵀx.
   [[nodiscard]] Exprs project(const Exprs& x) const;
+  /// Sets the vanishing speeds and their rates to 0.
+  [[nodiscard]] algebra::Rewriter restrictor() const;
   /// Puts in `rates` and `accelerations`.
   [[nodiscard]] algebra::Rewriter eliminator() const;
 };
@@ -25,8 +30,8 @@ struct Basis {
 Basis free_basis(const System& system);
 
 /// Declared speeds come first, then the `wanted` velocities, then those that pivoting at `state` leaves. Without
-/// `constrained` the constraints are ignored, and the speeds replace as many velocities. Gives nothing where the
-/// wanted ones are not independent at that state.
+/// `constrained` there are as many speeds as velocities, and the left sides of linear constraints follow any declared
+/// ones, as Hamel has it. Gives nothing where the wanted ones are not independent at that state.
 std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const algebra::Values& state, bool constrained);
 
 }  // namespace appell::mechanics

@@ -22,6 +22,13 @@ TEST(Lagrange, InBodyRatesEulerAnglesGiveEulersEquations) {
   EXPECT_TRUE(same(got.equations, {"A*p' + (C - B)*q*r", "B*q' + (A - C)*r*p", "C*r' + (B - A)*p*q"}));
 }
 
+TEST(Lagrange, HamelTakesAConstraintAsASpeed) {
+  const Derivation got = example("chaplygin_sleigh").derive({"lagrange"});
+  EXPECT_EQ(got.speeds, (std::vector<std::string>{"u", "w", "sigma[1]"}));
+  EXPECT_TRUE(same(quantity(got, "T"), {"m*(u^2 + (sigma[1] + a*w)^2)/2 + J*w^2/2"}));
+  EXPECT_TRUE(same(got.equations, {"m*u' - m*a*w^2", "(J + m*a^2)*w' + m*a*u*w", "m*a*w' + m*u*w + lambda[1]"}));
+}
+
 TEST(Lagrange, ALongChainGetsDefinitionsThatGiveItsAccelerations) {
   Settings set = {"n=12"};
   for (int i = 1; i <= 12; ++i) set.push_back("q[" + std::to_string(i) + "]'=" + std::to_string(i % 3));

@@ -25,12 +25,14 @@ Exprs applied_force(System& system) {
 
 Equations lagrange(System& system, const Basis& basis, Board& board) {
   Kinematics& kinematics = system.kinematics;
-  Rewriter in_speeds(basis.rates);
-  const Expr T = in_speeds(system.kinetic_energy()), V = system.potential_energy();
+  // A speed that a constraint holds at 0 stays in T until T has been differentiated.
+  Rewriter given(basis.rates), restrict = basis.restrictor();
+  const auto in_speeds = [&](Expr e) { return given(restrict(e)); };
+  const Expr T = Rewriter(basis.free_rates)(system.kinetic_energy()), V = system.potential_energy();
 
-  const Exprs momenta = gradient(T, basis.speeds);
+  const Exprs momenta = each(restrict, gradient(T, basis.speeds));
   const Exprs momentum_rates = each(in_speeds, kinematics.rates(momenta));
-  const Exprs slopes = basis.project(kinematics.position_gradient(T));
+  const Exprs slopes = each(restrict, basis.project(kinematics.position_gradient(T)));
   Exprs hamel(momenta.size());
   for (int i = 0; i < isize(momenta); ++i) {
     if (model::role_of(basis.speeds[i]) == model::Role::coordinate) continue;
