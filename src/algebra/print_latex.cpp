@@ -10,6 +10,8 @@ namespace {
 
 using Kind = FormulaNode::Kind;
 
+constexpr std::size_t max_numerator = 200;
+
 struct Letter {
   std::string_view name, glyph;
 };
@@ -92,6 +94,9 @@ std::string magnitude(const Formula& term) {
     if (!number.below.empty()) below.insert(below.begin(), number.below);
   }
   const std::string top = above.empty() ? "1" : fmt::format("{}", fmt::join(above, "\\,"));
+  if (!below.empty() && top.size() > max_numerator) {  // a line cannot break within a fraction
+    return fmt::format("\\frac{{1}}{{{}}}\\,{}", fmt::join(below, "\\,"), above.size() == 1 ? bracketed(top) : top);
+  }
   return below.empty() ? top : fmt::format("\\frac{{{}}}{{{}}}", top, fmt::join(below, "\\,"));
 }
 

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <ctime>
 #include <utility>
 
 namespace appell::cli {
@@ -14,10 +15,17 @@ using Clock = std::chrono::steady_clock;
 
 volatile std::sig_atomic_t interruption = 0;
 
+void interrupt(int signal) {
+  // One key press may arrive twice. One that comes seconds later means that the run does not answer.
+  static volatile std::time_t first = 0;
+  if (interruption == 0) first = std::time(nullptr);
+  if (std::time(nullptr) > first + 1) _exit(128 + signal);
+  interruption = signal;
+}
+
 void catch_interruptions() {
   struct sigaction action {};
-  action.sa_handler = [](int signal) { interruption = signal; };
-  action.sa_flags = SA_RESETHAND;  // a second one ends the program
+  action.sa_handler = interrupt;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
 }

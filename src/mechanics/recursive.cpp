@@ -8,7 +8,7 @@ namespace {
 using namespace algebra;
 
 constexpr int max_unrolled = 40;  // velocities; past it a numeric factorization is the quicker to get ready
-constexpr int max_compared = 8;   // past it the articulated-body recursion always has fewer operations
+constexpr int max_compared = 8;   // past it the articulated-body recursion is as quick or quicker
 
 Spatial operator+(const Spatial& a, const Spatial& b) { return {a.linear + b.linear, a.angular + b.angular}; }
 Spatial operator*(Expr k, const Spatial& a) { return {k * a.linear, k * a.angular}; }
@@ -45,6 +45,23 @@ Mat3 rotated_symmetric(const Mat3& R, const Mat3& m) {
     result[i][j] = result[j][i] = m[i][j] + s * (c * gap - 2 * (s * m[i][j]));
   }
   return result;
+}
+
+/// Roughly the cycles that the results take: a processor is bound by their number of operations or by their longest
+/// chain, and on a small tree the articulated-body recursion is nearly all chain. On 7 planar links the LDLᵀ has
+/// 30% more operations, and takes 30% less time.
+double cycles(const Exprs& results) {
+  const Exprs nodes = nodes_of(results);
+  Memo<double> ready;
+  double longest = 0;
+  for (const Expr e : nodes) {
+    const Node node = e.node();
+    double start = 0;
+    for (int i = 0; i < node.arity; ++i) start = std::max(start, ready[node.args[i]]);
+    ready.set(e, start + (node.op == Op::div ? 13 : node.arity < 2 ? 0 : 2.2));
+    longest = std::max(longest, ready[e]);
+  }
+  return longest + 0.25 * static_cast<double>(nodes.size());
 }
 
 }  // namespace
@@ -262,7 +279,7 @@ std::optional<ExplicitDynamics> Recursion::solve() const {
   ExplicitDynamics best = articulated();
   if (n > max_compared) return best;
   ExplicitDynamics other = factored();
-  return nodes_of(other.accelerations).size() < nodes_of(best.accelerations).size() ? other : best;
+  return cycles(other.accelerations) < cycles(best.accelerations) ? other : best;
 }
 
 }  // namespace appell::mechanics

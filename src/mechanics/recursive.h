@@ -20,7 +20,7 @@ class Recursion {
   /// Inertia less applied force, for each velocity.
   [[nodiscard]] Exprs balance() const;
   [[nodiscard]] ExprMatrix mass_matrix() const;
-  /// By the articulated-body recursion or an unrolled LDLᵀ, whichever is shorter; nothing if the model suits neither.
+  /// By the articulated-body recursion or an unrolled LDLᵀ, whichever is quicker; nothing if the model suits neither.
   [[nodiscard]] std::optional<ExplicitDynamics> solve() const;
 
  private:

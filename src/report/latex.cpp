@@ -9,8 +9,14 @@ namespace {
 
 constexpr std::size_t width = 190;  // of source, which sets to about a line
 
-std::string broken(const std::string& expression) {
-  return fmt::format("{}", fmt::join(report::break_sum(expression, width, false), " \\\\\n  &\\qquad "));
+std::string broken(std::string expression) {
+  // No line can break between \left and \right, so a long expression gets brackets of a fixed size.
+  for (const auto& [elastic, fixed] : {std::pair("\\left(", "\\bigl("), std::pair("\\right)", "\\bigr)")}) {
+    for (std::size_t at = 0; expression.size() > width && (at = expression.find(elastic, at)) != std::string::npos;) {
+      expression.replace(at, std::string_view(elastic).size(), fixed);
+    }
+  }
+  return fmt::format("{}", fmt::join(report::break_sum(expression, width), " \\\\\n  &\\qquad "));
 }
 
 /// A small array as a matrix, and a large one entry by entry.

@@ -34,16 +34,17 @@ std::vector<Step> sections(const Derivation& derivation) {
   return all;
 }
 
-std::vector<std::string> break_sum(const std::string& expression, std::size_t width, bool anywhere) {
+std::vector<std::string> break_sum(const std::string& expression, std::size_t width) {
   std::vector<std::string> pieces;
   std::size_t start = 0, outer = 0, inner = 0;
-  int depth = 0;
+  int brackets = 0, groups = 0;
   for (std::size_t at = 0; at < expression.size(); ++at) {
     const auto is = [&](std::string_view word) { return expression.compare(at, word.size(), word) == 0; };
-    if (is("(") || is("{") || is("\\left|") || is("\\begin")) ++depth;
-    if (is(")") || is("}") || is("\\right|") || is("\\end")) --depth;
-    if (is(" + ") || is(" - ")) (depth == 0 ? outer : inner) = at;
-    const std::size_t cut = outer > start || !anywhere ? outer : inner;
+    brackets += is("(") ? 1 : is(")") ? -1 : 0;
+    if (is("{") || is("\\left") || is("\\begin")) ++groups;
+    if (is("}") || is("\\right") || is("\\end")) --groups;
+    if (groups == 0 && (is(" + ") || is(" - "))) (brackets == 0 ? outer : inner) = at;
+    const std::size_t cut = outer > start ? outer : inner;
     if (at - start <= width || cut <= start) continue;
     pieces.push_back(expression.substr(start, cut - start));
     start = cut + 1;

@@ -8,8 +8,8 @@ namespace appell::report {
 /// With steps, the worked solution; else the method's quantities. Then the equations, and what completes them.
 std::vector<Step> sections(const Derivation& derivation);
 
-/// Cuts an expression before the signs of its outermost sum, into pieces of about `width`. With `anywhere`, which
-/// suits text, a piece that is still too long is cut within brackets too.
-std::vector<std::string> break_sum(const std::string& expression, std::size_t width, bool anywhere);
+/// Cuts an expression before the signs of its outermost sum, into pieces of about `width`. A piece that is still too
+/// long is cut within plain brackets too, but never within a group of LaTeX.
+std::vector<std::string> break_sum(const std::string& expression, std::size_t width);
 
 }  // namespace appell::report

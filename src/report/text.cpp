@@ -13,7 +13,7 @@ constexpr std::size_t width = 100;
 /// A broken line ends in its operator, so that it still parses.
 std::string wrapped(const std::string& expression, const std::string& indent) {
   std::string text;
-  for (const std::string& piece : report::break_sum(expression, width - std::min(indent.size(), width / 2), true)) {
+  for (const std::string& piece : report::break_sum(expression, width - std::min(indent.size(), width / 2))) {
     text += text.empty() ? piece : fmt::format(" {}\n{}  {}", piece[0], indent, piece.substr(2));
   }
   return text;

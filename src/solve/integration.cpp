@@ -66,17 +66,13 @@ class Integration {
     if (schedule_.until == 0) return tally_;
     begin_step(true);
     h_ = std::min(longest_, 0.01 / std::max(1e-9, ode_.tolerance * ode_.measure(f_, y_)));
-    while (t_ < schedule_.until) {
-      if (!schedule_.proceed(t_)) {
-        tally_.finished = false;
-        break;
-      }
-      step();
-    }
+    while (t_ < schedule_.until && proceeds(t_)) step();
     return tally_;
   }
 
  private:
+  bool proceeds(double t) { return tally_.finished = tally_.finished && schedule_.proceed(t); }
+
   bool rates(double t, const Vector& y, Vector& f) {
     if (machine_.dynamics.rates(t, y, f)) return true;
     if (all_finite(y)) std::tie(undefined_t_, undefined_y_) = std::pair(t, y);
@@ -186,7 +182,7 @@ class Integration {
         manifold.project(t, change_, ode_.tolerance);
       }
       schedule_.row(t, t < end ? change_ : end_);
-      if (rows_ % 256 == 0 && !schedule_.proceed(t)) break;
+      if (rows_ % 256 == 0 && !last && !proceeds(t)) break;
     }
     t_ = end;
     std::swap(y_, end_);

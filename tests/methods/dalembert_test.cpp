@@ -6,8 +6,7 @@ namespace {
 
 TEST(Dalembert, SlidingLadder) {
   const Derivation got = example("sliding_ladder").derive({"dalembert"});
-  EXPECT_TRUE(same(quantity(got, "inertial.ladder.force"),
-                   {"-m*l*(phi''*cos(phi) - phi'^2*sin(phi))/2", "m*l*(phi''*sin(phi) + phi'^2*cos(phi))/2", "0"}));
+  EXPECT_TRUE(same(quantity(got, "inertial.ladder.force"), {"-m*x''", "-m*y''", "0"}));
   EXPECT_TRUE(same(quantity(got, "inertial.ladder.torque"), {"0", "0", "-m*l^2*phi''/12"}));
   EXPECT_TRUE(same(got.equations, {"m*l^2*phi''/3 - m*g*l*sin(phi)/2"}));
 }

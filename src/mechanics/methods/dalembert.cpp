@@ -17,6 +17,8 @@ Equations dalembert(System& system, const Basis& basis, Board& board) {
     of_position.push_back(kinematics.variation(direction));
     of_velocity.emplace_back(system.velocities, direction);
   }
+  // The inertial loads are as a free-body diagram has them: in the coordinates, unless the model has speeds of its own.
+  Rewriter shown = system.speeds.empty() ? zeroing({}) : basis.eliminator();
   Equations result;
   Exprs inertial_work(names.size());
   std::vector<std::pair<Label, Vec3>> loads, displacements;
@@ -43,7 +45,7 @@ Equations dalembert(System& system, const Basis& basis, Board& board) {
     }
     const auto report = [&](const char* key, const auto& values) {
       result.quantities.emplace_back(std::vector<std::string>{"inertial", element.name, key},
-                                     each(eliminate, Exprs(values.begin(), values.end())));
+                                     each(shown, Exprs(values.begin(), values.end())));
     };
     report("force", force);
     report("torque", torque);
@@ -58,7 +60,7 @@ Equations dalembert(System& system, const Basis& basis, Board& board) {
   board.write_motion(system, 0, basis);
   board.write_motion(system, 2, basis);
   board.step("Inertial forces, and inertial torques about the centres of mass");
-  for (const auto& [label, value] : loads) board.write(label, each(eliminate, value));
+  for (const auto& [label, value] : loads) board.write(label, each(shown, value));
   board.write_directions(system, basis);
   board.step("Virtual displacements and turns of the bodies");
   for (const auto& [label, value] : displacements) board.write(label, value);
