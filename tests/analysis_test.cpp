@@ -1,4 +1,6 @@
 // `check`, `show`, and `derive` with steps or solved.
+#include <sstream>
+
 #include "language/reader.h"
 #include "mechanics/agreement.h"
 #include "solve/samples.h"
@@ -105,6 +107,22 @@ TEST(Derive, SolvesForTheAccelerations) {
   const Derivation got = example("cart_pendulum").derive({.solve = true});
   ASSERT_EQ(got.accelerations.size(), 2U);
   EXPECT_TRUE(same(got.accelerations[0].value.rows[0], {"m*sin(phi)*(l*phi'^2 + g*cos(phi))/(M + m*sin(phi)^2)"}));
+}
+
+TEST(Derive, EveryLineOfLatexClosesWhatItOpens) {
+  const auto count = [](const std::string& text, const std::string& word) {
+    int found = 0;
+    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++found;
+    return found;
+  };
+  for (const std::string& method : methods()) {
+    std::istringstream latex(to_latex(example("rolling_disk").derive({.method = method, .steps = true})));
+    for (std::string line; std::getline(latex, line);) {
+      if (!line.starts_with("  &")) continue;
+      EXPECT_EQ(count(line, "\\left"), count(line, "\\right")) << line;
+      EXPECT_EQ(count(line, "{"), count(line, "}")) << line;
+    }
+  }
 }
 
 TEST(Derive, EachMethodShowsItsOwnSteps) {

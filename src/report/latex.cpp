@@ -10,9 +10,10 @@ namespace {
 constexpr std::size_t width = 190;  // of source, which sets to about a line
 
 std::string broken(std::string expression) {
+  if (expression.size() <= width) return expression;
   // No line can break between \left and \right, so a long expression gets brackets of a fixed size.
   for (const auto& [elastic, fixed] : {std::pair("\\left(", "\\bigl("), std::pair("\\right)", "\\bigr)")}) {
-    for (std::size_t at = 0; expression.size() > width && (at = expression.find(elastic, at)) != std::string::npos;) {
+    for (std::size_t at = 0; (at = expression.find(elastic, at)) != std::string::npos;) {
       expression.replace(at, std::string_view(elastic).size(), fixed);
     }
   }
