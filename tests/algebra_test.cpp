@@ -78,6 +78,7 @@ TEST_F(Algebra, TheReadableFormIsTheTextbooks) {
   EXPECT_EQ(text(cos(x + y + z) * cos(x) + sin(x + y + z) * sin(x)), "cos(y + z)");
   EXPECT_EQ(text((1 - cos(x) * cos(x)) / sin(x)), "sin(x)");
   EXPECT_EQ(text(sin(x) / cos(x)), "tan(x)");
+  EXPECT_EQ(text(sin(x + pi() / 6) * cos(pi() / 6) - cos(x + pi() / 6) / 2), "sin(x)");
   EXPECT_EQ(text(2 * sin(x / 2) * cos(x / 2) - sin(x)), "0");
   EXPECT_EQ(text(cos(x - pi() / 2)), "sin(x)");
   EXPECT_EQ(text((x * x - y * y) / (x - y)), "x + y");

@@ -92,6 +92,25 @@ TEST(Dynamics, AMovablePulleyWithItsRopeInLengths) {
       {{"x''", -2}, {"y''", 4}});
 }
 
+TEST(Dynamics, UnitsDoNotMatter) {
+  for (const char* R : {"R=1e-9", "R=6.4e6", "R=1.5e11"}) {
+    Model bead = model(
+        "param R\ncoord x, y, a = 1\nparticle P(mass = 1, at = [x, y])\ngravity [0, -1]\nconstraint [x, y] = "
+        "R*[sin(a), -cos(a)]",
+        {R});
+    EXPECT_EQ(bead.check().freedoms, 1) << R;
+    expect_all(std::move(bead), {{"x''", -sin(1) * cos(1)}});
+  }
+  expect_all(model("coord x = 1e7 + 0.6, y ~ -1\nparticle P(mass = 1, at = [x, y])\ngravity [0, -1]\nconstraint (x - "
+                   "1e7)^2 + y^2 = 1"),
+             {{"x''", -0.48}}, 1e-7);
+  expect_all(example("third_order_jerk", {"m=2e-20", "c=50e-20"}), {{"x''", -2.5 - 0.5 * (g - 1)}});
+  // The constraint is linear to rounding at rates near 1, and at 0.6 c its slope is 1/0.8^3.
+  expect_all(model("const c = 3e8\ncoord x, y\ninitial x' = 0.6*c\nkinetic (x'^2 + y'^2)/2\nforce(on = x, value = "
+                   "1)\nconstraint y' = x'/sqrt(1 - x'^2/c^2)"),
+             {{"x''", 1 / (1 + std::pow(0.8, -6))}});
+}
+
 TEST(Dynamics, AModelNeedsNoCoordinates) {
   expect_all(model("particle P(mass = 2, at = [cos(3*t), 0])\noutput F = P.reaction"), {{"F.x", -18}});
 }

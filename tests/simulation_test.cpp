@@ -45,6 +45,13 @@ TEST_P(Simulation, TheLastRowIsAtTheEnd) {
   EXPECT_EQ(model(block).simulate({0})["t"], std::vector<double>{0});
 }
 
+TEST_P(Simulation, AMicromachineIsNotLostInTheAbsoluteTolerance) {
+  const Trajectory motion = run(model("param l = 1e-6\ncoord x = l, y\nparticle P(mass = 1, at = [x, y])\ngravity [0, "
+                                      "-l]\nconstraint x^2 + y^2 = l^2\noutput e = system.energy/l^2"),
+                                20, 1e-6);
+  EXPECT_LT(drift(motion["e"]), 1e-4);
+}
+
 TEST_P(Simulation, TheHeavyTop) {
   const Trajectory motion = run(example("heavy_top"), 0.2);
   EXPECT_NEAR(motion["e.q0"].back(), -0.70828, 1e-5);  // the reference solution published with Exudyn

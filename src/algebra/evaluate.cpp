@@ -109,7 +109,10 @@ double Evaluator::magnitude(Expr root) {
         switch (node.op) {
           case Op::neg: size = of(0); break;
           case Op::add:
-          case Op::sub: size = std::max(of(0), of(1)); break;
+          case Op::sub:  // the difference of two given numbers, as of a position from a far origin, keeps most of its
+                         // digits
+            size = std::max(of(0), of(1)) * (arity(node.args[0].op()) + arity(node.args[1].op()) == 0 ? 1e-4 : 1);
+            break;
           case Op::mul: size = of(0) * of(1); break;
           case Op::div: size = of(0) / std::abs((*this)(node.args[1])); break;
           case Op::pow: size = as_integer(node.args[1]) ? std::pow(of(0), of(1)) : 0; break;
@@ -135,23 +138,29 @@ bool Probe::vanishes(Expr e) {
          });
 }
 
-Values generic_values(std::uint64_t seed) {
-  return [seed](Expr symbol) {
+Values generic_values(std::uint64_t seed, Tiers stretched, double factor) {
+  return [=](Expr symbol) {
     const auto raw = [seed](Expr e) { return 0.4 + scatter(seed, e.arg(0).id()); };
     for (const auto& q : Graph::current().unit_quaternions()) {
       if (std::find(q.begin(), q.end(), symbol) == q.end()) continue;
       return raw(symbol) / std::hypot(std::hypot(raw(q[0]), raw(q[1])), std::hypot(raw(q[2]), raw(q[3])));
     }
-    return raw(symbol);
+    return raw(symbol) * (symbol.reads(stretched) ? factor : 1);
   };
 }
 
 bool ZeroTest::operator()(Expr e) {
   if (e.is_literal()) return e.is_zero();
-  // Each probe has an even chance to see past a root's sign; without roots, any one all but decides.
-  for (int i = 0, count = 3; i < count; ++i) {
-    if (i == isize(probes_)) probes_.emplace_back(generic_values(i + 1), i + 1);
-    if (!probes_[i].vanishes(e)) return false;
+  // What is lost in rounding near 1 may show far from it, as x'/c does. There a probe may overflow, and says nothing.
+  constexpr Tiers motion = tiers(Tier::velocity, Tier::acceleration, Tier::higher),
+                  place = tiers(Tier::time, Tier::position, Tier::state);
+  constexpr std::array<std::pair<Tiers, double>, 7> far = {
+      {{motion, 1e4}, {motion, 1e8}, {motion, 1e12}, {motion, 1e-7}, {place, 1e3}, {place, 1e7}, {place, 1e-7}}};
+  // Each probe has an even chance to see past a root's sign; without roots, any one near 1 all but decides.
+  for (int i = 0, count = 2 + isize(far); i < count; ++i) {
+    const auto stretch = i > 0 && i <= isize(far) ? far[i - 1] : std::pair<Tiers, double>(0, 1);
+    if (i == isize(probes_)) probes_.emplace_back(generic_values(i + 1, stretch.first, stretch.second), i + 1);
+    if (!probes_[i].vanishes(e) && (stretch.first == 0 || std::isfinite(probes_[i](e)))) return false;
     if (i > 0) continue;
     for (const Expr part : nodes_of({&e, 1})) {
       const bool root =

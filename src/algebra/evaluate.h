@@ -53,8 +53,8 @@ class Probe {
   std::array<Evaluator, 3> disturbed_;  // in any one, the disturbances may cancel by chance
 };
 
-/// Random values of all symbols near 1, unit quaternions kept so.
-Values generic_values(std::uint64_t seed);
+/// Random values of all symbols near 1, or for the stretched tiers near `factor`. Unit quaternions are kept so.
+Values generic_values(std::uint64_t seed, Tiers stretched = 0, double factor = 1);
 
 /// Recognizes expressions that are 0 for all values of their symbols, on every branch.
 class ZeroTest {

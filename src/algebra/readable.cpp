@@ -99,6 +99,18 @@ void expand(const Exprs& expressions, std::vector<Formula>& formulas) {
   }
 }
 
+/// Writes sin(a + 30°) by the addition formula, so that it can cancel against the exact sine of 30°.
+Expr without_set_square(Expr e) {
+  if (e.op() != Op::sin && e.op() != Op::cos) return e;
+  const Expr angle = e.arg(0), offset = zeroing(symbols_of(angle))(angle), s = sin(offset), c = cos(offset);
+  const Exprs parts = nodes_of({&s, 1});
+  const bool exact =
+      std::all_of(parts.begin(), parts.end(), [](Expr part) { return part.op() != Op::sin && part.op() != Op::real; });
+  if (!exact || s.is_zero() || c.is_zero()) return e;
+  const Expr rest = angle - offset;
+  return e.op() == Op::sin ? sin(rest) * c + cos(rest) * s : cos(rest) * c - sin(rest) * s;
+}
+
 }  // namespace
 
 std::vector<Formula> closed_forms(const Exprs& expressions) {
@@ -106,6 +118,13 @@ std::vector<Formula> closed_forms(const Exprs& expressions) {
   Transcriber verbatim([](Expr, const Formula& formula) { return formula->size > max_verbatim ? nullptr : formula; });
   for (const Expr e : expressions) formulas.push_back(verbatim(e));
   expand(expressions, formulas);
+  if (const Exprs others = each(Rewriter(without_set_square), expressions); others != expressions) {
+    std::vector<Formula> rivals(others.size());
+    expand(others, rivals);
+    for (int i = 0; i < isize(rivals); ++i) {
+      if (rivals[i] && (!formulas[i] || rivals[i]->size < formulas[i]->size)) formulas[i] = rivals[i];
+    }
+  }
   return formulas;
 }
 

@@ -6,6 +6,7 @@
 #include "mechanics/agreement.h"
 #include "mechanics/on_motion.h"
 #include "solve/samples.h"
+#include "solve/scaling.h"
 
 namespace appell {
 namespace {
@@ -24,11 +25,12 @@ int rank_up_to(int order, const System& system, const mechanics::States& states)
   int rank = 0;
   for (const Values& state : states) {
     Evaluator value(state);
-    const solve::Vector sizes = solve::row_sizes(A, value);
+    const solve::Scaling scaling(A, system.velocities, state);
     solve::Matrix scaled;
     scaled.resize(isize(A), isize(system.velocities));
     for (int i = 0; i < scaled.rows; ++i) {
-      for (int j = 0; j < scaled.columns; ++j) scaled[i][j] = value(A[i][j]) / sizes[i];
+      for (int j = 0; j < scaled.columns; ++j) scaled[i][j] = value(A[i][j]);
+      scaling.scale(i, scaled[i], scaled[i]);
     }
     solve::RowSpace space;
     space.factor(scaled);

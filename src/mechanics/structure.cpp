@@ -20,7 +20,12 @@ class Vanishing {
   }
 
   bool operator()(Expr e) {
-    std::vector<Probe>& probes = e.reads(tiers(Tier::branch)) ? blended_ : plain_;
+    // A smoothed switch can be as flat near these states as a sharp one.
+    const Exprs parts = nodes_of({&e, 1});
+    const bool flats = std::any_of(parts.begin(), parts.end(), [](Expr part) {
+      return is_switch(part.op()) || part.op() == Op::tanh || part.op() == Op::exp;
+    });
+    std::vector<Probe>& probes = flats ? blended_ : plain_;
     return std::all_of(probes.begin(), probes.end(), [e](Probe& probe) { return probe.vanishes(e); });
   }
 
@@ -88,7 +93,8 @@ std::optional<bool> is_integrable(System& system, const States& states) {
       unit[j] = 1;
       const Exprs displacement = elimination.solve(0, unit);
       for (const Exprs& curl : curls) {
-        if (!probe.vanishes(dot(curl, displacement))) return false;
+        const Expr twist = dot(curl, displacement);
+        if (!probe.vanishes(twist) || (twist.reads(tiers(Tier::branch)) && !ZeroTest()(twist))) return false;
       }
     }
   }

@@ -7,6 +7,7 @@
 
 #include "solve/diagnosis.h"
 #include "solve/nearest.h"
+#include "solve/scaling.h"
 
 namespace appell::solve {
 namespace {
@@ -135,25 +136,25 @@ class Assembler {
     Evaluator value(program_.reader());
     Vector result, sizes = guess;
     for (int j = 0; j < isize(sizes); ++j)
-      sizes[j] = std::max(std::abs(guess[j]), std::abs(program_[level.variables[j]]));
+      sizes[j] = std::max(std::abs(guess[j]), std::abs(program_[level.variables[j]])) / scaling_.units[j];
     const double least = 1e-4 * max_norm(sizes);
     for (int i = 0; i < isize(level.residuals); ++i) {
       const Expr residual = program_.with_inputs(level.residuals[i]);
       double scale = value.magnitude(residual);
       for (int j = 0; j < isize(guess); ++j) {
         if (level.jacobian[i][j].is_zero()) continue;
-        scale = std::max(scale, value.magnitude(level.jacobian[i][j]) * std::max(sizes[j], least));
+        scale = std::max(scale, value.magnitude(level.jacobian[i][j]) * scaling_.units[j] * std::max(sizes[j], least));
       }
       const double miss = std::abs(value(residual));
-      result.push_back(miss < 1e-30 ? 0 : std::isfinite(miss) ? miss / scale : INFINITY);
+      result.push_back(miss < 1e-200 ? 0 : std::isfinite(miss) ? miss / scale : INFINITY);
     }
     return result;
   }
 
   bool solve(const Level& level, const std::set<Expr>& held) {
     if (level.residuals.empty()) return true;
-    Evaluator at_guess(program_.reader());
-    const Vector sizes = row_sizes(level.jacobian, at_guess);
+    scaling_ = {level.jacobian, level.variables, program_.reader()};
+    const Vector& sizes = scaling_.sizes;
     const Exprs residuals = each([&](Expr e) { return program_.with_inputs(e); }, level.residuals);
     // Distance is in radians for an attitude, and does not count a multiplier, which is made cheap to move.
     std::vector<int> moving;
@@ -167,14 +168,15 @@ class Assembler {
       moving.push_back(j);
       units.push_back(role_of(variable) == Role::euler ? 0.5 : 1);
       if (variable.reads(tiers(Tier::multiplier))) {
-        double reach = 0;
-        for (int i = 0; i < isize(sizes); ++i)
-          reach = std::max(reach, at_guess.magnitude(level.jacobian[i][j]) / sizes[i]);
-        units.back() = reach > 0 ? 100 / reach : 1;
+        units.back() = 100 * scaling_.units[j];
       } else {
         ++problem.weighed;
       }
     }
+    // A unit that they all share changes no distance beside another.
+    double common = INFINITY;
+    for (int k = 0; k < problem.weighed; ++k) common = std::min(common, scaling_.units[moving[k]]);
+    for (int k = 0; k < problem.weighed; ++k) units[k] *= common;
     problem.unknowns = isize(moving);
     const auto put = [&](const Vector& x) {
       for (int k = 0; k < isize(x); ++k) program_[level.variables[moving[k]]] = guess_[moving[k]] + units[k] * x[k];
@@ -242,6 +244,7 @@ class Assembler {
   Program& program_;
   std::set<Expr> held_;
   Vector guess_;  // of the level last solved
+  Scaling scaling_;
 };
 
 }  // namespace

@@ -47,7 +47,7 @@ int Dynamics::operations() const {
 bool Dynamics::newton(bool choosing) {
   for (int pass = 0; pass < (choosing ? 80 : 12); ++pass) {
     system_values_ = system_(program_.values.data());
-    if (choosing) reduction_.choose(A(), row_sizes_);
+    if (choosing) reduction_.choose(A(), scaling_);
     reduction_.factor(H(), A());
     std::transform(system_values_, system_values_ + n_ + g_, step_.begin(), std::negate<>());
     reduction_.solve(step_.data());
@@ -65,13 +65,23 @@ bool Dynamics::solve() {
   return newton(false);
 }
 
-void Dynamics::remember() { std::copy(z(), z() + n_ + g_, remembered_.begin()); }
+void Dynamics::remember() {
+  std::copy(z(), z() + n_ + g_, remembered_.begin());
+  largest_ = std::max(largest_, max_norm(z(), n_));
+}
+
+double Dynamics::departure() const {
+  double most = 0;
+  for (int j = 0; j < n_ && residual_.nonlinear; ++j)
+    most = std::max(most, std::abs(program_.values[first_unknown_ + j] - remembered_[j]));
+  return most / std::max(largest_, 1e-3);
+}
 
 /// Gauss's measure is ½ xᵀM x − F·x, but for a constant; and G without multipliers is M x − F.
 bool Dynamics::find_least_constraint() {
   double least = INFINITY;
-  for (int trial = 0; trial < 200; ++trial) {
-    const double reach = trial == 0 ? 0 : std::pow(10.0, trial % 8 - 2);
+  for (int trial = 0; trial < 400; ++trial) {
+    const double reach = trial == 0 ? 0 : std::pow(10.0, trial % 17 - 5);
     for (int i = 0; i < n_ + g_; ++i) z()[i] = i < n_ || trial % 3 == 0 ? reach * (2 * scatter(trial, i) - 1) : 0;
     if (!newton(true) || !unmet_rows(1e-6).empty()) continue;
     const Vector found(z(), z() + n_ + g_);
@@ -92,7 +102,7 @@ bool Dynamics::start() {
   if (residual_.solved) return true;
   const auto measure = [&] {
     Evaluator value(program_.reader());
-    row_sizes_ = row_sizes(residual_.A, value);
+    scaling_ = {residual_.A, residual_.x, program_.reader()};
     miss_sizes_.clear();
     for (int i = 0; i < g_; ++i) miss_sizes_.push_back(value.magnitude(G_[n_ + i]));
   };
@@ -107,7 +117,7 @@ void Dynamics::choose(double t, const Vector& y) {
   program_.load(t, y);
   if (residual_.nonlinear) std::copy(remembered_.begin(), remembered_.end(), z());
   system_values_ = system_(program_.values.data());
-  reduction_.choose(A(), row_sizes_);
+  reduction_.choose(A(), scaling_);
 }
 
 std::vector<int> Dynamics::unmet_rows(double tolerance) const {
@@ -119,7 +129,7 @@ std::vector<int> Dynamics::unmet_rows(double tolerance) const {
     const double* row = A() + static_cast<std::size_t>(i) * n_;
     const double size = miss_sizes_[i] + std::abs(miss) + max_norm(row, n_) * max_norm(x, n_);
     for (int j = 0; j < n_ && !residual_.nonlinear; ++j) miss += row[j] * x[j];
-    if (std::abs(miss) > tolerance * size + 1e-12 * row_sizes_[i]) unmet.push_back(i);
+    if (std::abs(miss) > tolerance * size + 1e-12 * scaling_.sizes[i]) unmet.push_back(i);
   }
   return unmet;
 }

@@ -28,6 +28,8 @@ class Dynamics {
 
   // Of the last solution:
   [[nodiscard]] const Reduction& reduction() const { return reduction_; }
+  /// How far its x is from the remembered one, beside the largest so far; 0 where G is linear, and has one root.
+  [[nodiscard]] double departure() const;
   /// The rows left out as dependent that it does not satisfy.
   [[nodiscard]] std::vector<int> unmet_rows(double tolerance) const;
 
@@ -55,7 +57,9 @@ class Dynamics {
   jit::Routine system_, rates_, system_slope_, rate_slope_;
   const double* system_values_ = nullptr;  // G, H and A, at the z of the last call
   Reduction reduction_;
-  Vector row_sizes_, miss_sizes_, step_, remembered_, held_, scratch_;
+  Scaling scaling_;
+  double largest_ = 0;  // of the remembered x so far
+  Vector miss_sizes_, step_, remembered_, held_, scratch_;
 };
 
 }  // namespace appell::solve

@@ -27,7 +27,10 @@ class Pace {
   bool is_stuck(double t) {
     if (++seen_ < count_) return false;
     seen_ = 0;
-    return t - std::exchange(since_, t) < least_;
+    // A brisk start may calm down; so beside the time already gone, the gain must be small too, or else next to
+    // nothing.
+    const double gain = t - std::exchange(since_, t);
+    return gain < least_ && (gain < 1e-3 * t || gain < 1e-6 * least_);
   }
 
  private:
@@ -65,6 +68,8 @@ class Integration {
     schedule_.row(0, y_);
     if (schedule_.until == 0) return tally_;
     begin_step(true);
+    ode_.least = std::min(1.0, std::max(1e-6, 1e-15 / ode_.tolerance));
+    note_size();
     h_ = std::min(longest_, 0.01 / std::max(1e-9, ode_.tolerance * ode_.measure(f_, y_)));
     while (t_ < schedule_.until && proceeds(t_)) step();
     return tally_;
@@ -87,6 +92,9 @@ class Integration {
     return t < schedule_.until - 1e-9 * std::min(schedule_.every, schedule_.until) ? t : schedule_.until;
   }
 
+  /// A motion that is small throughout, as of a micromachine, gets an absolute tolerance to match.
+  void note_size() { ode_.least = std::clamp(max_norm(y_), ode_.least, 1.0); }
+
   /// Settles what a step holds fixed, and the rates at its start.
   void begin_step(bool switched) {
     if (switched) {
@@ -107,6 +115,7 @@ class Integration {
   double attempt(double h) {
     unmet_ = nullptr;
     if (!stepper_->attempt(t_, h, y_, f_)) return INFINITY;
+    if (machine_.dynamics.departure() > 0.25) return 10;  // it may have jumped to another root
     end_ = stepper_->end;
     Manifold& manifold = machine_.manifold;
     if (manifold.is_empty()) return ode_.measure(stepper_->error, end_);
@@ -116,7 +125,7 @@ class Integration {
     // could change branch.
     const double rounding = std::min(1e-6, 1e-14 / std::pow(manifold.regularity(), 2));
     const double tolerance = passing_ ? std::clamp(ode_.tolerance, rounding, 1e-4) : ode_.tolerance;
-    unmet_ = manifold.project(t_ + h, end_, tolerance);
+    unmet_ = manifold.project(t_ + h, end_, tolerance, ode_.least);
     if (unmet_ != nullptr) return INFINITY;
     manifold.project_change(stepper_->error);
     return std::max(ode_.measure(stepper_->error, end_) * ode_.tolerance, manifold.drift() / 10) / tolerance;
@@ -172,20 +181,21 @@ class Integration {
       end = found->t;
       time_to_singularity_ += dense_.t + dense_.h - end;
       dense_.at(end, end_);
-      manifold.project(end, end_, ode_.tolerance);
+      manifold.project(end, end_, ode_.tolerance, ode_.least);
     }
     for (bool last = false; !last && row_time() <= end; ++rows_) {
       const double t = row_time();
       last = t == schedule_.until;
       if (t < end) {
         dense_.at(t, change_);
-        manifold.project(t, change_, ode_.tolerance);
+        manifold.project(t, change_, ode_.tolerance, ode_.least);
       }
       schedule_.row(t, t < end ? change_ : end_);
       if (rows_ % 256 == 0 && !last && !proceeds(t)) break;
     }
     t_ = end;
     std::swap(y_, end_);
+    note_size();
     undefined_y_.clear();
     if (found && t_ < schedule_.until) cross(found->branch);
     if (t_ >= schedule_.until) return;

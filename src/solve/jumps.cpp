@@ -22,8 +22,7 @@ JumpGuard::JumpGuard(Machine& machine) : machine_(machine) {
     const Exprs momenta = gradient(T, system.velocities);
     for (int j = 0; j < isize(momenta); ++j) watch(momenta[j], "the momentum of " + system.velocities[j].symbol().name);
   }
-  for (int order = 0; order < 2; ++order) {
-    const mechanics::Level& level = machine.residual.levels[order];
+  for (const mechanics::Level& level : machine.residual.levels) {
     for (int i = 0; i < isize(level.residuals); ++i) watch(level.residuals[i], level.origins[i].what);
   }
   watch(system.potential, "the potential energy", true);
@@ -44,7 +43,8 @@ void JumpGuard::cross(int branch, const std::string& when, double tolerance, con
     const model::Sources& sources = machine_.system.model.sources;
     if (!each.is_potential) {
       throw sources.error(culprit.span, cause + ", which takes an impact",
-                          "round the corner off, so that positions and their slopes are continuous",
+                          "round the corner off, so that positions and their slopes are continuous; under a constraint "
+                          "of order 3, their curvatures too",
                           Error::Kind::computation);
     }
     notify(sources.warning(

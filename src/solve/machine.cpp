@@ -65,6 +65,14 @@ void Machine::check_start(const model::Notify& notify) {
                               fmt::format("no unique acceleration satisfies {} at the start", describe(constraint)),
                               "check that it has a real solution, and that the loads prefer one");
   }
+  if (nonlinear != system.rows.end() && !residual.nonlinear) {
+    const model::Constraint& constraint = model.constraints[nonlinear->constraint];
+    notify(model.sources.warning(
+        constraint.span,
+        fmt::format("of the accelerations that {} allows, the start takes those nearest to their guesses, "
+                    "since a constraint of higher order makes them initial values",
+                    describe(constraint))));
+  }
   if (!solved) throw_if_undefined(system, program, when, Error::Kind::input);
   throw_if_unsolved(system, residual, program, dynamics, when, Error::Kind::input);
   if (Vector rates(start.size()); !dynamics.rates(0, start, rates)) {
@@ -116,7 +124,7 @@ bool Machine::starts_singular() {
   const double speed = max_norm(f.data(), first), span = max_norm(y.data(), first);
   const double dt = speed > 0 ? 1e-4 * (span > 0 ? std::min(span, 1.0) : 1) / speed : 0, t = at_rest ? 0 : dt;
   for (int i = 0; i < first; ++i) y[i] += dt * f[i];
-  const bool projected = manifold.project(t, y, 1e-12) == nullptr;
+  const bool projected = manifold.project(t, y, 1e-12, 1) == nullptr;
   dynamics.choose(t, y);
   const bool singular = projected && dynamics.reduction().rank() > rank;
   dynamics.choose(0, start);

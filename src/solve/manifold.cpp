@@ -25,9 +25,8 @@ Manifold::Manifold(const mechanics::Residual& residual, Program& program) : prog
 }
 
 void Manifold::start() {
-  Evaluator value(program_.reader());
   for (Stage& stage : stages_) {
-    stage.sizes = row_sizes(stage.level->jacobian, value);
+    stage.scaling = {stage.level->jacobian, stage.level->variables, program_.reader()};
     linearize(stage);
     stage.rank = stage.space.rank();
   }
@@ -37,11 +36,8 @@ bool Manifold::linearize(Stage& stage) {
   const double* results = stage.routine(program_.values.data());
   const int rows = stage.jacobian.rows, n = stage.jacobian.columns;
   const double* row = results + rows;
-  for (int i = 0; i < rows; ++i, row += n) {
-    const double inverse = 1 / std::max(stage.sizes[i], max_norm(row, n));
-    stage.residuals[i] = -inverse * results[i];
-    for (int j = 0; j < n; ++j) stage.jacobian[i][j] = inverse * row[j];
-  }
+  for (int i = 0; i < rows; ++i, row += n)
+    stage.residuals[i] = -results[i] / stage.scaling.scale(i, row, stage.jacobian[i]);
   stage.space.factor(stage.jacobian);
   return all_finite(stage.residuals) && all_finite(stage.jacobian.entries);
 }
@@ -60,25 +56,28 @@ int Manifold::sound_rows(const Stage& stage, int rank, double tolerance) {
   return rank;
 }
 
-const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double tolerance) {
+const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double tolerance, double least) {
   program_.load(t, y);
   distrusted_ = drift_ = 0;
   for (Stage& stage : stages_) {
     double* x = program_.values.data() + 1 + stage.first;
     const int n = stage.jacobian.columns;
+    const Vector& units = stage.scaling.units;
+    double size = least;
+    for (int j = 0; j < n; ++j) size = std::max(size, std::abs(x[j]) / units[j]);
     // Off the constraints, redundant rows look independent; so the rank may rise only once they hold.
     int rank = stage.rank;
     for (int pass = 0; pass < 10; ++pass) {
       if (!linearize(stage)) return stage.level->origins.data();
-      if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / std::max(1.0, max_norm(x, n)));
+      if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / size);
       stage.found_rank = stage.space.rank();
       rank = stage.level->linear ? stage.found_rank : std::min(rank, stage.found_rank);
       stage.space.coordinates(stage.residuals, rank, stage.step);
-      stage.used = sound_rows(stage, rank, tolerance);
+      stage.used = sound_rows(stage, rank, tolerance * least);
       stage.space.combine(stage.step, stage.used);
-      for (int j = 0; j < n; ++j) x[j] += stage.step[j];
+      for (int j = 0; j < n; ++j) x[j] += units[j] * stage.step[j];
       if (stage.level->linear) break;
-      if (max_norm(stage.step) > 1e-11 + 1e-14 * max_norm(x, n)) continue;
+      if (max_norm(stage.step) > 1e-11 * least + 1e-14 * size) continue;
       if (rank == stage.found_rank) break;
       rank = stage.found_rank;
     }
@@ -87,7 +86,7 @@ const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double to
       weakest_ = &stage.level->origins[stage.space.row(stage.rank - 1)];
     }
 
-    double worst = std::max(tolerance, 1e-12) * (1 + max_norm(x, n));
+    double worst = std::max(tolerance, 1e-12) * (least + size);
     const mechanics::Level::Origin* unmet = nullptr;
     for (int i = 0; i < stage.jacobian.rows; ++i) {
       double miss = stage.residuals[i];
@@ -101,7 +100,13 @@ const mechanics::Level::Origin* Manifold::project(double t, Vector& y, double to
 }
 
 void Manifold::project_change(Vector& change) const {
-  for (const Stage& stage : stages_) stage.space.reject(change.data() + stage.first, stage.used);
+  for (const Stage& stage : stages_) {
+    const Vector& units = stage.scaling.units;
+    double* x = change.data() + stage.first;
+    std::transform(x, x + units.size(), units.begin(), x, std::divides<>());
+    stage.space.reject(x, stage.used);
+    std::transform(x, x + units.size(), units.begin(), x, std::multiplies<>());
+  }
 }
 
 void Manifold::accept() {

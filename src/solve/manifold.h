@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "solve/program.h"
+#include "solve/scaling.h"
 
 namespace appell::solve {
 
@@ -16,8 +17,8 @@ class Manifold {
   void start();
 
   /// Moves y onto the constraints. Returns the origin of the row that still misses most, if that is by more than
-  /// the tolerance.
-  const mechanics::Level::Origin* project(double t, Vector& y, double tolerance);
+  /// the tolerance: relative to the size of the variables, which counts as `least` or more.
+  const mechanics::Level::Origin* project(double t, Vector& y, double tolerance, double least);
   /// Removes from a small change of the state what the last projection would remove.
   void project_change(Vector& change) const;
   /// Takes the ranks that the last projection found as those of the motion from here on.
@@ -35,7 +36,8 @@ class Manifold {
     const mechanics::Level* level = nullptr;
     int first = 0;
     jit::Routine routine;
-    Vector sizes, residuals, step;
+    Scaling scaling;
+    Vector residuals, step;
     Matrix jacobian;
     RowSpace space;
     int rank = 0, found_rank = 0, used = 0;

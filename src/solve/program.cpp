@@ -106,16 +106,6 @@ void Program::follow_branches() {
   }
 }
 
-Vector row_sizes(const ExprMatrix& jacobian, Evaluator& value) {
-  Vector sizes;
-  for (const Exprs& row : jacobian) {
-    double size = 0;
-    for (const Expr entry : row) size = std::max(size, value.magnitude(entry));
-    sizes.push_back(size > 0 && std::isfinite(size) ? size : 1);
-  }
-  return sizes;
-}
-
 Exprs flattened(const ExprMatrix& matrix) {
   Exprs entries;
   for (const Exprs& row : matrix) append(entries, row);

@@ -79,8 +79,6 @@ class Program {
   jit::Routine gaps_;
 };
 
-/// The natural size of each row of a Jacobian, at the evaluator's values; 1 for a row that has none.
-Vector row_sizes(const ExprMatrix& jacobian, algebra::Evaluator& value);
 Exprs flattened(const ExprMatrix& matrix);
 
 }  // namespace appell::solve

@@ -13,21 +13,16 @@ const double* row_of(const double* matrix, int row, int length) {
 
 }  // namespace
 
-void Reduction::choose(const double* A, const Vector& row_sizes) {
-  const auto size = [&](int row) { return std::max(row_sizes[row], max_norm(row_of(A, row, n_), n_)); };
-  scratch_.resize(g_, n_);
-  for (int i = 0; i < g_; ++i) {
-    const double inverse = 1 / size(i);
-    for (int j = 0; j < n_; ++j) scratch_[i][j] = inverse * row_of(A, i, n_)[j];
-  }
-  row_space_.factor(scratch_);
+void Reduction::choose(const double* A, const Scaling& scaling) {
+  scaled_.resize(g_, n_);
+  for (int i = 0; i < g_; ++i) scaling.scale(i, row_of(A, i, n_), scaled_[i]);
+  row_space_.factor(scaled_);
   const int r = row_space_.rank();
   rows_.resize(r);
   scratch_.resize(n_, r);
   for (int i = 0; i < r; ++i) {
     rows_[i] = row_space_.row(i);
-    const double inverse = 1 / size(rows_[i]);
-    for (int j = 0; j < n_; ++j) scratch_[j][i] = inverse * row_of(A, rows_[i], n_)[j];
+    for (int j = 0; j < n_; ++j) scratch_[j][i] = scaled_[rows_[i]][j];
   }
   column_space_.factor(scratch_);
   dependent_.resize(r);

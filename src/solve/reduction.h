@@ -4,7 +4,7 @@
 // So H need be regular only on the displacements that the constraints allow, and need not be symmetric.
 #pragma once
 
-#include "solve/linear.h"
+#include "solve/scaling.h"
 
 namespace appell::solve {
 
@@ -14,7 +14,7 @@ class Reduction {
 
   /// Chooses the independent rows and variables, by pivoting on A. The choice is data: make it where the constraints
   /// hold, since redundant rows are dependent only there, and make it again as often as wanted.
-  void choose(const double* A, const Vector& row_sizes);
+  void choose(const double* A, const Scaling& scaling);
   /// The matrices are by rows, and must stay in place while they are used.
   void factor(const double* H, const double* A);
   /// Turns (f, γ) into (x, μ). The multiplier of a dependent row is 0.
@@ -32,7 +32,7 @@ class Reduction {
   int n_, g_;
   const double *H_ = nullptr, *A_ = nullptr;
   std::vector<int> rows_, dependent_, independent_;
-  Matrix scratch_, slopes_, reduced_;  // slopes_[k] is how the dependent unknowns follow independent number k
+  Matrix scaled_, scratch_, slopes_, reduced_;  // slopes_[k] is how the dependent unknowns follow independent number k
   Lu<double> dependent_lu_, reduced_lu_;
   RowSpace row_space_, column_space_;
   Vector x_, small_, force_;

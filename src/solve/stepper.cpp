@@ -8,7 +8,7 @@ namespace appell::solve {
 double Ode::measure(const Vector& change, const Vector& y) const {
   double most = 0;
   for (std::size_t i = 0; i < y.size(); ++i) {
-    const double share = std::abs(change[i]) / std::max(1.0, std::abs(y[i]));
+    const double share = std::abs(change[i]) / std::max(least, std::abs(y[i]));
     if (std::isnan(share)) return INFINITY;
     most = std::max(most, share);
   }

@@ -12,6 +12,7 @@ struct Ode {
   std::function<bool(double t, const Vector& y, Vector& rates)> rates;
   std::function<void(double t, const Vector& y, Matrix& jacobian)> jacobian;
   double tolerance = 1e-6;
+  double least = 1;  ///< the size below which the tolerance is absolute
 
   /// The greatest entry of a change of y, in units of the tolerance, which is both relative and absolute.
   [[nodiscard]] double measure(const Vector& change, const Vector& y) const;
