@@ -57,6 +57,8 @@ class Integration {
         change_(y_.size()),
         switching_(1000, 1e-5 * schedule.until),
         stepping_(200'000, 1e-6 * schedule.until) {
+    // A rough step could land near a singular position, and leave it on another branch.
+    if (!machine.system.rows.empty()) ode_.tolerance = std::min(ode_.tolerance, 1e-4);
     // Nothing in the state announces a smooth pulse in time, so a model that reads t is looked at often.
     const Exprs read =
         algebra::symbols_of(machine.residual.solved ? machine.residual.solved->accelerations : machine.residual.balance,
@@ -121,10 +123,9 @@ class Integration {
     if (manifold.is_empty()) return ode_.measure(stepper_->error, end_);
     if (const double whole = ode_.measure(stepper_->error, end_); whole > std::max(1e3, 1e-5 / ode_.tolerance))
       return whole;
-    // In passing a singular position, no step can be more exact than rounding allows there, and a rough one
-    // could change branch.
+    // In passing a singular position, no step can be more exact than rounding allows there.
     const double rounding = std::min(1e-6, 1e-14 / std::pow(manifold.regularity(), 2));
-    const double tolerance = passing_ ? std::clamp(ode_.tolerance, rounding, 1e-4) : ode_.tolerance;
+    const double tolerance = passing_ ? std::max(ode_.tolerance, rounding) : ode_.tolerance;
     unmet_ = manifold.project(t_ + h, end_, tolerance, ode_.least);
     if (unmet_ != nullptr) return INFINITY;
     manifold.project_change(stepper_->error);
