@@ -193,6 +193,9 @@ Derivation Model::derive(const DeriveOptions& options) {
   mechanics::Board board(options.steps);
   const mechanics::Equations equations = method.derive(system, basis, board);
   if (method.has_multipliers()) check_multiplier_names(system, equations.residuals);
+  if (method.derive == mechanics::maggi && system.order() > 1 && !system.model.kinetic.empty()) {
+    data_->notify("note: T* leaves out the 'kinetic' statements, which have no positions; the equations include them");
+  }
 
   Derivation result;
   result.method = method.name;
