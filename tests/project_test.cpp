@@ -49,16 +49,16 @@ TEST(Project, EveryExampleAndEveryModelInTheDocsRuns) {
 TEST(Project, TheDocsShowWhatTheProgramPrints) {
   const Scratch here;
   fs::create_directory_symlink(root() / "examples", here.path / "examples");
-  const std::vector<std::string> sessions = between(all_docs(), "```console\n", "```");
-  EXPECT_GE(sessions.size(), 3U);
-  for (const std::string& session : sessions) {
+  const std::vector<std::string> transcripts = between(all_docs(), "```console\n", "```");
+  EXPECT_GE(transcripts.size(), 3U);
+  for (const std::string& transcript : transcripts) {
     std::string replayed;
-    for (const std::string& command : between("\n" + session, "\n$ ", "\n")) {
+    for (const std::string& command : between("\n" + transcript, "\n$ ", "\n")) {
       const Scratch::Result result = here.run(command);
       replayed += "$ " + command + "\n";
       replayed += result.err + result.out;
     }
-    EXPECT_EQ(replayed, session);
+    EXPECT_EQ(replayed, transcript);
   }
   EXPECT_EQ(between(all_docs(), "```cpp\n", "```"),
             std::vector<std::string>{contents(root() / "tests/consumer/oscillator.cpp")});
