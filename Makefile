@@ -10,11 +10,11 @@ PYTEST = PYTHONDONTWRITEBYTECODE= $(VENV)/bin/pytest
 PYTHON_CODE = python scripts bench examples
 CPP_CODE = $$(find include src tests fuzz python -name '*.h' -o -name '*.cpp')
 IN_CONDA = CONDA_PREFIX="$(CURDIR)/build/conda" PATH="$(CURDIR)/build/conda/bin:$$PATH" CXX=clang++
-BENCHMARKS ?= derivations growth robots ensembles flexible_arm solid against_sympy python_call
+BENCHMARKS ?= derivations growth robots ensembles flexible_arm solid against_sympy checking tables reactions page
 FUZZ_SECONDS ?= 60
 
 .PHONY: fuzz wheel deb test-sanitize test-threads test-packages test-conda
-.PHONY: all configure run python test test-slow test-all lint format bench clean
+.PHONY: all configure run python test test-exports test-slow test-all lint format bench clean
 .NOTPARALLEL:  # CMake finds nanobind only if the virtual environment is made first
 
 all: configure
@@ -40,11 +40,15 @@ test: $(VENV)/packages $(PAGE_TOOLS) configure
 	$(PYTEST) --ignore python/tests/slow
 	npm --prefix page --silent test
 
-# The tests that need other people's programs: Octave, FMPy and Jupyter.
-test-slow: python
+# The exports in other people's programs: FMPy, Octave and SymPy.
+test-exports: python $(VENV)/importers
 	@scripts/setup octave
-	$(PIP) -r python/tests/slow/requirements.txt
-	$(PYTEST) python/tests/slow
+	cmake --build build -j $(JOBS) --target appell_program
+	$(PYTEST) python/tests/slow/test_export_*.py
+
+# The notebook, in Jupyter.
+test-slow: python $(VENV)/jupyter
+	$(PYTEST) python/tests/slow/test_notebook.py
 
 # The C++ tests again, without machine code, under the address and undefined-behaviour sanitizers.
 # One random model is left out, which takes as long as half of the other tests.
@@ -61,7 +65,7 @@ test-threads:
 	cmake --build build-threads -j $(JOBS) --target appell_tests
 	setarch -R ctest --test-dir build-threads -j $(JOBS) --output-on-failure --no-tests=error -R Sweep
 
-test-all: test test-slow test-sanitize test-threads test-packages test-conda
+test-all: test test-exports test-slow test-sanitize test-threads test-packages test-conda
 
 fuzz:
 	@scripts/setup
@@ -105,8 +109,8 @@ format: $(VENV)/linters $(PAGE_TOOLS)
 	$(VENV)/bin/ruff format $(PYTHON_CODE)
 	npm --prefix page --silent run format
 
-bench: python
-	@scripts/setup time
+bench: python $(PAGE_TOOLS)
+	@scripts/setup time chromium
 	$(PIP) 'exudyn>=1.13'
 	status=0; for name in $(BENCHMARKS); do $(VENV)/bin/python bench/$$name.py || status=1; done; exit $$status
 
@@ -115,15 +119,16 @@ $(PAGE_TOOLS): page/package-lock.json
 	npm --prefix page ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
 $(VENV)/made:
-	@python3 -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null || \
-	  scripts/setup python3-venv python3-dev
+	@scripts/setup
 	python3 -m venv $(VENV)
 	@echo ../../../../python > "$$(echo $(VENV)/lib/python3*/site-packages)/appell.pth"
 	@touch $@
 
 $(VENV)/packages: python/requirements.txt
 $(VENV)/linters: scripts/lint-requirements.txt
-$(VENV)/packages $(VENV)/linters: | $(VENV)/made
+$(VENV)/importers: python/tests/slow/export-requirements.txt
+$(VENV)/jupyter: python/tests/slow/requirements.txt
+$(VENV)/packages $(VENV)/linters $(VENV)/importers $(VENV)/jupyter: | $(VENV)/made
 	@echo "Installing the Python packages of $^ into $(VENV)."
 	$(PIP) -r $^
 	@touch $@

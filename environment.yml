@@ -19,8 +19,10 @@ dependencies:
   - fmt
   - cli11
   - nlohmann_json
-  - libutf8proc
-  - tinyxml2
+  - icu
+  - fast_float
+  - pugixml
+  - assimp
   - xxhash
   - minizip <2  # that of zlib: later versions are another library, which brings OpenSSL along
   - zlib

@@ -12,12 +12,18 @@ foreach(package libasmjit-dev libcli11-dev libeigen3-dev libfmt-dev libspectra-d
 endforeach()
 file(WRITE ${PROJECT_BINARY_DIR}/copyright "${copyright}")
 
-# CHOLMOD is loaded at run time, where dpkg-shlibdeps cannot see it.
+# Assimp and CHOLMOD are loaded at run time, where dpkg-shlibdeps cannot see them.
+function(appell_owner_of library variable)
+  file(REAL_PATH ${library} file)
+  execute_process(COMMAND dpkg-query --search ${file} OUTPUT_VARIABLE owner ERROR_QUIET)
+  string(REGEX MATCH "^[^:]+" owner "${owner}")
+  set(${variable} ${owner} PARENT_SCOPE)
+endfunction()
+appell_owner_of(${assimp_LIBRARY} CPACK_DEBIAN_PACKAGE_DEPENDS)
 if(TARGET appell_cholmod)
-  file(REAL_PATH ${cholmod_LIBRARY} cholmod_file)
-  execute_process(COMMAND dpkg-query --search ${cholmod_file} OUTPUT_VARIABLE owner ERROR_QUIET)
-  if(owner MATCHES "^[^:]+")
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "${CMAKE_MATCH_0}, libopenblas0-serial | libopenblas0")
+  appell_owner_of(${cholmod_LIBRARY} cholmod_package)
+  if(cholmod_package)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "${cholmod_package}, libopenblas0-serial | libopenblas0")
   endif()
 endif()
 

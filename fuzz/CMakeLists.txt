@@ -10,5 +10,5 @@ endforeach()
 
 if(APPELL_FUZZ)
   add_library(appell_readers STATIC)
-  target_link_libraries(appell_readers PRIVATE appell_algebra appell_model appell_flexible appell_language)
+  target_link_libraries(appell_readers PRIVATE appell_text appell_algebra appell_model appell_flexible appell_language)
 endif()

@@ -1,5 +1,5 @@
 // A CSV file: as a sweep's list of runs, and as a table.
-#include "language/csv.h"
+#include "text/csv.h"
 
 #include <cmath>
 
@@ -7,9 +7,9 @@
 
 void appell::fuzz::read(const std::string& bytes) {
   const auto is_wanted = [](const std::string& name) { return name.size() == 1; };
-  const language::Columns columns = bytes.size() % 2 == 0
-                                        ? language::read_columns({"fuzzed.csv", bytes}, {"distance", "height"}, ignore)
-                                        : language::read_all_columns({"fuzzed.csv", bytes}, is_wanted, ignore);
+  const text::Columns columns = bytes.size() % 2 == 0
+                                    ? text::read_columns({"fuzzed.csv", bytes}, {"distance", "height"}, ignore)
+                                    : text::read_all_columns({"fuzzed.csv", bytes}, is_wanted, ignore);
   require(columns.numbers.size() == columns.names.size());
   for (const std::vector<double>& column : columns.numbers) {
     require(column.size() == columns.lines.size());

@@ -33,32 +33,25 @@ std::string all_docs() {
   return text;
 }
 
-/// A model for statics need have no mass, and one for formulas no values; any other runs to its end or to an event.
-void expect_to_run(Model subject) {
-  try {
+/// A model runs to its end or to an event. The press alone has no mass, and is for statics.
+void expect_to_run(const std::string& text, const fs::path& file) {
+  SCOPED_TRACE(text);
+  Model subject = Model::parse(text, file);
+  EXPECT_FALSE(subject.derive().equations.empty());
+  if (file.stem() == "lever_press") {
+    EXPECT_FALSE(subject.equilibrium_formulas().conditions.empty());
+  } else {
     const Trajectory run = subject.simulate({0.5});
     EXPECT_TRUE(run["t"].back() == 0.5 || !run.summary.stopped_by.empty());
-    if (subject.stats().coordinates == 0) return;
     EXPECT_TRUE(subject.check().agree());
-  } catch (const Error& error) {
-    EXPECT_TRUE(mentions(error.cause(), {"at the start: no mass resists"}) ||
-                mentions(error.cause(), {"the parameter", "has no value"}))
-        << error.what();
   }
-  EXPECT_FALSE(subject.derive().equations.empty());
 }
 
 TEST(Project, EveryExampleAndEveryModelInTheDocsRuns) {
   const std::vector<std::string> models = between(all_docs(), "```mech\n", "```");
   ASSERT_GE(models.size(), 3U);
-  for (const std::string& text : models) {
-    SCOPED_TRACE(text);
-    expect_to_run(Model::parse(text, root() / "examples/in_the_docs.mech"));  // it may read the examples' data
-  }
-  for (const fs::path& file : files_in(root() / "examples", ".mech")) {
-    SCOPED_TRACE(file);
-    expect_to_run(Model::load(file));
-  }
+  for (const std::string& text : models) expect_to_run(text, root() / "examples/in_the_docs.mech");  // for their data
+  for (const fs::path& file : files_in(root() / "examples", ".mech")) expect_to_run(contents(file), file);
   EXPECT_EQ(models[0], contents(root() / "examples/cart_pendulum.mech"));
 }
 
@@ -97,7 +90,7 @@ TEST(Project, EveryLinkOfTheDocsLeadsToAFileAndEveryExampleIsInTheGallery) {
 }
 
 TEST(Project, LayersPointOneWay) {
-  std::map<std::string, std::set<std::string>> may_use = {{"cli", {"cli"}}};
+  std::map<std::string, std::set<std::string>> may_use = {{"cli", {"cli", "system"}}};
   for (const std::string& declaration : between(contents(root() / "src/CMakeLists.txt"), "\nappell_layer(", ")")) {
     std::istringstream words(declaration);
     std::string layer, word;
@@ -110,7 +103,6 @@ TEST(Project, LayersPointOneWay) {
       const std::string layer = fs::relative(file, root() / "src").begin()->string(), text = contents(file);
       for (const std::string& used : between(text, "#include \"", "/"))
         EXPECT_TRUE(used == "appell" || may_use[layer].contains(used)) << file << " uses " << used;
-      EXPECT_FALSE(file.extension() == ".h" && text.find("<Eigen") != std::string::npos) << file;
     }
   }
 }

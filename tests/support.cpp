@@ -91,6 +91,10 @@ std::string replaced(std::string text, const std::string& old, const std::string
 
 Model model(const std::string& text, const Settings& set) { return Model::parse(text, "m.mech", {set}); }
 
+Model noted_model(const std::string& text, std::string& said, const Settings& set) {
+  return Model::parse(text, "m.mech", {set, [&said](const std::string& note) { said += note; }});
+}
+
 Model example(const std::string& name, const Settings& set) {
   return Model::load(root() / "examples" / (name + ".mech"), {set});
 }

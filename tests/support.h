@@ -19,6 +19,8 @@ std::string contents(const std::filesystem::path& file);
 /// With `fresh` wherever the text has `old`, which it must have.
 std::string replaced(std::string text, const std::string& old, const std::string& fresh);
 Model model(const std::string& text, const Settings& set = {});
+/// Its notes and warnings are added to `said`.
+Model noted_model(const std::string& text, std::string& said, const Settings& set = {});
 Model example(const std::string& name, const Settings& set = {});
 
 /// The message of the error that the action throws, which must be of this kind.

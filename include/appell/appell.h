@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "appell/error.h"
+#include "appell/files.h"
 #include "appell/report.h"
 #include "appell/results.h"
 
@@ -25,6 +26,8 @@ struct LoadOptions {
   std::function<void(const std::string&)> notify = nullptr;
   /// Frees the root link of a URDF that is given in place of a model, as `--base free` does.
   bool free_base = false;
+  /// Gives the bytes of every file that is read; by default, `read_from_disk`.
+  FileReader files = nullptr;
 };
 
 struct DeriveOptions {
@@ -39,9 +42,10 @@ struct NumericOptions {
 };
 
 struct SimulateOptions {
-  double until = 0;
+  double until = 0;                            ///< if negative, the run goes into the past
   std::optional<double> every = std::nullopt;  ///< if not given, 500 intervals
-  double tolerance = 1e-6;
+  /// Of each step's error. If none is given, the whole run is checked: each row is right to 1e-4 of its column's range.
+  std::optional<double> tolerance = std::nullopt;
   NumericOptions numeric = {};
   /// Called often, with the time reached. If it returns false the run ends, and keeps its rows so far.
   std::function<bool(double t)> proceed = nullptr;
@@ -83,7 +87,7 @@ struct SweepOptions {
   std::string runs_file = {};  ///< a CSV file that takes the place of `listed`
   /// The columns whose greatest and least values along each run are wanted. A vector stands for its components.
   std::vector<std::string> max = {}, min = {};
-  double tolerance = 1e-6;
+  std::optional<double> tolerance = std::nullopt;  ///< as for a simulation
   NumericOptions numeric = {};
   int threads = 0;  ///< if 0, one for each core
   /// Only so many runs from this one on; with no count, to the last. Their rows are those of the whole, to the bit.
@@ -97,6 +101,8 @@ struct SweepOptions {
 struct SweepSink {
   std::function<void(const std::vector<std::string>& names)> header;  ///< of the numbers
   std::function<void(std::span<const double> row, const std::string& status)> row;
+  /// If given, it is told the size of the table before any run starts, and may throw to refuse it.
+  std::function<void(std::int64_t runs, std::size_t columns)> size = nullptr;
 };
 
 class Model {
@@ -112,6 +118,8 @@ class Model {
 
   /// The path of each table or robot that the model read, besides its own file.
   [[nodiscard]] std::vector<std::string> data_files() const;
+  /// The coordinates, their rates, the speeds and the states, as results name them.
+  [[nodiscard]] std::vector<std::string> state_names() const;
 
   Derivation derive(const DeriveOptions& options = {});
   /// Simplifies an expression of the model; with `on_motion`, after putting in the equations of motion.

@@ -19,7 +19,7 @@ class Functions {
  public:
   /// Matrices are by rows.
   enum class Kind {
-    rhs,               ///< y'
+    rhs,               ///< y', which off the constraints pulls back to them
     jacobian,          ///< ∂y'/∂y
     mass_matrix,       ///< M, in all velocities
     inverse_dynamics,  ///< M a − F: what constraints, servos and further loads must supply, for each velocity
@@ -47,7 +47,8 @@ class Functions {
 
   /// Compiles what a kind needs. Its first evaluation does so too.
   void prepare(Kind kind, bool with_inputs);
-  /// For `count` states from `first` on, on vector lanes where no kernel is needed. Throws if a result is not finite.
+  /// For `count` states from `first` on, on vector lanes where no kernel is needed. Throws if a result is not finite;
+  /// but where t is not 0, `rhs` then gives NaN, on which an integrator tries a shorter step.
   void evaluate(Kind kind, const Arguments& arguments, Strided<double> results, std::ptrdiff_t first = 0,
                 std::ptrdiff_t count = 1);
 

@@ -1,5 +1,5 @@
 // Results as one HTML page each, which needs no network. Each also holds the model's text, its parameters, the notes
-// given so far, and its equations where those are short enough to read.
+// given so far, and its equations where those are short enough to read. It names files without their folders.
 #pragma once
 
 #include "appell/appell.h"
@@ -19,5 +19,7 @@ std::string derivation_page(Model& model, const DeriveOptions& options = {});
 std::string linearization_page(Model& model, const LinearizeOptions& options = {});
 std::string root_locus_page(Model& model, const RootLocus& locus);
 std::string sweep_page(Model& model, const SweepTable& table);
+/// Throws if a sweep of this size is too large for a page. It fits `SweepSink::size`.
+void check_sweep_page(std::int64_t runs, std::size_t columns);
 
 }  // namespace appell

@@ -43,9 +43,7 @@ std::string csv_row(std::span<const double> row);
 /// A sweep's row. NaN is an empty cell.
 std::string csv_row(std::span<const double> row, const std::string& status);
 
-/// One value, with no line end. A spreadsheet takes the first for no formula; NaN is `null`.
+/// One cell, which a spreadsheet takes for no formula.
 std::string csv_text(const std::string& text);
-std::string json_text(const std::string& text);
-std::string json_number(double value);
 
 }  // namespace appell

@@ -89,6 +89,11 @@ struct RunSummary {
   std::int64_t bounces = 0;  ///< each gap that takes an impulse counts once
   /// The events that ended the run, as declared; one with no name as `line 7`. Empty if the run reached its end.
   std::vector<std::string> stopped_by = {};
+  double tolerance = 0;  ///< of its steps
+  /// If no tolerance was given: an estimate of the greatest error of a row, as a share of its column's range.
+  std::optional<double> error = std::nullopt;
+  /// If no tolerance was enough, as in chaos: the rows after this time are only one possible motion.
+  std::optional<double> trusted_until = std::nullopt;
 };
 
 struct Trajectory {
@@ -121,6 +126,7 @@ struct Check {
     std::string coordinate;
     Expression momentum;
     bool conserved = false;
+    bool between_bounces = false;  ///< it is conserved, but a bounce may change it
   };
 
   std::vector<std::string> methods, disagreeing;
@@ -132,6 +138,7 @@ struct Check {
   std::optional<bool> integrable;
   std::vector<Cyclic> cyclic;
   std::optional<Expression> energy, jacobi;  ///< T + V, and Jacobi's integral where that differs: each if conserved
+  bool between_bounces = false;              ///< those are conserved, but a bounce may change them
   std::vector<Statement> definitions;
   std::vector<Servo> servos;
 
@@ -170,7 +177,7 @@ struct Linearization {
   std::vector<std::complex<double>> eigenvalues;  ///< the slowest first
   std::vector<Mode> modes;                        ///< of those that are not 0
   int coordinates = 0;                            ///< how many of the first states are coordinates
-  int growing = 0;                                ///< eigenvalues with a positive real part
+  int growing = 0;                                ///< modes that grow, by a positive real part or by resonance
   bool steady = true;                             ///< if not, the eigenvalues do not decide stability
   Evaluation point;
 };
@@ -195,7 +202,7 @@ struct RootLocus {
   std::vector<std::vector<std::complex<double>>> eigenvalues;  ///< for each value
   std::vector<int> growing;
   std::vector<Change> changes;
-  int compilations = 0;  ///< 1, unless the parameter is a `const`
+  int compilations = 0;  ///< 1, unless the parameter is a `const` or changes the structure
 };
 
 struct Stats {

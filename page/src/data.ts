@@ -10,9 +10,8 @@ export interface Shape {
   R: [Point, Point, Point];
   sizes: Point;
   colour?: [number, number, number, number];
-  /** A mesh file's ending, and its bytes. */
-  format?: string;
-  bytes?: string;
+  /** Which of the scene's meshes, if it can be drawn. */
+  mesh?: number;
 }
 
 /** The skin of a solid. Its fields are 16-bit shares of their scales, by node, then component, then field. */
@@ -33,6 +32,8 @@ export interface Solid {
 export interface Scene {
   frames: { name: string; parent: number; mass: number; com: Point; inertia: number[] }[];
   shapes: Shape[];
+  /** Each holds x, y and z for the three corners of each of its triangles. */
+  meshes: string[];
   curves: { frame: number; points: number }[];
   solids: Solid[];
   springs: [number, number][];

@@ -14,7 +14,7 @@ import {
 import { type Scene, rangeOf } from "./data";
 import type { Film } from "./film";
 import type { Layout } from "./layout";
-import { ball, bar, ellipsoid, paint, shaped, stretch } from "./shapes";
+import { ball, bar, ellipsoid, paint, shaped, stretch, surface } from "./shapes";
 import { Skin } from "./skin";
 
 const BODIES = ["#4c8dd6", "#e08a45", "#4fae8b", "#c56a9c", "#8d7fd1", "#c2a43c"];
@@ -42,6 +42,7 @@ export class Drawing {
   private readonly movers: ((place: number) => void)[] = [];
   private readonly steel = paint("#8a93a0");
   private readonly thin: number;
+  private readonly meshes: BufferGeometry[];
 
   constructor(
     private readonly scene: Scene,
@@ -49,6 +50,7 @@ export class Drawing {
     private readonly layout: Layout,
   ) {
     this.thin = 0.009 * layout.size;
+    this.meshes = scene.meshes.map(surface);
     this.frames = scene.frames.map(() => new Group());
     this.root.add(this.trails, ...this.frames);
     let count = 0;
@@ -68,7 +70,7 @@ export class Drawing {
     if (mass === 0 && own.length === 0) return false;
     const material = next();
     const objects = own
-      .map((shape) => shaped(shape, this.thin, material, this.steel))
+      .map((shape) => shaped(shape, this.meshes, this.thin, material, this.steel))
       .filter((object) => object !== undefined);
     const group = this.frames[frame];
     const centre = new Vector3(...com);

@@ -48,13 +48,15 @@ function landmarks(scene: Scene, film: Film): Landmark[] {
 
 /** How far a body reaches from its landmarks: by its shape, or by its radius of gyration. */
 function reach(scene: Scene): number {
-  const shaped = scene.shapes.map(({ kind, sizes }) =>
-    kind === "rod" || kind === "mesh"
-      ? 0
-      : kind === "box"
-        ? Math.hypot(...sizes) / 2
-        : Math.max(sizes[0], sizes[1] / 2),
-  );
+  const boxes = scene.meshes.map((corners) => new Box3().setFromArray(new Float32Array(bytes(corners))));
+  const shaped = scene.shapes.map(({ kind, sizes, mesh }) => {
+    if (mesh !== undefined) {
+      const farthest = boxes[mesh].min.clone().negate().max(boxes[mesh].max);
+      return farthest.multiply(new Vector3(...sizes)).length();
+    }
+    if (kind === "rod" || kind === "mesh") return 0;
+    return kind === "box" ? Math.hypot(...sizes) / 2 : Math.max(sizes[0], sizes[1] / 2);
+  });
   const bare = scene.frames.map(({ mass, inertia }, i) =>
     mass > 0 && !scene.shapes.some((shape) => shape.frame === i)
       ? Math.sqrt((inertia[0] + inertia[1] + inertia[2]) / mass)

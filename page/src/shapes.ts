@@ -1,11 +1,11 @@
 // The rigid parts of a drawing, each in its frame's axes.
 import {
   BoxGeometry,
-  type BufferGeometry,
+  BufferAttribute,
+  BufferGeometry,
   Color,
   CylinderGeometry,
   Group,
-  LoadingManager,
   type Material,
   Matrix4,
   Mesh,
@@ -15,14 +15,10 @@ import {
   SphereGeometry,
   Vector3,
 } from "three";
-import { ColladaLoader } from "three/addons/loaders/ColladaLoader.js";
-import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
-import { STLLoader } from "three/addons/loaders/STLLoader.js";
 import { type Shape, bytes } from "./data";
 
 const BAR = new CylinderGeometry(1, 1, 1, 16).translate(0, 0.5, 0);
 const BALL = new SphereGeometry(1, 32, 20);
-const NO_IMAGE = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==";
 
 export function paint(colour: string | Color, opacity = 1): MeshStandardMaterial {
   return new MeshStandardMaterial({
@@ -77,38 +73,31 @@ export function ellipsoid(at: Vector3, mass: number, I: number[], thinnest: numb
   return group;
 }
 
-function loaded(format: string, data: ArrayBuffer, material: Material): Object3D | undefined {
-  if (format === ".stl") return new Mesh(new STLLoader().parse(data), material);
-  // A URDF takes a mesh's axes as they are, whichever of them the file calls up.
-  const text = new TextDecoder().decode(data).replace(/<up_axis>\w*<\/up_axis>/, "");
-  const model =
-    format === ".obj"
-      ? new OBJLoader().parse(text)
-      : new ColladaLoader(new LoadingManager().setURLModifier(() => NO_IMAGE)).parse(text, "")?.scene;
-  const group = new Group();
-  model?.updateMatrixWorld(true);
-  model?.traverse((part) => {
-    if (!(part instanceof Mesh)) return;
-    const geometry = part.geometry.clone().applyMatrix4(part.matrixWorld);
-    if (!geometry.hasAttribute("normal")) geometry.computeVertexNormals();
-    group.add(new Mesh(geometry, material));
-  });
-  return group.children.length > 0 ? group : undefined;
+export function surface(corners: string): BufferGeometry {
+  const geometry = new BufferGeometry().setAttribute(
+    "position",
+    new BufferAttribute(new Float32Array(bytes(corners)), 3),
+  );
+  geometry.computeVertexNormals();
+  return geometry;
 }
 
-function unplaced(shape: Shape, thin: number, material: Material, mark: Material): Object3D | undefined {
+function unplaced(
+  shape: Shape,
+  meshes: BufferGeometry[],
+  thin: number,
+  material: Material,
+  mark: Material,
+): Object3D | undefined {
   const [x, y, z] = shape.sizes;
   if (shape.kind === "rod") return bar(new Vector3(), new Vector3(x, y, z), 1.3 * thin, material);
   if (shape.kind === "box")
     return new Mesh(new BoxGeometry(...shape.sizes.map((edge) => Math.max(edge, thin))), material);
   if (shape.kind === "mesh") {
-    try {
-      const mesh = shape.format && shape.bytes ? loaded(shape.format, bytes(shape.bytes), material) : undefined;
-      mesh?.scale.set(x, y, z);
-      return mesh;
-    } catch {
-      return undefined; // the body is then drawn as one with no shape
-    }
+    if (shape.mesh === undefined) return undefined; // the body is then drawn as one with no shape
+    const mesh = new Mesh(meshes[shape.mesh], material);
+    mesh.scale.set(x, y, z);
+    return mesh;
   }
   // A round shape gets a mark, so that its turning shows.
   if (shape.kind === "sphere")
@@ -119,12 +108,18 @@ function unplaced(shape: Shape, thin: number, material: Material, mark: Material
 }
 
 /** Nothing for a mesh that was not found, or cannot be read. */
-export function shaped(shape: Shape, thin: number, usual: Material, mark: Material): Object3D | undefined {
+export function shaped(
+  shape: Shape,
+  meshes: BufferGeometry[],
+  thin: number,
+  usual: Material,
+  mark: Material,
+): Object3D | undefined {
   const own = shape.colour;
   const material = own
     ? paint(new Color().setRGB(own[0], own[1], own[2], SRGBColorSpace), Math.max(own[3], 0.3))
     : usual;
-  const object = unplaced(shape, thin, material, mark);
+  const object = unplaced(shape, meshes, thin, material, mark);
   if (!object) return undefined;
   const [a, b, c] = shape.R;
   const group = new Group().add(object);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { appell, folder, launch, open, root } from "./support.js";
@@ -50,6 +50,7 @@ for (const [kind, text, name, until] of [
 ]) {
   test(`a ${kind} model is drawn where its CSV says`, async () => {
     const words = ["simulate", model(`${text}\noutput probe = ${name}.origin\n`), "--until", String(until)];
+    words.push("--every", String(until / 500)); // else a page gains rows where the motion is fast
     const rows = table(appell(...words));
     await look(words, async (page) => {
       const pictures = new Set();
@@ -67,6 +68,21 @@ for (const [kind, text, name, until] of [
     });
   });
 }
+
+test("a robot's mesh is drawn", async () => {
+  const urdf = `<robot><link name="o"/><link name="a"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial>
+    <visual><geometry><mesh filename="fin.obj"/></geometry></visual></link>
+    <joint name="j" type="spherical"><parent link="o"/><child link="a"/></joint></robot>`;
+  const pictures = new Set();
+  for (const width of [0.5, 1]) {
+    model(`v 0 0 0\nv 1 0 0\nv 0 ${width} 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n`, "fin.obj");
+    await look(["simulate", model(urdf, "fin.urdf"), "--until", "1"], async (page) => {
+      await page.getByRole("slider", { name: "Time" }).fill("0");
+      pictures.add((await page.locator(".view").screenshot()).toString("base64"));
+    });
+  }
+  assert.equal(pictures.size, 2);
+});
 
 test("the keyboard plays and scrubs, on a phone's screen", () =>
   look(
@@ -166,6 +182,7 @@ test("a million rows make a small page that keeps a peak of one row", async () =
 });
 
 test("a run that fails keeps its page, and says why", () => {
+  rmSync(html); // an earlier result would stay
   assert.throws(() => appell("simulate", model("state z = 1\node z' = z^2"), "--until", "2", "-o", html), {
     status: 1,
   });

@@ -12,7 +12,7 @@ def main() -> int:
     if words[:1] == ["sweep"] and "--scheduler" in options and not options & {"-h", "--help"}:
         from ._cluster_command import run
 
-        return run(words[1:])
+        return run(words)
     program = Path(__file__).parent / "bin" / "appell"
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)  # Python ignores these, and the program would inherit that

@@ -1,44 +1,39 @@
-"""Reading and writing whole files."""
+"""Writing files, by the rules of the command line."""
 
 import os
-import shutil
-import uuid
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
 from typing import TypeAlias
 
+from . import _native
 from .errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def read(path: str, limit: int = -1) -> bytes:
+def write(path: PathLike, content: bytes, inputs: list[str]) -> None:
+    """Whole or not at all, and never over a model or one of the inputs."""
+    _native.write_files([(os.fsencode(path), content)], [*map(os.fsencode, inputs)], [])
+
+
+def _is_our_fmu(path: Path) -> bool:
     try:
-        with open(path, "rb") as file:
-            return file.read(limit)
-    except OSError as error:
-        raise InputError(f"cannot read '{path}': {error.strerror}", "check the path") from None
+        with zipfile.ZipFile(path) as archive:
+            return b'generationTool="Appell' in archive.read("modelDescription.xml")
+    except (OSError, KeyError, zipfile.BadZipFile):
+        return False
 
 
-def spare(path: PathLike, inputs: list[str]) -> None:
-    """Refuses to write over an input."""
-    if os.path.exists(path) and any(os.path.exists(each) and os.path.samefile(path, each) for each in inputs):
-        raise InputError(f"'{os.fspath(path)}' is read as input, and would be overwritten", "choose another file")
-
-
-def write_whole(path: PathLike, content: bytes) -> None:
-    """A file that is there stays as it is until the new one is complete. A pipe or a device is written directly."""
-    is_special = os.path.exists(path) and not os.path.isfile(path)
-    target = os.fspath(path) if is_special else os.path.realpath(path)
-    draft = target if is_special else os.path.join(os.path.dirname(target), f".appell-{uuid.uuid4().hex}")
+def write_into(folder: PathLike, files: Mapping[str, bytes], inputs: list[str]) -> None:
+    """All of the files or none. The user has not named them, so each replaces only what Appell wrote."""
     try:
-        with open(draft, "wb") as file:
-            file.write(content)
-        if not is_special:
-            if os.path.exists(target):
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
+        Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        cure = "name a file, in a folder that exists, may be written and has room"
-        raise InputError(f"cannot write '{os.fspath(path)}': {error.strerror}", cure) from None
-    finally:
-        if not is_special and os.path.exists(draft):
-            os.remove(draft)
+        raise InputError(f"cannot make the folder '{os.fspath(folder)}': {error.strerror}", "name another") from None
+    paths = {Path(folder, name): content for name, content in files.items()}
+    _native.write_files(
+        [(os.fsencode(path), content) for path, content in paths.items()],
+        [*map(os.fsencode, inputs)],
+        [os.fsencode(path) for path in paths if not (path.suffix == ".fmu" and _is_our_fmu(path))],
+    )

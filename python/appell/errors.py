@@ -8,9 +8,6 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-# What the paths of unpacked models start with. Messages leave it out, and so name the files as the user knows them.
-hidden_prefixes: list[str] = []
-
 
 class Error(Exception):
     """What Appell raises. Its text is the whole message: the place, the cause and the cure.
@@ -36,7 +33,12 @@ class InputError(Error, ValueError):
 
 
 class ComputationError(Error, ArithmeticError):
-    """The start was sound, and the computation failed later."""
+    """The start was sound, and the computation failed later.
+
+    `rows` is the `Trajectory` or the `Sweep` so far, or None if there is no row.
+    """
+
+    rows: Any = None
 
 
 class ModelWarning(UserWarning):
@@ -44,10 +46,7 @@ class ModelWarning(UserWarning):
 
 
 def decoded(message: bytes) -> str:
-    text = message.decode(errors="replace")
-    for prefix in hidden_prefixes.copy():
-        text = text.replace(prefix, "")
-    return text
+    return message.decode(errors="replace")
 
 
 def from_native(kind: int, parts: list[bytes]) -> Error:

@@ -1,7 +1,7 @@
 """A model, with a method for each command."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -9,60 +9,71 @@ from typing import Any, Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
 
-from . import _files, _sweep
+from . import _files, _options, _sweep
+from ._cluster import Job
 from ._files import PathLike
 from ._native import Functions, Session
+from ._options import Backend, Names, Range
 from ._source import Handle, Source
-from .errors import InputError, tell
-from .page import Page
+from .errors import ComputationError, InputError, tell
 from .results import Derivation, Formulas, Linearization, Report, RootLocus, Values
 from .tables import Sweep, Trajectory
 
-Backend: TypeAlias = Literal["jit", "interpreter"] | None
 Base: TypeAlias = Literal["fixed", "free"]
-Names: TypeAlias = str | Sequence[str]
-Range: TypeAlias = tuple[float, float, int]
+Files: TypeAlias = Mapping[str, str | bytes]
 Settings: TypeAlias = Mapping[str, float | str] | Names
 R = TypeVar("R", bound=Report)
-_MOST_BYTES = 1 << 27  # more than any model may have, so that reading a device ends
 
 
-def _names(given: Names) -> list[str]:
-    return [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else list(given)
+def _setting(name: str, value: float | str) -> str:
+    if isinstance(value, str | int):
+        return f"{name}={value}"
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is set to {value}", "give one number, or an expression as text") from None
+    if not np.isfinite(number):
+        raise InputError(f"{name} is set to {value}", "give a finite number")
+    return f"{name}={number}"
 
 
 def _settings(given: Settings) -> tuple[str, ...]:
     if not isinstance(given, Mapping):
         return (given,) if isinstance(given, str) else tuple(given)
-    for name, value in given.items():
-        if not isinstance(value, str) and not np.isfinite(float(value)):
-            raise InputError(f"{name} is set to {value}", "give a finite number")
-    return tuple(f"{name}={value if isinstance(value, str | int) else float(value)}" for name, value in given.items())
+    values = given._settings() if isinstance(given, Values) else given
+    return tuple(_setting(name, value) for name, value in values.items())
 
 
-def _numeric(method: str | None, backend: Backend) -> tuple[str, bool | None]:
-    if backend not in (None, "jit", "interpreter"):
-        raise InputError(f"there is no backend '{backend}'", "there are jit and interpreter")
-    return method or "", None if backend is None else backend == "jit"
-
-
-def _open(text: bytes, name: str, settings: Settings, base: Base) -> "Model":
+def _open(name: str, files: Files, settings: Settings, base: Base) -> "Model":
     if base not in ("fixed", "free"):
         raise InputError(f"base is '{base}'", "give 'fixed' or 'free'")
-    return Model(Handle.load(Source(text, name, _settings(settings), base == "free")))
+    kept: dict[bytes, bytes | None] = {
+        os.fsencode(path): content.encode() if isinstance(content, str) else bytes(content)
+        for path, content in files.items()
+    }
+    handle = Handle(Source(name, kept, _settings(settings), base == "free"))
+    handle.open(tell)
+    return Model(handle)
 
 
-def load(path: PathLike, set: Settings = (), *, base: Base = "fixed") -> "Model":
+def _beside(name: PathLike, files: Files | None) -> dict[str, str | bytes]:
+    return {os.path.join(os.path.dirname(name), path): content for path, content in (files or {}).items()}
+
+
+def load(path: PathLike, set: Settings = (), *, base: Base = "fixed", files: Files | None = None) -> "Model":
     """Reads a .mech file or a URDF, whose root link `base` may free.
 
     `set` replaces or holds values as `--set` does: `{"m": 2, "x'": 1, "phi": "30 deg"}`, or `["m=2", "y~0.5"]`.
+    `files` gives the contents of data files, by the names that the model has for them, in place of those on disk.
     """
-    return _open(_files.read(os.fspath(path), _MOST_BYTES), os.fspath(path), set, base)
+    return _open(os.fspath(path), _beside(path, files), set, base)
 
 
-def loads(text: str | bytes, set: Settings = (), *, name: PathLike = "model", base: Base = "fixed") -> "Model":
+def loads(
+    text: str | bytes, set: Settings = (), *, name: PathLike = "model", base: Base = "fixed", files: Files | None = None
+) -> "Model":
     """Reads a model from its text. `name` stands for its file: in messages, and as where data files are sought."""
-    return _open(text.encode() if isinstance(text, str) else text, os.fspath(name), set, base)
+    return _open(os.fspath(name), {**_beside(name, files), os.fspath(name): text}, set, base)
 
 
 def _unpickle(source: Source) -> "Model":
@@ -82,50 +93,39 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self._handle.source,)
 
+    def __copy__(self) -> "Model":
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Model":
+        return self
+
     def __repr__(self) -> str:
         return f"<Model {' '.join([self.name, *self._handle.source.settings])}>"
 
     @property
     def name(self) -> str:
-        """The path of its file, as it was given."""
+        """The path of its file, as it was given. A pickle keeps only the file's own name."""
         return self._handle.source.name
 
     @property
     def data_files(self) -> list[str]:
         """The tables, meshes and robots that it read."""
-        return list(self._handle.source.files)
+        self._handle.open()
+        return list(self._handle.data_files)
 
     def set(self, values: Settings = (), /, **more: float | str) -> "Model":
-        """Another model, with these settings after its own: `model.set(m=2)`, or `model.set({"x'": 1})`."""
+        """Another model, with these settings after its own: `model.set(m=2)`, or `model.set({"x'": 1})`.
+
+        Given the result of `equilibrium` or `eval`, it starts in that state, with the values that were solved for.
+        """
         source = self._handle.source
-        handle = Handle(replace(source, settings=source.settings + _settings(values) + _settings(more)), is_new=True)
-        handle.call(lambda session: None)
+        handle = Handle(replace(source, settings=source.settings + _settings(values) + _settings(more)))
+        handle.inputs += self._handle.inputs
+        handle.open(tell)
         return Model(handle)
 
     def _report(self, kind: type[R], command: str, action: Callable[[Session], list[bytes]], **options: Any) -> R:
         return kind(self, command, options, self._handle.call(action))
-
-    def _page(self, command: str, given: dict[str, Any]) -> Page:
-        """Runs the command again with the options of a result, since a page needs more than the result keeps."""
-
-        def html(s: Session) -> bytes:
-            if command == "derive":
-                independent = _names(given["independent"])
-                return s.derivation_page(given["method"] or "", independent, bool(given["steps"]), bool(given["solve"]))
-            if command == "sweep":
-                return s.sweep_page(given["names"], given["data"], given["status"])
-            numeric = _numeric(given["method"], given["backend"])
-            if command == "simulate":
-                return s.simulation_page(given["until"], given["every"], given["tol"], numeric)
-            if command == "linearize":
-                return s.linearization_page(bool(given["equilibrium"]), numeric)
-            return s.root_locus_page(_sweep.span(given["name"], given["values"]), bool(given["equilibrium"]), numeric)
-
-        return Page(self._handle.call(html), [self.name, *self.data_files])
-
-    def _write(self, path: PathLike, content: bytes) -> None:
-        _files.spare(path, [self.name, *self.data_files])
-        _files.write_whole(path, content)
 
     def derive(
         self, method: str | None = None, *, independent: Names = (), steps: bool = False, solve: bool = False
@@ -136,7 +136,7 @@ class Model:
         `solve` the accelerations, where they are short.
         """
         options = {"method": method, "independent": independent, "steps": steps, "solve": solve}
-        arguments = method or "", _names(independent), bool(steps), bool(solve)
+        arguments = method or "", _options.names(independent), bool(steps), bool(solve)
         return self._report(Derivation, "derive", lambda s: s.derive(*arguments), **options)
 
     def show(self, expression: str, *, on_motion: bool = False) -> Formulas:
@@ -150,11 +150,13 @@ class Model:
 
     def eval(self, *, method: str | None = None, backend: Backend = None) -> Values:
         """Assembles the initial state, and solves for the accelerations."""
-        return self._report(Values, "eval", lambda s: s.eval(_numeric(method, backend)), method=method, backend=backend)
+        return self._report(
+            Values, "eval", lambda s: s.eval(_options.numeric(method, backend)), method=method, backend=backend
+        )
 
     def stats(self, *, method: str | None = None, backend: Backend = None) -> Report:
         """Sizes, operation counts and measured times."""
-        numeric = _numeric(method, backend)
+        numeric = _options.numeric(method, backend)
         return self._report(Report, "stats", lambda s: s.stats(numeric), method=method, backend=backend)
 
     @overload
@@ -165,7 +167,7 @@ class Model:
         """Solves for rest: for the guessed coordinates, and for the parameters or inputs named, as `--for` does."""
         kind, action = (Formulas, Session.equilibrium_formulas) if symbolic else (Values, Session.equilibrium)
         options = {"unknowns": unknowns, "symbolic": symbolic}
-        return self._report(kind, "equilibrium", lambda s: action(s, _names(unknowns)), **options)
+        return self._report(kind, "equilibrium", lambda s: action(s, _options.names(unknowns)), **options)
 
     @overload
     def linearize(
@@ -187,7 +189,7 @@ class Model:
         kind, action = (Formulas, Session.linear_formulas) if symbolic else (Linearization, Session.linearize)
         options = {"equilibrium": equilibrium, "symbolic": symbolic, "method": method, "backend": backend}
         return self._report(
-            kind, "linearize", lambda s: action(s, bool(equilibrium), _numeric(method, backend)), **options
+            kind, "linearize", lambda s: action(s, bool(equilibrium), _options.numeric(method, backend)), **options
         )
 
     def root_locus(
@@ -195,7 +197,7 @@ class Model:
     ) -> RootLocus:
         """The eigenvalues as a name goes through `(first, last, count)`, as `linearize --vary` gives them."""
         options = {"name": name, "values": values, "equilibrium": equilibrium, "method": method, "backend": backend}
-        arguments = _sweep.span(name, values), bool(equilibrium), _numeric(method, backend)
+        arguments = _options.span(name, values), bool(equilibrium), _options.numeric(method, backend)
         return self._report(RootLocus, "root_locus", lambda s: s.root_locus(*arguments), **options)
 
     def simulate(
@@ -203,14 +205,32 @@ class Model:
         until: float,
         *,
         every: float | None = None,
-        tol: float = 1e-6,
+        tol: float | None = None,
         method: str | None = None,
         backend: Backend = None,
     ) -> Trajectory:
-        """Integrates from t = 0, with a row `every` so often, or at 500 intervals. `tol` bounds each step's error."""
+        """Integrates from t = 0, with a row `every` so often, or at 500 intervals.
+
+        `tol` bounds each step's error. With none, every row is right to 1e-4 of its column's range.
+        """
         options = {"until": until, "every": every, "tol": tol, "method": method, "backend": backend}
-        names, data, *counts = self._handle.call(lambda s: s.simulate(until, every, tol, _numeric(method, backend)))
-        keys = "steps", "rejected_steps", "implicit_steps", "switches", "bounces", "stopped_by"
+        numeric = _options.numeric(method, backend)
+        names, data, *counts, failure = self._handle.call(lambda s: s.simulate(until, every, tol, numeric))
+        if isinstance(failure, ComputationError):
+            failure.rows = Trajectory(self, "simulate", options, names, data)
+        if failure:
+            raise failure
+        keys = (
+            "steps",
+            "rejected_steps",
+            "implicit_steps",
+            "switches",
+            "bounces",
+            "stopped_by",
+            "tolerance",
+            "error",
+            "trusted_until",
+        )
         return Trajectory(self, "simulate", options, names, data, **dict(zip(keys, counts, strict=True)))
 
     def sweep(
@@ -221,7 +241,7 @@ class Model:
         runs: Any = None,
         max: Names = (),
         min: Names = (),
-        tol: float = 1e-6,
+        tol: float | None = None,
         threads: int = 0,
         method: str | None = None,
         backend: Backend = None,
@@ -236,22 +256,39 @@ class Model:
 
         With a Dask `client`, the workers compute the same rows, `chunk` runs at a time, each on `threads` threads or 1.
         """
+        if chunk is not None and chunk < 1:
+            raise InputError(f"chunk is {chunk}", "give 1 run or more")
         is_file = isinstance(runs, str | os.PathLike)
         request = _sweep.Request(
             float(until),
-            [_sweep.span(name, given) for name, given in (vary or {}).items()],
+            [_options.span(name, given) for name, given in (vary or {}).items()],
             *_sweep.listed({} if is_file or runs is None else runs),
-            os.fsencode(runs) if is_file else b"",
-            _names(max),
-            _names(min),
-            float(tol),
-            _numeric(method, backend),
+            self._handle.source.apart(os.fsencode(runs)) if is_file else b"",
+            _options.names(max),
+            _options.names(min),
+            None if tol is None else float(tol),
+            _options.numeric(method, backend),
             int(threads),
         )
-        whole = _sweep.joined(list(_sweep.parts(self._handle, request, client, chunk)))
         options = {"until": until, "vary": vary, "runs": runs, "max": max, "min": min, "tol": tol}
         options |= {"method": method, "backend": backend}
-        result = Sweep(self, options, whole.names, whole.columns, whole.status, whole.on_lanes)
+        parts: list[_sweep.Part] = []
+
+        def table() -> Sweep:
+            whole = _sweep.joined(parts)
+            return Sweep(self, options, whole.names, whole.columns, whole.status, whole.on_lanes)
+
+        try:
+            if client is None:
+                parts.append(_sweep.compute(self._handle, request))
+                tell(parts[0].notes)
+            else:
+                for part in filter(None, Job(self._handle, request, client, chunk)):
+                    parts.append(part)
+        except ComputationError as error:
+            error.rows = table() if parts else None
+            raise
+        result = table()
         if result.summary["failed"]:
             tell(["warning: {failed} of {runs} runs failed; the column 'status' says why".format(**result.summary)])
         return result
@@ -259,18 +296,17 @@ class Model:
     def export(self, to: str, folder: PathLike | None = None, *, name: str | None = None) -> dict[str, str | bytes]:
         """Code that needs nothing of Appell, for a target that `appell export --to` takes.
 
-        Returns each file's text by its name, the main file first; an FMU is bytes. With a `folder`, writes them there.
+        Returns each file's text by its name, the main file first; an FMU is bytes. With a `folder`, writes them there,
+        but over no file that Appell did not write.
         """
         files = self._handle.call(lambda s: s.export(to, name or Path(self.name).stem))
         if folder is not None:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            for file, content in files.items():
-                self._write(Path(folder, file), content)
+            _files.write_into(folder, files, self._handle.inputs)
         return {file: content if file.endswith(".fmu") else content.decode() for file, content in files.items()}
 
     def compile(self, *, method: str | None = None, backend: Backend = None) -> Functions:
         """The right-hand side, its Jacobian, the mass matrix and inverse dynamics, as callables of `(t, y)`."""
-        return self._handle.call(lambda s: s.compile(_numeric(method, backend)))
+        return self._handle.call(lambda s: s.compile(_options.numeric(method, backend)))
 
     @cached_property
     def functions(self) -> Functions:

@@ -1,9 +1,13 @@
 """A result as one HTML page."""
 
 import html
+import os
+from typing import Any
 
-from . import _files
+from . import _files, _options
 from ._files import PathLike
+from ._native import Session
+from ._source import Handle
 
 
 class Page:
@@ -13,8 +17,11 @@ class Page:
         self.html, self.height = content.decode(errors="replace"), 760
         self._inputs = inputs
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_inputs": [*map(os.path.basename, self._inputs)]}
+
     def __repr__(self) -> str:
-        return f"<Page of {self._inputs[0]}: save(path) writes it>"
+        return f"<Page of {os.path.basename(self._inputs[0])}: save(path) writes it>"
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script apart from the notebook's.
@@ -25,6 +32,24 @@ class Page:
         )
 
     def save(self, path: PathLike) -> None:
-        """Writes the page, whole or not at all. The model and its data files are refused."""
-        _files.spare(path, self._inputs)
-        _files.write_whole(path, self.html.encode())
+        """Writes the page, whole or not at all. The model, its data files and any other model are refused."""
+        _files.write(path, self.html.encode(), self._inputs)
+
+
+def page_of(handle: Handle, command: str, given: dict[str, Any]) -> Page:
+    """Runs the command again with the options of a result, since a page needs more than the result keeps."""
+
+    def content(s: Session) -> bytes:
+        if command == "derive":
+            independent = _options.names(given["independent"])
+            return s.derivation_page(given["method"] or "", independent, bool(given["steps"]), bool(given["solve"]))
+        if command == "sweep":
+            return s.sweep_page(given["names"], given["data"], given["status"])
+        numeric = _options.numeric(given["method"], given["backend"])
+        if command == "simulate":
+            return s.simulation_page(given["until"], given["every"], given["tol"], numeric)
+        if command == "linearize":
+            return s.linearization_page(bool(given["equilibrium"]), numeric)
+        return s.root_locus_page(_options.span(given["name"], given["values"]), bool(given["equilibrium"]), numeric)
+
+    return Page(handle.call(content), handle.inputs)

@@ -1,28 +1,39 @@
 """What the commands give, but for the tables of `simulate` and `sweep`."""
 
-from __future__ import annotations
-
 import json
+import os
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _options
 from ._arrays import Array
+from ._native import Session
+from ._source import Handle
 from ._symbolic import Converter, display_math
 from .errors import optional
-from .page import Page
+from .page import Page, page_of
 
-if TYPE_CHECKING:
-    from .model import Model
+
+class Origin(Protocol):
+    """What a result needs of its model."""
+
+    _handle: Handle
 
 
 class Result:
     """Every result keeps its `model`, the name of its `command`, and the `options` of the call."""
 
-    def __init__(self, model: Model, command: str, options: dict[str, Any]) -> None:
-        self.model, self.command, self.options = model, command, options
+    def __init__(self, model: Origin, command: str, options: dict[str, Any]) -> None:
+        self.model: Any = model
+        self.command, self.options = command, options
+
+    def __getstate__(self) -> dict[str, Any]:
+        runs = self.options.get("runs")
+        bare = {"runs": os.path.basename(runs)} if isinstance(runs, str | os.PathLike) else {}
+        return {**vars(self), "options": self.options | bare}
 
 
 class Shown(Result):
@@ -30,7 +41,7 @@ class Shown(Result):
 
     def page(self) -> Page:
         """What the command writes with `-o NAME.html`. It does the command's work again."""
-        return self.model._page(self.command, self.options)
+        return page_of(self.model._handle, self.command, self.options)
 
 
 def axes(given: Any) -> Any:
@@ -41,10 +52,29 @@ def _complex(pairs: Any) -> NDArray[np.complex128]:
     return np.array([complex(*pair) for pair in pairs], dtype=np.complex128)
 
 
+def _labels(names: list[str]) -> list[str]:
+    """python-control takes no dot in a label, and needs each to be different."""
+    taken, labels = set(names), []
+    for name in names:
+        label = name.replace(".", "_")
+        while label != name and label in taken:
+            label += "_"
+        taken.add(label)
+        labels.append(label)
+    return labels
+
+
+def _rotation(q: list[float]) -> list[list[float]]:
+    """The matrix of these Euler parameters, the scalar part first."""
+    cross = np.cross(np.eye(3), q[1:])
+    rows: list[list[float]] = (np.eye(3) + 2 * (q[0] * cross + cross @ cross)).tolist()
+    return rows
+
+
 class Report(Result, Mapping[str, Any]):
     """A mapping with the keys of the command's JSON, which are attributes too. It prints as the command does."""
 
-    def __init__(self, model: Model, command: str, options: dict[str, Any], forms: list[bytes]) -> None:
+    def __init__(self, model: Origin, command: str, options: dict[str, Any], forms: list[bytes]) -> None:
         super().__init__(model, command, options)
         self._text, self._json, self._latex = (form.decode(errors="replace") for form in forms)
         self._data: dict[str, Any] = json.loads(self._json)
@@ -89,6 +119,14 @@ class Values(Report):
         if key not in self._data and axis in ("x", "y", "z") and isinstance(self._data.get(name), np.ndarray):
             return float(self._data[name]["xyz".index(axis)])
         return self._data[key]
+
+    def _settings(self) -> dict[str, float | str]:
+        """What starts a model here: the state, and the unknowns that were solved for. The rest follows from those."""
+        state = self.model._handle.call(Session.state_names)
+        settings = {name: self[name] for name in [*_options.names(self.options.get("unknowns", ())), *state]}
+        for attitude in [name.removesuffix(".q0") for name in state if name.endswith(".q0")]:
+            settings[attitude] = str(_rotation([settings.pop(f"{attitude}.q{i}") for i in range(4)]))
+        return settings
 
     def to_pandas(self) -> Any:
         """A Series of the numbers, with a vector as its three components."""
@@ -158,12 +196,20 @@ class Linearization(Report, Shown):
             mode.update(eigenvalue=complex(*mode["eigenvalue"]), shape=_complex(mode["shape"]))
 
     def to_control(self) -> Any:
-        """A python-control StateSpace. If the model has no outputs, the states are. A dot in a name becomes `_`."""
+        """A python-control StateSpace. If the model has no outputs, the states are.
+
+        A dot in a name becomes `_`, and a label that is then taken gains a `_` at its end.
+        """
         n, m = self.B.shape
         C, D = (self.C, self.D) if self.outputs else (np.eye(n), np.zeros((n, m)))
-        names = {"states": self.states, "inputs": self.inputs, "outputs": self.outputs or self.states}
-        labels = {kind: [name.replace(".", "_") for name in given] for kind, given in names.items()}
-        return optional("control").ss(self.A, self.B, C, D, **labels)
+        labels = {"states": _labels(self.states), "outputs": _labels(self.outputs or self.states)}
+        if m > 0:
+            return optional("control").ss(self.A, self.B, C, D, inputs=_labels(self.inputs), **labels)
+        # Its constructor takes a matrix of one row and no column for one of no rows. So an input is given, and dropped.
+        system = optional("control").ss(self.A, np.zeros((n, 1)), C, np.zeros((len(C), 1)), **labels)
+        system.B, system.D = self.B.copy(), D.copy()
+        system.set_inputs(0)
+        return system
 
     def to_pandas(self) -> Any:
         """A DataFrame of the modes: eigenvalue, frequency in radians per unit of time, and damping ratio."""

@@ -1,21 +1,16 @@
 """What `simulate` and `sweep` give: columns of numbers, by name."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from . import _native
 from ._arrays import Array
 from .errors import InputError, optional
-from .page import Page
-from .results import Shown, axes
-
-if TYPE_CHECKING:
-    from .model import Model
+from .page import Page, page_of
+from .results import Origin, Shown, axes
 
 
 class Table(Shown, Mapping[str, Any]):
@@ -25,7 +20,7 @@ class Table(Shown, Mapping[str, Any]):
     """
 
     def __init__(
-        self, model: Model, command: str, options: dict[str, Any], names: list[str], data: Array, **summary: Any
+        self, model: Origin, command: str, options: dict[str, Any], names: list[str], data: Array, **summary: Any
     ) -> None:
         super().__init__(model, command, options)
         self.names, self.data, self.summary = names, data, summary
@@ -64,7 +59,11 @@ class Table(Shown, Mapping[str, Any]):
 
 
 class Trajectory(Table):
-    """A row for each time `t`. `summary` has the steps, switches and bounces, and `stopped_by`, the final events."""
+    """A row for each time `t`.
+
+    `summary` has the steps, switches and bounces; `stopped_by`, the final events; and `tolerance`, `error` and
+    `trusted_until`, which say how right the rows are.
+    """
 
     @property
     def t(self) -> Array:
@@ -87,18 +86,16 @@ class Sweep(Table):
     """A row for each run: `set.NAME`, its last row, `max.NAME`, `min.NAME` and `status`. A failed run has NaN."""
 
     def __init__(
-        self, model: Model, options: dict[str, Any], names: list[str], data: Array, status: list[str], on_lanes: int
+        self, model: Origin, options: dict[str, Any], names: list[str], data: Array, status: list[str], on_lanes: int
     ) -> None:
         failed = len(status) - status.count("ok")
         super().__init__(model, "sweep", options, names, data, runs=len(status), failed=failed, on_lanes=on_lanes)
         self.status = np.array(status, dtype=object)
-        self._columns.setdefault("status", self.status)
+        self._columns["status"] = self.status
 
     def to_pandas(self) -> Any:
         """A DataFrame with the columns of the command's CSV."""
-        frame = optional("pandas").DataFrame(self.data.T, columns=self.names)
-        frame.insert(len(self.names), "status", self.status, allow_duplicates=True)
-        return frame
+        return optional("pandas").DataFrame(self.data.T, columns=self.names).assign(status=self.status)
 
     def to_csv(self) -> str:
         """As the command writes it."""
@@ -106,7 +103,9 @@ class Sweep(Table):
 
     def page(self) -> Page:
         """A curve or a heat map of these runs."""
-        return self.model._page("sweep", {"names": self.names, "data": self.data, "status": list(self.status)})
+        return page_of(
+            self.model._handle, "sweep", {"names": self.names, "data": self.data, "status": list(self.status)}
+        )
 
     def plot(self, *names: str, x: str | None = None, ax: Any = None, **style: Any) -> Any:
         """Plots these columns, or else the extremes, against `x` or the last name varied. Returns the axes."""

@@ -7,9 +7,11 @@ namespace appell::python {
 
 /// The commands whose results are printed, and export.
 void bind_reports(nb::class_<Session>& session);
-/// Simulations and sweeps, and their tables as CSV and JSON.
+/// Simulations and sweeps, and their tables as CSV.
 void bind_runs(nb::module_& module, nb::class_<Session>& session);
 void bind_pages(nb::class_<Session>& session);
+/// The command line, and its writing of files.
+void bind_command(nb::module_& module);
 void bind_functions(nb::module_& module, nb::class_<Session>& session);
 
 }  // namespace appell::python

@@ -123,7 +123,9 @@ void bind_functions(nb::module_& module, nb::class_<Session>& session) {
   nb::class_<Compiled> type(module, "Functions",
                             "A model's compiled functions. A batch has its states along the last axis.");
   for (const auto& [name, kind, help] :
-       {std::tuple("rhs", Kind::rhs, "dy/dt. With u, those values replace the model's own inputs."),
+       {std::tuple("rhs", Kind::rhs,
+                   "dy/dt, or NaN where t is not 0 and there is no value. With u, those values replace the model's own "
+                   "inputs."),
         std::tuple("jacobian", Kind::jacobian, "The exact derivative of `rhs` by y. With u, the inputs are held."),
         std::tuple("mass_matrix", Kind::mass_matrix, "The mass matrix, in the order of `velocity_names`.")}) {
     type.def(

@@ -1,5 +1,6 @@
 // The module appell._native, and the library's errors as Python's exceptions.
 #include "bindings.h"
+#include "kept_files.h"
 
 namespace appell::python {
 namespace {
@@ -8,10 +9,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    const nb::object raised =
-        nb::module_::import_("appell.errors")
-            .attr("from_native")(static_cast<int>(error.kind()),
-                                 to_bytes(Names{error.what(), error.place(), error.cause(), error.cure()}));
+    const nb::object raised = to_exception(error);
     PyErr_SetObject(raised.type().ptr(), raised.ptr());
   }
 }
@@ -22,6 +20,12 @@ void bind(nb::module_& module) {
   module.def("version", &version);
   module.def("methods", &methods, "The names of the formalisms.");
   module.def("has_jit", &has_jit, "Whether this build generates machine code for this processor.");
+  module.def("path_digest", [](const nb::bytes& path) { return to_bytes(path_digest(from_bytes(path))); });
+  module.def("read_file", [](const nb::bytes& path) {
+    const std::optional<std::string> bytes = read_from_disk({from_bytes(path)});
+    if (!bytes) throw Error("there is no file '" + from_bytes(path) + "'", "check the path");
+    return to_bytes(*bytes);
+  });
 
   nb::class_<Session> session(module, "Session");
   session.def(nb::init<>());
@@ -29,6 +33,8 @@ void bind(nb::module_& module) {
   session.def("notes", [](Session& s) { return s.notes->take(); });
   session.def("data_files",
               [](Session& s) { return to_bytes(s.run([](Model& m, const Stop&) { return m.data_files(); })); });
+  session.def("state_names", [](Session& s) { return s.run([](Model& m, const Stop&) { return m.state_names(); }); });
+  bind_command(module);
   bind_reports(session);
   bind_runs(module, session);
   bind_pages(session);

@@ -7,12 +7,13 @@ void bind_pages(nb::class_<Session>& session) {
   using namespace nb::literals;
   session.def(
       "simulation_page",
-      [](Session& s, double until, std::optional<double> every, double tolerance, const Numeric& numeric) {
+      [](Session& s, double until, std::optional<double> every, std::optional<double> tolerance,
+         const Numeric& numeric) {
         return to_bytes(s.run([=](Model& m, const Stop& stop) {
           return simulation_page(m, {until, every, tolerance, numeric_of(numeric), [&](double) { return !stop; }}).html;
         }));
       },
-      "until"_a, "every"_a.none(), "tol"_a, "numeric"_a);
+      "until"_a, "every"_a.none(), "tol"_a.none(), "numeric"_a);
   session.def("derivation_page",
               [](Session& s, const std::string& method, const Names& independent, bool steps, bool solve) {
                 return to_bytes(s.run([=](Model& m, const Stop&) {

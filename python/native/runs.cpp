@@ -3,13 +3,29 @@
 namespace appell::python {
 namespace {
 
-nb::tuple simulate(Session& session, double until, std::optional<double> every, double tolerance,
+/// The last of what it gives is the error that ended a run after its first row, or None.
+nb::tuple simulate(Session& session, double until, std::optional<double> every, std::optional<double> tolerance,
                    const Numeric& numeric) {
-  const auto [names, columns, summary] = session.run([=](Model& model, const Stop& stop) {
-    return model.simulate({until, every, tolerance, numeric_of(numeric), [&](double) { return !stop; }});
+  const auto [run, failure] = session.run([=](Model& model, const Stop& stop) {
+    std::pair<Trajectory, std::optional<Error>> result;
+    Trajectory& table = result.first;
+    const auto header = [&](const Names& names) { table = {names, Numbers(names.size()), {}}; };
+    const auto add = [&](std::span<const double> row) {
+      for (std::size_t i = 0; i < row.size(); ++i) table.columns[i].push_back(row[i]);
+    };
+    try {
+      table.summary =
+          model.simulate({until, every, tolerance, numeric_of(numeric), [&](double) { return !stop; }}, {header, add});
+    } catch (const Error& error) {
+      if (table.columns.empty() || table.columns[0].empty()) throw;
+      result.second = error;
+    }
+    return result;
   });
-  return nb::make_tuple(names, to_array(columns), summary.steps, summary.rejected_steps, summary.implicit_steps,
-                        summary.switches, summary.bounces, summary.stopped_by);
+  const RunSummary& summary = run.summary;
+  return nb::make_tuple(run.names, to_array(run.columns), summary.steps, summary.rejected_steps, summary.implicit_steps,
+                        summary.switches, summary.bounces, summary.stopped_by, summary.tolerance, summary.error,
+                        summary.trusted_until, failure ? to_exception(*failure) : nb::none());
 }
 
 /// `request` is an `appell._sweep.Request`.
@@ -21,7 +37,7 @@ SweepOptions sweep_options(nb::handle request) {
   options.runs_file = from_bytes(nb::cast<nb::bytes>(request.attr("runs_file")));
   options.max = nb::cast<Names>(request.attr("max"));
   options.min = nb::cast<Names>(request.attr("min"));
-  options.tolerance = nb::cast<double>(request.attr("tol"));
+  options.tolerance = nb::cast<std::optional<double>>(request.attr("tol"));
   options.numeric = numeric_of(nb::cast<Numeric>(request.attr("numeric")));
   options.threads = nb::cast<int>(request.attr("threads"));
   return options;
@@ -38,17 +54,17 @@ nb::tuple sweep(Session& session, nb::handle request, std::int64_t first, std::o
   return nb::make_tuple(table.names, to_array(table.columns), to_bytes(table.status), table.summary.on_lanes);
 }
 
-/// It also checks the request.
-std::int64_t count_runs(Session& session, nb::handle request) {
-  return session.run([given = sweep_options(request)](Model& model, const Stop&) {
-    std::int64_t total = 0;
+/// The number of runs and the names of the columns. It makes no run, but checks the request.
+std::tuple<std::int64_t, Names> sweep_size(Session& session, nb::handle request) {
+  return session.run([given = sweep_options(request)](Model& model, const Stop& stop) {
+    std::optional<std::int64_t> total;
+    Names names;
     SweepOptions options = given;
-    options.proceed = [&](std::int64_t, std::int64_t all) {
-      total = all;
-      return false;
-    };
-    model.sweep(options);
-    return total;
+    options.proceed = [&](std::int64_t, std::int64_t) { return !total && !stop; };
+    model.sweep(options,
+                {[&](const Names& header) { names = header; }, [](std::span<const double>, const std::string&) {},
+                 [&](std::int64_t runs, std::size_t) { total = runs; }});
+    return std::tuple(total.value_or(0), names);
   });
 }
 
@@ -64,14 +80,11 @@ std::string csv_rows(nb::handle rows, const Names& status) {
 
 void bind_runs(nb::module_& module, nb::class_<Session>& session) {
   using namespace nb::literals;
-  session.def("simulate", &simulate, "until"_a, "every"_a.none(), "tol"_a, "numeric"_a);
+  session.def("simulate", &simulate, "until"_a, "every"_a.none(), "tol"_a.none(), "numeric"_a);
   session.def("sweep", &sweep, "request"_a, "first"_a, "count"_a.none());
-  session.def("count_runs", &count_runs);
+  session.def("sweep_size", &sweep_size);
   module.def("csv_header", &csv_header);
   module.def("csv_rows", &csv_rows);
-  module.def("sweep_json", [](const Names& names, nb::handle columns, const Names& status) {
-    return to_json(SweepTable{names, to_rows(columns), status, {}});
-  });
 }
 
 }  // namespace appell::python

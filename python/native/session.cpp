@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "algebra/caches.h"
+#include "kept_files.h"
 
 namespace appell::python {
 
@@ -70,12 +71,15 @@ nb::list Notes::take() {
   return to_bytes(texts);
 }
 
-void Session::open(const nb::bytes& text, const nb::bytes& name, const Names& set, bool free_base) {
-  const LoadOptions options{set, [notes = notes](const std::string& note) { notes->add(note); }, free_base};
-  interruptibly([shared = shared_, text = from_bytes(text), name = from_bytes(name), options](const Stop&) {
+nb::dict Session::open(const nb::bytes& name, const nb::dict& files, const Names& set, bool free_base) {
+  const auto kept = std::make_shared<KeptFiles>(files);
+  const LoadOptions options{set, [notes = notes](const std::string& note) { notes->add(note); }, free_base,
+                            reader_of(kept)};
+  interruptibly([shared = shared_, name = from_bytes(name), options](const Stop&) {
     const std::scoped_lock lock(shared->mutex);
-    shared->model = Model::parse(text, name, options);
+    shared->model = Model::load(name, options);
   });
+  return kept->seal();
 }
 
 void Session::perform(std::function<void(Model&, const Stop&)> work) {

@@ -28,7 +28,8 @@ class Notes {
 /// Calls take turns.
 class Session {
  public:
-  void open(const nb::bytes& text, const nb::bytes& name, const Names& set, bool free_base);
+  /// `files` are as `KeptFiles` takes them. Returns those that it took from the disk.
+  nb::dict open(const nb::bytes& name, const nb::dict& files, const Names& set, bool free_base);
 
   /// Gives `work(model, stop)`, by `interruptibly`.
   template <class Work>

@@ -14,6 +14,18 @@ nb::list to_bytes(const Names& texts) {
 
 std::string from_bytes(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
+Names from_bytes(const std::vector<nb::bytes>& list) {
+  Names texts;
+  for (const nb::bytes& bytes : list) texts.push_back(from_bytes(bytes));
+  return texts;
+}
+
+nb::object to_exception(const Error& error) {
+  return nb::module_::import_("appell.errors")
+      .attr("from_native")(static_cast<int>(error.kind()),
+                           to_bytes(Names{error.what(), error.place(), error.cause(), error.cure()}));
+}
+
 NumericOptions numeric_of(const Numeric& given) {
   const auto& [method, jit] = given;
   return {method, jit ? std::optional(*jit ? Backend::jit : Backend::interpreter) : std::nullopt};

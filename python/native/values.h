@@ -19,6 +19,10 @@ using Names = std::vector<std::string>;
 nb::bytes to_bytes(const std::string& text);
 nb::list to_bytes(const Names& texts);
 std::string from_bytes(const nb::bytes& bytes);
+Names from_bytes(const std::vector<nb::bytes>& list);
+
+/// An `appell.Error`.
+nb::object to_exception(const Error& error);
 
 using Numeric = std::tuple<std::string, std::optional<bool>>;  ///< the method, and whether to use machine code
 using Span = std::tuple<std::string, double, double, std::int64_t>;

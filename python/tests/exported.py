@@ -135,6 +135,36 @@ output size = norm([x, s]), root = sqrt(2 - x)
 
 FREE = "coord x = 0\nkinetic x'^2/2\n"
 
+
+def swinging(length: float, speed: float = 0) -> str:
+    """A pendulum in x and y that starts level, with this speed downward."""
+    return f"""param m = 1, l = {length}
+coord x ~ l, y = 0
+initial y' = {-speed}
+particle bob(mass = m, at = [x, y])
+gravity [0, -9.81]
+constraint x^2 + y^2 = l^2
+"""
+
+
+CRANK = """const r = 0.3, l = 1
+coord a ~ 0, b ~ 0, x ~ 1.3
+kinetic (a'^2 + b'^2 + x'^2)/2
+constraint a = 2*t
+constraint r*sin(a) + l*sin(b) = 0
+constraint x = r*cos(a) + l*cos(b)
+"""
+
+# With these parameters, something has a negative mass.
+NEGATIVE = {
+    "particle": Case(PENDULUM, parameters={"m": -1}),
+    "kinetic": Case(DRIVEN, parameters={"m": -2}),
+    "coupled": Case("param M = 2\ncoord x = 0, y = 0\nkinetic M*x'^2 + (x' + y')^2\n", parameters={"M": -0.5}),
+    "inertia": Case(
+        "param J = 2\ncoord q = 0\nbody B(rotate = rotz(q), mass = 1, inertia = J)\n", parameters={"J": -1}
+    ),
+}
+
 CASES = {
     "plain": Case("cart_pendulum", 1, {"l": 0.5, "M": 2}),
     "own_inputs": Case(DRIVEN, 1, {"x0": 0.4}),

@@ -4,6 +4,9 @@ import os
 import shutil
 import signal
 import subprocess
+import threading
+import time
+import warnings
 
 import appell
 import numpy as np
@@ -80,19 +83,66 @@ def test_the_command_line(client, tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["--scheduler="], "--scheduler is empty"),
-        (["--scheduler=", "--vary=k=1:2"], "no range"),
-        (["--scheduler=", "-o", "model.mech"], "read as input"),
+        (["--vary=k=1:2"], "no range"),
+        (["-o", "model.mech"], "read as input"),
+        (["-o", "other.mech"], "names a model"),
+        (["--vary=k=1:2:7e5", "-o", "s.html"], "past the limit"),
     ],
 )
-def test_the_command_line_refuses(tmp_path, words, cause):
+def test_the_command_line_refuses(client, tmp_path, words, cause):
     (tmp_path / "model.mech").write_text(OSCILLATOR)
-    done = command("model.mech", "--until=1", *words, cwd=tmp_path)
+    done = command("model.mech", "--until=1", "--scheduler", client.scheduler.address, *words, cwd=tmp_path)
     assert done.returncode == 2 and cause in done.stderr
 
 
+def test_an_empty_address_starts_no_cluster():
+    assert "--scheduler is empty" in command("model.mech", "--until=1", "--scheduler", " ").stderr
+
+
+def start_long_sweep(client, folder, *words, **options):
+    (folder / "model.mech").write_text(OSCILLATOR)
+    call = ["sweep", "model.mech", "--until=1", "--vary=k=1:2:1e9", "--scheduler", client.scheduler.address, *words]
+    return subprocess.Popen([*COMMAND, *call], cwd=folder, stderr=subprocess.PIPE, text=True, **options)
+
+
+def test_a_stopped_sweep_goes_beside_a_whole_result(client, tmp_path):
+    (tmp_path / "rows.csv").write_text("whole")
+    with start_long_sweep(client, tmp_path, "-o", "rows.csv") as process:
+        while process.poll() is None and not list(tmp_path.glob("*.part")):
+            time.sleep(0.02)
+        process.terminate()
+        assert "'rows.partial.csv'" in process.stderr.read() and process.wait() == 143
+    assert (tmp_path / "rows.csv").read_text() == "whole"
+    assert (tmp_path / "rows.partial.csv").read_text().splitlines()[-1].endswith(",ok")
+
+
+def test_a_closed_pipe_ends_the_sweep_quietly(client, tmp_path):
+    with start_long_sweep(client, tmp_path, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith("set.k,")
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+def test_a_large_table_is_sent_once_and_in_small_messages(client, tmp_path, monkeypatch):
+    remark = "x" * 7000
+    table = "time,force,remark\n" + "".join(f"{t},{6 * t},{remark}\n" for t in range(2000))
+    model = appell.load(write_pushed(tmp_path), files={"../data/push.csv": table})
+    sent, submit = [], client.submit
+
+    def counting(function, *arguments, **options):
+        sent.extend(len(each) for each in arguments if isinstance(each, bytes))
+        return submit(function, *arguments, **options)
+
+    monkeypatch.setattr(client, "submit", counting)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        swept = model.sweep(2, {"m": (1, 4, 4)}, client=client, chunk=1)
+    assert_allclose(swept["x"], 8 / np.arange(1, 5), rtol=1e-6)
+    assert 14e6 < sum(sent) < 1.01 * len(table)
+
+
 def test_the_program_alone_says_where_the_option_works():
-    words = [ROOT / "build/appell", "sweep", "model.mech", "--until=1", "--scheduler", ""]
+    words = [ROOT / "build/appell", "sweep", "model.mech", "--until=1", "--scheduler", "nowhere"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == 2 and "python -m appell" in done.stderr
 
@@ -104,3 +154,17 @@ def test_a_worker_killed_midway_loses_no_row(client, oscillator, tmp_path):
     assert int((tmp_path / "grave").read_text()) not in client.run(os.getpid).values()
     assert remote.to_csv() == oscillator.sweep(**request).to_csv()
     assert_allclose(remote["x"], np.cos(3 * np.sqrt(np.linspace(1, 9, 200) / 2)), atol=1e-8)
+
+
+def test_a_restart_of_the_cluster_is_an_error_with_the_rows_so_far(client, oscillator):
+    def restart():
+        while not any("appell-sweep" in str(key) and key[1] > 300_000 for key in list(client.futures)):
+            time.sleep(0.02)  # chunks this far on are sent only once the first have come back
+        client.restart()
+
+    thread = threading.Thread(target=restart)
+    thread.start()
+    with pytest.raises(appell.ComputationError, match="broke off") as caught:
+        oscillator.sweep(1, {"k": (2, 8, 10**9)}, client=client, chunk=1000)
+    thread.join()
+    assert caught.value.rows["x"][0] == pytest.approx(np.cos(1), abs=1e-5)

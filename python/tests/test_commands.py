@@ -125,3 +125,25 @@ def test_results_print_as_the_command_does(cart):
     assert f"{cart.derive()}\n" == printed("derive")
     assert json.loads(cart.check().to_json()) == json.loads(printed("check", "--format=json"))
     assert cart.simulate(1).to_csv() == printed("simulate", "--until=1")
+
+
+def test_a_model_starts_at_its_equilibrium():
+    model = appell.loads(
+        "param m = 2, k = 100\ninput F = t\ncoord y ~ 0\ninitial y' = 1\nparticle P(mass = m, at = [0, y])\n"
+        "gravity [0, -9.81]\npotential k*y^2/2\nforce(on = y, value = F)\noutput support = P.reaction"
+    )
+    with pytest.warns(appell.ModelWarning, match="equilibrium at t = 0"):
+        rested = model.set(model.equilibrium())
+    assert [rested.eval()[name] for name in ("y", "y'", "y''")] == pytest.approx([-0.1962, 0, 0], abs=1e-12)
+    assert rested.simulate(1)["F"][-1] == 1  # an input that was not solved for keeps its formula
+    held = model.set(y=-0.5)
+    with pytest.warns(appell.ModelWarning, match="equilibrium at t = 0"):
+        assert held.set(held.equilibrium("k")).eval()["y''"] == pytest.approx(0, abs=1e-12)
+
+
+def test_a_model_starts_in_the_state_of_an_evaluation():
+    text = "attitude e\nbody B(rotate = e, mass = 1, inertia = [1, 2, 3])\noutput axis = B.x"
+    turned = appell.loads(text, {"e": "rotz(0.3)*roty(0.4)", "e.w1": 2}).eval()
+    again = appell.loads(text).set(turned).eval()
+    assert again["axis"] == pytest.approx([np.cos(0.3) * np.cos(0.4), np.sin(0.3) * np.cos(0.4), -np.sin(0.4)])
+    assert again["e.w1"] == 2

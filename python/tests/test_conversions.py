@@ -61,6 +61,27 @@ def test_python_control_with_no_input_or_output(cart):
     assert max(poles.imag) == pytest.approx(np.sqrt(9.81 / 0.8 * 4 / 3))
 
 
+@pytest.mark.parametrize("text", ["coord x = 0\nkinetic x'^2/2\npotential 2*x^2", "state x = 0\node x' = -2*x"])
+def test_python_control_with_one_output_and_no_input(text):
+    linear = appell.loads(text + "\noutput y = 3*x").linearize()
+    system = linear.to_control()
+    assert (system.nstates, system.ninputs, system.noutputs) == (len(linear.states), 0, 1)
+    assert system.C[0, 0] == 3 and system.B.shape == (system.nstates, 0) and system.D.shape == (1, 0)
+    assert_allclose(abs(system.poles()), 2)
+
+
+def test_python_control_has_a_label_for_each_output():
+    system = appell.loads(OSCILLATOR + "output place_x = 2*x", {"x": 0}).linearize().to_control()
+    assert len(system.output_labels) == 5
+    assert [system.C[system.output_index[label], 0] for label in ("place_x_", "place_x")] == [1, 2]
+
+
+def test_an_output_named_status_is_kept():
+    swept = appell.loads(OSCILLATOR + "output status = 7*x").sweep(0, {"k": (1, 2, 2)})
+    assert list(swept["status"]) == ["ok", "ok"] and list(swept["model.status"]) == [7, 7]
+    assert swept.to_pandas().columns.is_unique
+
+
 def test_equations_in_sympy(cart):
     M, m, length, g, phi, w, a, alpha = symbols("M m l g phi phi' x'' phi''")
     along = (M + m) * a + m * length * (alpha * sp.cos(phi) - w**2 * sp.sin(phi))

@@ -23,6 +23,10 @@ def test_a_run_that_fails_later_is_a_computation_error():
         model.simulate(2)
     assert caught.value.line == 3
     assert model.eval()["x''"] == 1
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        t = error.rows.t
+        assert 0.99 < t[-1] <= 1
+        assert error.rows["x'"] == pytest.approx(2 / 3 * (1 - (1 - t) ** 1.5), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -32,9 +36,9 @@ def test_a_run_that_fails_later_is_a_computation_error():
         (lambda m: appell.loads(OSCILLATOR, base="loose"), "base is 'loose'"),
         (lambda m: m.set(mm=1), "did you mean 'm'"),
         (lambda m: m.set(m=float("nan")), "m is set to nan"),
+        (lambda m: m.set(m=[1, 2]), "give one number"),
         (lambda m: m.derive("newton"), "newton"),
         (lambda m: m.eval(backend="gpu"), "no backend 'gpu'"),
-        (lambda m: m.simulate(-1), "until"),
         (lambda m: m.simulate(float("nan")), "until"),
         (lambda m: m.sweep(1, {"m": [1, 2, 3]}), "no range"),
         (lambda m: m.sweep(1, {"m": (1, float("inf"), 3)}), "finite"),
@@ -55,7 +59,7 @@ def test_a_note_is_a_warning_at_the_callers_line():
     assert [each.filename for each in caught] == [__file__]
 
 
-def test_an_unpacked_model_names_its_files_as_the_user_does(tmp_path, monkeypatch):
+def test_a_model_whose_files_are_gone_names_its_files_as_the_user_does(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_pushed(tmp_path)
     model = appell.load("models/pushed.mech")

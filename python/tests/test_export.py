@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+import select
+import signal
 import subprocess
 import zipfile
 from pathlib import Path
@@ -10,7 +12,22 @@ from typing import Any
 
 import numpy as np
 import pytest
-from exported import CASES, FREE, ROOT, STRICT, Array, Case, appell, assert_close, succeed, trajectory
+from exported import (
+    CASES,
+    FREE,
+    NEGATIVE,
+    PROGRAM,
+    ROOT,
+    STRICT,
+    Array,
+    Case,
+    appell,
+    assert_close,
+    succeed,
+    swinging,
+    trajectory,
+)
+from scipy.integrate import solve_ivp
 
 
 def compiled(case: Case, folder: Path) -> SimpleNamespace:
@@ -81,6 +98,32 @@ def test_projection_restores_the_rod(name: str, tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("target", ["c", "numpy"])
+def test_a_loose_integrator_keeps_the_rod_at_any_length(target: str, tmp_path: Path) -> None:
+    case = Case(swinging(1))
+    code = compiled(case, tmp_path) if target == "c" else case.module(tmp_path)
+    for length in (1, 0.01, 1000):
+        p = np.array([1.0, length])
+        y = solve_ivp(code.rhs, (0, 20 * np.sqrt(length)), [length, 0, 0, 0], args=(p, None)).y
+        assert_close(np.hypot(y[0], y[1]) / length, np.ones(y.shape[1]), 0.01)
+    off, steps = np.array([0.7, -0.8, 1, 0.3]), 1e-6 * np.eye(4)
+    slopes = [(code.rhs(0, off + h, None, None) - code.rhs(0, off - h, None, None)) / 2e-6 for h in steps]
+    assert_close(code.jacobian(0, off, None, None), np.transpose(slopes), 1e-8)
+
+
+@pytest.mark.parametrize("target", ["c", "numpy"])
+@pytest.mark.parametrize("name", NEGATIVE)
+def test_a_negative_mass_is_a_failure(name: str, target: str, tmp_path: Path) -> None:
+    case = NEGATIVE[name]
+    code = compiled(case, tmp_path) if target == "c" else case.module(tmp_path)
+    (p, _), sound = case.arguments(code), 3 * np.array(code.p0)
+    y = code.initial(sound)
+    assert np.isfinite(code.rhs(0, y, sound, None)).all()
+    for function in (code.rhs, code.jacobian, lambda *_: code.initial(p)):
+        with pytest.raises(ArithmeticError):
+            function(0, y, p, None)
+
+
+@pytest.mark.parametrize("target", ["c", "numpy"])
 def test_inputs_and_events(target: str, tmp_path: Path) -> None:
     case = Case(FREE + "input F = t - 2*x\nforce(on = x, value = F)\nevent(when = x'' - x', action = stop)\n")
     code = compiled(case, tmp_path) if target == "c" else case.module(tmp_path)
@@ -131,6 +174,14 @@ def test_what_is_left_out_is_said(text: str, warning: str | None, tmp_path: Path
     [
         ("matlab", "my-model.m", "name it my_model.m"),
         ("matlab", "integral.m", "name it m_integral.m"),
+        ("matlab", "exp.m", "name it m_exp.m"),
+        ("matlab", "tanh.m", "name it m_tanh.m"),
+        ("matlab", "NaN.m", "name it m_NaN.m"),
+        ("matlab", "stage_system.m", "name it m_stage_system.m"),
+        ("matlab", "table_1.m", "name it m_table_1.m"),
+        ("matlab", 64 * "a" + ".m", f"name it {63 * 'a'}.m"),
+        ("numpy", "numpy.py", "name it m_numpy.py"),
+        ("sympy", "mpmath.py", "name it m_mpmath.py"),
         ("c", "m.h", "-o names the header"),
         ("nunpy", "m.py", "did you mean 'numpy'"),
     ],
@@ -163,3 +214,38 @@ def test_a_refused_fmu_leaves_no_file(example: str, compiler: str, message: str,
     assert done.returncode == 2
     assert message in done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_advised_matlab_name_is_accepted(tmp_path: Path) -> None:
+    model = CASES["plain"].model(tmp_path)
+    advised = appell("export", model, "--to=matlab", "-o", tmp_path / "маятник_на_тележке.m").stderr.split()[-1]
+    assert len(Path(advised).stem) <= 63
+    succeed("export", model, "--to=matlab", "-o", tmp_path / advised)
+
+
+@pytest.mark.parametrize(
+    ("target", "file"), [("c", "m.c"), ("numpy", "m.py"), ("sympy", "m.py"), ("matlab", "m.m"), ("fmu", "m.fmu")]
+)
+def test_each_file_says_who_wrote_it(target: str, file: str, tmp_path: Path) -> None:
+    CASES["plain"].export(tmp_path, target, file)
+    assert all(b"of a model, written by Appell" in path.read_bytes()[:300] for path in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_a_signal_ends_the_compiler_and_leaves_nothing(number: signal.Signals, tmp_path: Path) -> None:
+    # A compiler whose own child holds a pipe open for as long as it lives.
+    pipe, compiler, scratch = tmp_path / "pipe", tmp_path / "cc", tmp_path / "scratch"
+    os.mkfifo(pipe)
+    scratch.mkdir()
+    compiler.write_text(f"#!/bin/sh\nsleep 60 > '{pipe}'\nexit 1\n")
+    compiler.chmod(0o755)
+    words = [PROGRAM, "export", CASES["plain"].model(tmp_path), "--to=fmu", "-o", scratch / "m.fmu"]
+    environment = os.environ | {"CC": str(compiler), "TMPDIR": str(scratch)}
+    with subprocess.Popen(words, env=environment, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as export:
+        reader = os.open(pipe, os.O_RDONLY)
+        assert list(scratch.iterdir())
+        export.send_signal(number)
+        assert export.wait(30) != 0
+    assert list(scratch.iterdir()) == []
+    assert select.select([reader], [], [], 30)[0]
+    os.close(reader)

@@ -3,6 +3,7 @@
 import appell
 import numpy as np
 import pytest
+from exported import CRANK, swinging
 from models import EXAMPLES, OSCILLATOR, cart_forces, cart_mass_matrix, cart_rates
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.integrate import solve_ivp
@@ -74,6 +75,54 @@ def test_the_rates_follow_the_motion_and_the_jacobian_follows_them(name):
     steps = 1e-6 * np.eye(len(y))
     differences = (f.rhs(0.05, y[:, None] + steps) - f.rhs(0.05, y[:, None] - steps)) / 2e-6
     assert_allclose(f.jacobian(0.05, y), differences, atol=1e-6 * abs(differences).max())
+
+
+@pytest.mark.parametrize(
+    ("length", "speed", "until"), [(1, 0, 20), (1e-3, 0, 20), (1e3, 0, 600), (1, 100, 20), (1e-3, 3, 0.1)]
+)
+def test_a_loose_integrator_keeps_the_rod(length, speed, until):
+    f = appell.loads(swinging(length, speed)).functions
+    run = solve_ivp(f.rhs, (0, until), f.y0)
+    assert run.success
+    assert_allclose(np.hypot(run.y[0], run.y[1]), length, rtol=0.01)
+
+
+def test_on_the_constraints_nothing_pulls():
+    f = appell.loads(swinging(1)).functions
+    pull = 3**2 + 0.8 * 9.81  # the rod's, by Newton's law along it
+    assert_allclose(f.rhs(0, [0.6, -0.8, 2.4, 1.8]), [2.4, 1.8, -0.6 * pull, 0.8 * pull - 9.81], rtol=1e-14)
+
+
+SHAKEN = "coord x ~ 0\nkinetic x'^2/2\nconstraint x = sin(7*t)\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "until"),
+    [
+        (CRANK, 100),
+        (SHAKEN, 100),
+        (swinging(1) + "constraint 3*x^2 = 3*(l^2 - y^2)\n", 20),
+        ("sliding_ladder", 30),
+        ("rolling_disk", 30),
+        ("heavy_top", 2),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*redundant")
+def test_other_constraints_hold_too_and_the_jacobian_is_exact_off_them(source, until):
+    f = (appell.loads(source) if "\n" in source else appell.load(EXAMPLES / f"{source}.mech")).functions
+    run = solve_ivp(f.rhs, (0, until), f.y0)
+    assert run.success
+    assert_allclose(run.y, f.project(run.t, run.y), rtol=0.01, atol=0.03)
+    y, steps = run.y[:, 9] + 0.02 * np.cos(np.arange(len(f.y0))), 1e-6 * np.eye(len(f.y0))
+    differences = (f.rhs(1, y[:, None] + steps) - f.rhs(1, y[:, None] - steps)) / 2e-6
+    assert_allclose(f.jacobian(1, y), differences, atol=1e-6 * abs(differences).max())
+
+
+@pytest.mark.parametrize("options", [{}, {"vectorized": True}, {"method": "DOP853"}])
+def test_a_trial_step_may_leave_the_domain(options):
+    f = appell.loads("state z = 1\node z' = -50*z*sqrt(z)").functions
+    assert_allclose(solve_ivp(f.rhs, (0, 1), f.y0, **options).y[0, -1], 1 / 26**2, rtol=0.01)
+    assert_allclose(f.rhs(0.5, np.tile([[-1.0, 4]], 20)), np.tile([[np.nan, -400]], 20))
 
 
 def test_inverse_dynamics_gives_what_the_constraints_carry():

@@ -60,6 +60,44 @@ def test_files_that_a_mesh_includes_travel(tmp_path):
     assert copied(model).eval()["momentum"] == pytest.approx(6)
 
 
+@pytest.mark.parametrize("relative", [False, True])
+def test_no_pickle_names_a_folder(tmp_path, monkeypatch, relative):
+    monkeypatch.chdir(tmp_path)
+    folder = Path("secret") if relative else tmp_path / "secret"
+    model, brick = appell.load(write_pushed(folder)), appell.load(write_brick(folder))
+    (folder / "runs.csv").write_text("m\n1\n-1\n")
+    with pytest.warns(appell.ModelWarning, match="1 of 2 runs failed"):
+        swept = model.sweep(1, runs=folder / "runs.csv")
+    for thing in (model, brick, model.set(m=2).simulate(1), swept, swept.page()):
+        parcel = pickle.dumps(thing)
+        assert b"secret" not in parcel and tmp_path.name.encode() not in parcel
+
+
+def test_a_table_that_the_model_names_by_its_whole_path_travels(tmp_path):
+    text = write_pushed(tmp_path).read_text().replace("..", str(tmp_path))
+    models = [appell.loads(text, name=tmp_path / name) for name in ("beside.mech", "models/below.mech")]
+    shutil.rmtree(tmp_path / "data")
+    for model in models:
+        assert copied(copied(model)).simulate(2)["x"][-1] == pytest.approx(8)
+
+
+def test_a_file_of_runs_is_read_anew_and_never_taken_for_a_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = write_pushed(tmp_path).read_text().replace("../data/", "")
+    model = appell.loads(text, files={"push.csv": "time,force\n0,0\n3,18\n"})
+    for mass in (2, 4):
+        Path("push.csv").write_text(f"m\n{mass}\n")
+        assert model.sweep(2, runs="push.csv")["x"] == pytest.approx([8 / mass])
+
+
+def test_the_pickles_of_the_first_release_open():
+    stored = pickle.loads((Path(__file__).parent / "release-0.1.0.pickle").read_bytes())
+    assert stored["absolute"].simulate(2)["x"][-1] == pytest.approx(4)
+    assert stored["relative"].simulate(2)["x"][-1] == pytest.approx(8)
+    assert copied(stored["values"]).model.set(m=8).simulate(2)["x"][-1] == pytest.approx(1)
+    assert b"someone" not in pickle.dumps(stored)
+
+
 def test_a_robot_travels(tmp_path):
     for name in ("arm_draws_circle.mech", "arm.urdf"):
         shutil.copy(EXAMPLES / name, tmp_path)

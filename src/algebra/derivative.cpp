@@ -135,10 +135,19 @@ Exprs weighted_gradient(const Exprs& values, const Exprs& weights, const Exprs& 
       if (reach.covers(arg)) adjoint.set(arg, of(arg) + times_partial(of(*at), *at, node, i));
     }
   }
-  Exprs result;
-  for (const Expr symbol : symbols) {
-    result.push_back(of(symbol));
-    if (!choices.empty()) result.back() += dot(choice_weights, each(Derivative(symbol), choices));
+  Exprs result = each(of, symbols);
+  std::map<Expr, std::vector<int>> readers;  // of each symbol, so that the cost is not their number times the choices'
+  for (int i = 0; i < isize(choices); ++i) {
+    for (const Expr e : nodes_of({&choices[i], 1}, reach)) {
+      if (e.op() == Op::symbol) readers[e].push_back(i);
+    }
+  }
+  for (int j = 0; j < isize(symbols); ++j) {
+    if (!readers.contains(symbols[j])) continue;
+    Derivative by_symbol(symbols[j]);
+    Expr sum;
+    for (const int i : readers[symbols[j]]) sum += choice_weights[i] * by_symbol(choices[i]);
+    result[j] += sum;
   }
   return result;
 }

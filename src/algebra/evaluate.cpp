@@ -5,11 +5,17 @@
 #include <cmath>
 #include <numbers>
 
+#include "algebra/integrand.h"
 #include "algebra/quadrature.h"
 #include "algebra/table.h"
 
 namespace appell::algebra {
 namespace {
+
+/// The relative error that a disturbed evaluation puts into each result.
+constexpr double jitter_share = 1e-11;
+/// A value vanishes if it is below this share of what the disturbance does to it: about 2,000 times its rounding.
+constexpr double vanishing_share = 0.02;
 
 /// The root of a square hides a kink: |x| is x on one side only. So each radicand's root takes a sign of its own, which
 /// keeps only the identities that hold on both sides. That of 1 is the length of a unit vector, and stays positive.
@@ -62,33 +68,39 @@ double look_up(const Node& node, double x, double stretch) {
 
 }  // namespace
 
-double scatter(std::uint64_t seed, std::uint64_t key) {
-  std::uint64_t h = (seed + 1) * 0x9e3779b97f4a7c15ULL + key;
-  for (int round = 0; round < 3; ++round) h = (h ^ (h >> 31)) * 0xd6e8feb86659fd93ULL;
-  return std::ldexp(static_cast<double>(h >> 11), -53);
-}
-
 double Evaluator::integral(const Node& node) {
   const Expr s = node.args[0], f = node.args[3];
-  // What does not read s is evaluated once, here, and the rest at each point.
-  const Exprs varying = nodes_of({&f, 1}, {tiers(Tier::bound)});
-  const auto value_at = [&](Expr wanted, double at) {
-    Evaluator inner([&](Expr symbol) { return symbol == s ? at : values_(symbol); }, {0, mode_.generic});
-    for (const Expr e : varying) {
-      const Node part = e.node();
-      for (int i = 0; i < part.arity; ++i) {
-        if (!part.args[i].reads(tiers(Tier::bound))) inner.memo_.set(part.args[i], memo_[part.args[i]]);
-      }
-    }
-    return inner(wanted);
+  const Exprs parts = fixed_parts(node);
+  Expr h;
+  const auto evaluator_at = [&](double at, double half) {
+    Evaluator inner(
+        [this, s, h, at, half](Expr symbol) { return symbol == s   ? at
+                                                     : symbol == h ? half
+                                                                   : values_(symbol); },
+        {0, mode_.generic, mode_.true_parameters});
+    for (const Expr part : parts) inner.memo_.set(part, memo_[part]);
+    return inner;
   };
+  const auto value_at = [&](Expr wanted, double at) { return evaluator_at(at, 0)(wanted); };
   const auto integrand = [&](double at) { return value_at(f, at); };
   const double a = memo_[node.args[1]], b = memo_[node.args[2]];
   if (mode_.generic != 0) return (b - a) * (0.4 * integrand(0.7 * a + 0.3 * b) + 0.6 * integrand(0.2 * a + 0.8 * b));
   std::vector<double> cuts;
   for (const Expr e : tables_along(s, f))
     Lookup::of(e.node()).table->add_crossings([&](double at) { return value_at(e.arg(0), at); }, a, b, cuts);
-  return quadrature(integrand, a, b, std::move(cuts));
+  const Exprs tests = resolution_tests(s, f);
+  h = half_width(s);
+  return quadrature(integrand, a, b, std::move(cuts), [&](double middle, double half) {
+    Evaluator value = evaluator_at(middle, half);
+    return std::ranges::any_of(tests, [&](Expr test) { return value(test) > 0; });
+  });
+}
+
+bool Evaluator::is_generic(const Node& node) const {
+  if (mode_.generic == 0 || node.tiers == 0) return false;
+  if (!mode_.true_parameters) return true;
+  constexpr Tiers moving = all_tiers & ~tiers(Tier::parameter, Tier::branch);
+  return node.args[0].reads(moving) || node.args[1].reads(moving);
 }
 
 double Evaluator::operator()(Expr root) {
@@ -106,16 +118,15 @@ double Evaluator::operator()(Expr root) {
           value = integral(node);
         } else if (node.op == Op::table) {
           const double x = memo_[node.args[0]];
-          value =
-              mode_.generic != 0 && !is_constant(e) ? generic_table(node, x) : look_up(node, x, memo_[node.args[1]]);
+          value = is_generic(node) && !is_constant(e) ? generic_table(node, x) : look_up(node, x, memo_[node.args[1]]);
         } else {
           std::array<double, 4> args{};
           for (int i = 0; i < node.arity; ++i) args[i] = memo_[node.args[i]];
-          value = mode_.generic != 0 && node.op > Op::div && node.tiers != 0
-                      ? compute_generic(node.op, args, mode_.generic)
-                      : compute(node.op, args);
+          value = node.op > Op::div && is_generic(node) ? compute_generic(node.op, args, mode_.generic)
+                                                        : compute(node.op, args);
         }
-        if (mode_.jitter != 0 && node.op != Op::number) value *= 1 + 1e-11 * (2 * scatter(mode_.jitter, e.id()) - 1);
+        if (mode_.jitter != 0 && node.op != Op::number)
+          value *= 1 + jitter_share * (2 * scatter(mode_.jitter, e.id()) - 1);
         memo_.set(e, value);
       });
   return memo_[root];
@@ -138,7 +149,7 @@ double Evaluator::magnitude(Expr root) {
             break;
           case Op::mul: size = of(0) * of(1); break;
           case Op::div: size = of(0) / std::abs((*this)(node.args[1])); break;
-          case Op::pow: size = as_integer(node.args[1]) ? std::pow(of(0), of(1)) : 0; break;
+          case Op::pow: size = as_integer(node.args[1]).value_or(0) > 0 ? std::pow(of(0), of(1)) : 0; break;
           case Op::sin:
           case Op::cos: size = 1; break;
           default: break;
@@ -157,7 +168,7 @@ double Probe::noise(Expr e) {
 bool Probe::vanishes(Expr e) {
   const double value = plain_(e);
   return std::isfinite(value) && std::any_of(disturbed_.begin(), disturbed_.end(), [&](Evaluator& disturbed) {
-           return std::abs(value) <= 0.02 * std::abs(disturbed(e) - value);
+           return std::abs(value) <= vanishing_share * std::abs(disturbed(e) - value);
          });
 }
 

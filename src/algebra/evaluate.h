@@ -2,13 +2,13 @@
 #pragma once
 
 #include "algebra/traverse.h"
+#include "numerics/scatter.h"
 
 namespace appell::algebra {
 
 using Values = std::function<double(Expr symbol)>;
 
-/// A repeatable number in [0, 1) for a pair of keys.
-double scatter(std::uint64_t seed, std::uint64_t key);
+using numerics::scatter;
 
 class Evaluator {
  public:
@@ -17,6 +17,7 @@ class Evaluator {
     /// If not 0, blend the branches of each choice, keep functions off their flats and poles, and take the signs of
     /// square roots from this seed.
     int generic = 0;
+    bool true_parameters = false;  ///< what reads parameters alone is spared that, and so is a choice that they decide
   };
 
   explicit Evaluator(Values values) : values_(std::move(values)) {}
@@ -29,6 +30,7 @@ class Evaluator {
 
  private:
   double integral(const Node& node);
+  [[nodiscard]] bool is_generic(const Node& node) const;
 
   Values values_;
   Mode mode_;
@@ -38,9 +40,11 @@ class Evaluator {
 /// Tells a value from rounding noise, by evaluating again with every operation disturbed.
 class Probe {
  public:
-  explicit Probe(const Values& values, int generic = 0)
-      : plain_(values, {0, generic}),
-        disturbed_{{{values, {1, generic}}, {values, {2, generic}}, {values, {3, generic}}}} {}
+  explicit Probe(const Values& values, int generic = 0, bool true_parameters = false)
+      : plain_(values, {0, generic, true_parameters}),
+        disturbed_{{{values, {1, generic, true_parameters}},
+                    {values, {2, generic, true_parameters}},
+                    {values, {3, generic, true_parameters}}}} {}
 
   double operator()(Expr e) { return plain_(e); }
   /// About 1e5 times the rounding error of the value.

@@ -11,6 +11,10 @@ namespace appell::algebra {
 namespace {
 
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+/// The share by which rounding may miss a quarter turn. It counts for angles up to a few turns.
+constexpr double angle_rounding = 4e-16, widest_snapped_angle = 20;
+/// Below this, an inexact number that is whole is taken to be exact.
+constexpr double largest_count = 1e9;
 
 Expr intern(Op op, std::initializer_list<Expr> args) { return Graph::current().intern(op, args); }
 bool exact(Expr a) { return a.op() == Op::number; }
@@ -86,7 +90,8 @@ Expr unary(Op op, Expr a) {
   if (a.op() == Op::real) {
     const double x = a.literal(), value = compute(op, {x});
     // An angle within rounding of a quarter turn is that quarter turn, so that its zeros fold away.
-    const bool quarter = (op == Op::sin || op == Op::cos) && std::abs(value) < 4e-16 * std::min(std::abs(x), 20.0);
+    const bool quarter = (op == Op::sin || op == Op::cos) &&
+                         std::abs(value) < angle_rounding * std::min(std::abs(x), widest_snapped_angle);
     return real(quarter ? 0 : value);
   }
   if (negative(a)) {
@@ -113,8 +118,9 @@ Expr look_up(Expr x, Expr stretch, int which, int order) {
   if (!x.is_literal() || !stretch.is_zero()) return intern(Op::table, {x, stretch, which, order});
   const double value = table.at(x.literal(), order);
   // A whole number may serve as a count or an index.
-  return x.op() == Op::number && value == std::round(value) && std::abs(value) < 1e9 ? number(std::lround(value))
-                                                                                     : real(value);
+  return x.op() == Op::number && value == std::round(value) && std::abs(value) < largest_count
+             ? number(std::lround(value))
+             : real(value);
 }
 
 constexpr std::array<std::string_view, 17> function_names = {"sin",   "cos",  "tan",  "asin", "acos", "atan",
@@ -205,7 +211,7 @@ Expr pow(Expr base, Expr exponent) {
   if (base.is_literal() && exponent.is_literal() && !(exact(base) && exact(exponent))) {
     return real(std::pow(base.literal(), exponent.literal()));
   }
-  if (exponent.op() == Op::real && std::abs(exponent.literal()) < 1e6) {
+  if (exponent.op() == Op::real && std::abs(exponent.literal()) < largest_count) {
     const double twice = 2 * exponent.literal();
     if (twice == std::round(twice)) exponent = number(Rational(std::lround(twice), 2));
   }

@@ -125,6 +125,21 @@ Tier top_tier(Expr e) {
 
 namespace {
 
+/// With the number merged into any that the sum has.
+Formula plus_number(const Formula& sum, Rational number) {
+  if (number.sign() == 0) return sum;
+  std::vector<Formula> terms;
+  for (const Formula& term : sum->kind == Kind::sum ? sum->parts : std::vector{sum}) {
+    if (term->kind == Kind::product && term->factors.empty()) {
+      number = number + term->coefficient;
+    } else {
+      terms.push_back(term);
+    }
+  }
+  if (number.sign() != 0) terms.push_back(number_formula(number));
+  return sum_formula(terms);
+}
+
 Formula as_it_stands(Expr e, const std::vector<Formula>& args) {
   switch (e.op()) {
     case Op::number: return number_formula(e.number());
@@ -140,7 +155,7 @@ Formula as_it_stands(Expr e, const std::vector<Formula>& args) {
       return negated(args[0]);
     case Op::table: {
       const Lookup lookup = Lookup::of(e.node());
-      FormulaNode node = *call_formula(Op::table, {args[0]});
+      FormulaNode node = *call_formula(Op::table, {plus_number(args[0], lookup.table->origin)});
       node.name = lookup.table->name;
       if (lookup.order > 0) node.parts.push_back(number_formula(lookup.order));
       return finish(std::move(node));

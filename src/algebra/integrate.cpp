@@ -1,16 +1,18 @@
 #include "algebra/integrate.h"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <tuple>
 
 #include "algebra/derivative.h"
 #include "algebra/evaluate.h"
+#include "algebra/legendre.h"
 
 namespace appell::algebra {
 namespace {
 
-/// s^power exp(growth s) times sin or cos of (frequency s), times a weight.
+/// s^power exp(growth s) times sin or cos of (frequency s), times a weight. Here s is counted from an origin.
 struct Shape {
   int power = 0;
   Expr growth, frequency;
@@ -26,11 +28,16 @@ struct Shape {
 /// A sum of shapes, with coefficients free of s.
 using Series = std::map<Shape, Expr>;
 
-constexpr int max_integrand_terms = 400;
+constexpr int max_integrand_terms = 400, max_expanded_power = 64;
+/// Past this degree, the terms of an expanded polynomial may cancel each other to few digits.
+constexpr int max_sound_degree = 8;
+/// A closed form's terms cancel unless its rate, times the length of the range, passes the first plus the second for
+/// each power of s. Past the third they may overflow.
+constexpr double least_phase = 0.1, phase_per_power = 0.5, most_growth = 50;
 
 class Integrand {
  public:
-  explicit Integrand(Expr s) : s_(s), by_s_(s) {}
+  Integrand(Expr s, Expr origin) : s_(s), origin_(origin), by_s_(s) {}
 
   std::optional<Series> of(Expr f) {
     for (const Expr e : nodes_of({&f, 1}, Reach::of({&s_, 1}))) {
@@ -93,7 +100,7 @@ class Integrand {
   std::optional<Series> function_of_line(Op op, Expr line) {
     const Expr rate = by_s_(line);
     if (depends_on(rate, s_)) return std::nullopt;
-    const Expr start = zeroing({s_})(line);
+    const Expr start = Rewriter(std::map<Expr, Expr>{{s_, origin_}})(line);
     Series series;
     if (op == Op::sin || op == Op::cos) {
       add(series, {0, 0, rate, false}, op == Op::sin ? sin(start) : cos(start));
@@ -108,7 +115,7 @@ class Integrand {
   std::optional<Series> expand(const Node& node) {
     const Expr a = node.args[0], b = node.args[1];
     switch (node.op) {
-      case Op::symbol: return Series{{Shape{1, 0, 0, false}, 1}};
+      case Op::symbol: return combine({{Shape{1, 0, 0, false}, 1}}, {{Shape{}, origin_}}, 1);
       case Op::neg: return combine({}, get(a), -1);
       case Op::add: return combine(get(a), get(b), 1);
       case Op::sub: return combine(get(a), get(b), -1);
@@ -116,7 +123,7 @@ class Integrand {
       case Op::div: return known_.contains(b) ? std::nullopt : std::optional(combine({}, get(a), 1 / b));
       case Op::pow: {
         const long n = as_integer(b).value_or(0);
-        if (n < 1 || n > 64) return std::nullopt;
+        if (n < 1 || n > max_expanded_power) return std::nullopt;
         Series power = get(a);
         for (long i = 1; i < n && isize(power) <= max_integrand_terms; ++i) power = multiply(power, get(a));
         return power;
@@ -130,7 +137,7 @@ class Integrand {
     }
   }
 
-  Expr s_;
+  Expr s_, origin_;
   Derivative by_s_;
   ZeroTest is_zero_;
   std::map<Expr, Series> known_;
@@ -152,17 +159,32 @@ Expr antiderivative(const Shape& shape, Expr s) {
   return exp(g * s) * (shape.sine ? sum_re * sine + sum_im * cosine : sum_re * cosine - sum_im * sine);
 }
 
+bool is_power(const Series::value_type& term) {
+  return term.first.growth.is_zero() && term.first.frequency.is_zero() && term.first.weight.is_one();
+}
+
 bool keeps_its_digits(const Shape& shape, Expr length) {
+  if (shape.power > max_sound_degree) return false;
   if (shape.growth.is_zero() && shape.frequency.is_zero()) return true;
   if (!is_constant(shape.growth) || !is_constant(shape.frequency) || !is_constant(length)) return false;
   const double rate = std::hypot(constant_value(shape.growth), constant_value(shape.frequency));
   const double span = std::abs(constant_value(length));
-  return rate * span > 0.1 + 0.5 * shape.power && std::abs(constant_value(shape.growth)) * span < 50;
+  return rate * span > least_phase + phase_per_power * shape.power &&
+         std::abs(constant_value(shape.growth)) * span < most_growth;
 }
 
 Expr by_quadrature(Expr s, Expr a, Expr b, Expr f, Purpose purpose) {
   const Expr integral = make(Op::integral, {s, a, b, f});
   return purpose == Purpose::computing && is_constant(integral) ? real(constant_value(integral)) : integral;
+}
+
+/// Exact for a polynomial of this degree, which it leaves as it is written.
+Expr by_gauss_rule(Expr s, Expr a, Expr b, Expr f, int degree) {
+  const LegendreRule rule(LegendreRule::Kind::gauss, degree / 2 + 1);
+  Expr sum;
+  for (int i = 0; i < rule.count; ++i)
+    sum += real(rule.weights[i]) * Rewriter(std::map<Expr, Expr>{{s, a + real(rule.x[i]) * (b - a)}})(f);
+  return (b - a) * sum;
 }
 
 /// What a switch is on one side of its gap's root.
@@ -180,11 +202,12 @@ Expr on_side(const Node& node, bool negative) {
 /// Cuts the range where the integrand first switches at a point that is linear in s. That point may move, and as an
 /// end of two integrals its motion shows in their derivatives.
 std::optional<Expr> integrate_in_pieces(Expr s, Expr a, Expr b, Expr f, Purpose purpose) {
+  constexpr std::size_t most_gaps = 5;  // each doubles the work
   std::set<Expr> gaps;
   for (const Expr e : nodes_of({&f, 1}, {tiers(Tier::branch)})) {
     if (is_switch(e.op()) && depends_on(gap_of(e), s)) gaps.insert(gap_of(e));
   }
-  if (gaps.empty() || gaps.size() > 5) return std::nullopt;  // each doubles the work
+  if (gaps.empty() || gaps.size() > most_gaps) return std::nullopt;
   const Expr gap = *gaps.begin(), slope = Derivative(s)(gap), start = zeroing({s})(gap);
   if (slope.is_zero() || slope.reads(all_tiers & ~tiers(Tier::parameter)) || start.reads(tiers(Tier::bound)))
     return std::nullopt;
@@ -200,20 +223,41 @@ std::optional<Expr> integrate_in_pieces(Expr s, Expr a, Expr b, Expr f, Purpose 
 
 }  // namespace
 
+std::optional<Expr> closed_antiderivative(Expr s, Expr f) {
+  const std::optional<Series> series = Integrand(s, 0).of(f);
+  if (!series) return std::nullopt;
+  Expr sum;
+  for (const auto& [shape, coefficient] : *series) {
+    if (!shape.weight.is_one()) return std::nullopt;
+    sum += coefficient * antiderivative(shape, s);
+  }
+  return sum;
+}
+
 Expr integrate(Expr s, Expr a, Expr b, Expr f, Purpose purpose) {
   if (const std::optional<Expr> sum = integrate_in_pieces(s, a, b, f, purpose)) return *sum;
-  if (const std::optional<Series> series = Integrand(s).of(f)) {
+  // About a far origin the terms would cancel. The middle of an even range keeps the odd terms at exactly 0, and a wave
+  // reads best about 0.
+  Expr origin = a == -b ? 0 : a;
+  std::optional<Series> series = Integrand(s, origin).of(f);
+  const bool is_polynomial = series && std::ranges::all_of(*series, is_power);
+  if (purpose == Purpose::reading && !is_polynomial && !origin.is_zero()) series = Integrand(s, origin = 0).of(f);
+  if (purpose == Purpose::computing && is_polynomial && !series->empty()) {
+    if (const int degree = series->rbegin()->first.power; degree > max_sound_degree)
+      return by_gauss_rule(s, a, b, f, degree);
+  }
+  if (series) {
     Expr sum;
     bool sound = true;
     for (const auto& [shape, coefficient] : *series) {
       if (!shape.weight.is_one()) {
-        const Expr wave = make(shape.sine ? Op::sin : Op::cos, {shape.frequency * s});
+        const Expr way = s - origin, wave = make(shape.sine ? Op::sin : Op::cos, {shape.frequency * way});
         sum += coefficient *
-               by_quadrature(s, a, b, pow(s, shape.power) * exp(shape.growth * s) * wave * shape.weight, purpose);
+               by_quadrature(s, a, b, pow(way, shape.power) * exp(shape.growth * way) * wave * shape.weight, purpose);
         continue;
       }
       sound = sound && (purpose == Purpose::reading || keeps_its_digits(shape, b - a));
-      sum += coefficient * (antiderivative(shape, b) - antiderivative(shape, a));
+      sum += coefficient * (antiderivative(shape, b - origin) - antiderivative(shape, a - origin));
     }
     if (sound) return sum;
   }

@@ -12,4 +12,7 @@ enum class Purpose { reading, computing };
 /// they are known to be well away from 0.
 Expr integrate(Expr s, Expr a, Expr b, Expr f, Purpose purpose);
 
+/// A function of the symbol s whose derivative is f, with no constant term; nothing if f is not of that kind.
+std::optional<Expr> closed_antiderivative(Expr s, Expr f);
+
 }  // namespace appell::algebra

@@ -1,6 +1,7 @@
 // A function given by rows of numbers, as a polynomial for each piece between two knots.
 //
-// With n knots, piece p from 1 to n − 1 starts at knot p − 1. Pieces 0 and n lie outside, and hold the end values.
+// With n knots, piece p from 1 to n − 1 starts at knot p − 1. Pieces 0 and n lie outside, and hold the end values
+// or go on straight.
 // A stretch is a run of pieces that an integrator may take as one smooth function. A step holds its stretch, whose
 // first and last polynomials then go on past its ends.
 #pragma once
@@ -11,21 +12,32 @@
 #include <utility>
 #include <vector>
 
+#include "algebra/rational.h"
+
 namespace appell::algebra {
 
 struct Table {
-  enum class Kind { linear, spline };
+  enum class Kind { linear, spline, pchip };
 
   /// Through two points or more, with x rising. The spline is the cubic whose third derivative is continuous at the
-  /// second knot and at the last but one ("not a knot"); through three points it is the parabola.
+  /// second knot and at the last but one ("not a knot"); through three points it is the parabola. The pchip has a
+  /// continuous slope, and stays between each two neighbouring points (Fritsch and Butland 1984).
   static Table through(std::string name, Kind kind, std::vector<double> x, const std::vector<double>& y);
 
   std::string name;
   Kind kind = Kind::spline;
+  Rational origin;  ///< what the knots, and the argument of a lookup, are counted from
   std::vector<double> knots;
   std::vector<std::array<double, 4>> pieces;  ///< coefficients of the rising powers of x − knots[max(p − 1, 0)]
   std::vector<int> firsts;                    ///< the first piece of each stretch, and then the number of pieces
 
+  /// Makes the outer pieces go on with the slopes of the ends.
+  void extend();
+
+  /// Whether the curve swings well past rows that give no sign of a peak there.
+  [[nodiscard]] bool overshoots() const;
+  /// How far beyond the first or the last knot the held value is as good as any; infinite if the end is level.
+  [[nodiscard]] double leeway(bool at_last) const;
   [[nodiscard]] int degree() const { return kind == Kind::linear ? 1 : 3; }
   /// From 1. A knot belongs to the piece that it starts, and the last knot to the piece that it ends.
   [[nodiscard]] int stretch_at(double x) const;

@@ -2,11 +2,9 @@
 #include <algorithm>
 
 #include "api/data.h"
-#include "api/press.h"
+#include "api/formula_printer.h"
 #include "mechanics/agreement.h"
-#include "mechanics/on_motion.h"
-#include "solve/samples.h"
-#include "solve/scaling.h"
+#include "runtime/samples.h"
 
 namespace appell {
 namespace {
@@ -16,45 +14,12 @@ using mechanics::System;
 
 constexpr int state_count = 5;
 
-/// The greatest rank, among the states, of the rows up to an order.
-int rank_up_to(int order, const System& system, const mechanics::States& states) {
-  ExprMatrix A;
-  for (const mechanics::Row& row : system.rows) {
-    if (row.order <= order) A.push_back(row.A);
-  }
-  int rank = 0;
-  for (const Values& state : states) {
-    Evaluator value(state);
-    const solve::Scaling scaling(A, system.velocities, state);
-    solve::Matrix scaled;
-    scaled.resize(isize(A), isize(system.velocities));
-    for (int i = 0; i < scaled.rows; ++i) {
-      for (int j = 0; j < scaled.columns; ++j) scaled[i][j] = value(A[i][j]);
-      scaling.scale(i, scaled[i], scaled[i]);
-    }
-    solve::RowSpace space;
-    space.factor(scaled);
-    rank = std::max(rank, space.rank());
-  }
-  return rank;
-}
-
-/// T + V may be conserved where it is not Jacobi's integral, as for a free body seen from a turning frame.
-bool conserves_energy(System& system, const mechanics::States& states) {
-  try {
-    const Expr energy = system.kinetic_energy() + system.potential_energy();
-    return mechanics::vanishes_at(states, mechanics::OnMotion(system, states[0])(system.kinematics.rate(energy)));
-  } catch (const Error&) {
-    return false;  // the accelerations have no closed form, or the energy reads an input
-  }
-}
-
 }  // namespace
 
 Check Model::check() {
   const Graph::Use use(data_->graph);
   System& system = data_->symbolic();
-  solve::Sampler sampler(data_->sampled());
+  runtime::Sampler sampler(data_->sampled());
   if (data_->sampled().resolution.invent_values)
     data_->notify("note: the parameters that have no value are given arbitrary ones");
   mechanics::States states;
@@ -64,8 +29,8 @@ Check Model::check() {
   result.methods = methods();
   result.states = state_count;
   result.disagreeing = disagreeing(system, mechanics::all_methods(), states);
-  const int n = isize(system.velocities), rank = rank_up_to(system.order(), system, states);
-  result.freedoms = n - rank_up_to(1, system, states);
+  const int n = isize(system.velocities), rank = runtime::rank_up_to(system.order(), system, states);
+  result.freedoms = n - runtime::rank_up_to(1, system, states);
   result.virtual_displacements = n - rank;
   result.redundant = static_cast<int>(std::count_if(system.rows.begin(), system.rows.end(),
                                                     [](const auto& row) { return !row.f.is_zero(); })) -
@@ -74,20 +39,19 @@ Check Model::check() {
   for (int i = 0; i < isize(system.servos); ++i)
     result.servos.push_back({system.model.servos[i].by.symbol().name, system.servos[i].order, {}});
 
-  Press press;
-  for (int i = 0; i < isize(system.servos); ++i) press.add(result.servos[i].equation, system.servos[i].f);
+  FormulaPrinter printer;
+  for (int i = 0; i < isize(system.servos); ++i) printer.add(result.servos[i].equation, system.servos[i].f);
   const std::vector<mechanics::Cyclic> cyclic = cyclic_coordinates(system, states);
   result.cyclic.reserve(cyclic.size());
   for (const mechanics::Cyclic& each : cyclic) {
-    result.cyclic.push_back({each.coordinate.symbol().name, {}, each.conserved});
-    press.add(result.cyclic.back().momentum, each.momentum);
+    result.cyclic.push_back({each.coordinate.symbol().name, {}, each.conserved, each.struck});
+    printer.add(result.cyclic.back().momentum, each.momentum);
   }
-  const mechanics::EnergyIntegral integral = energy_integral(system, states);
-  if (integral.conserved && n > 0)
-    press.add((integral.is_energy ? result.energy : result.jacobi).emplace(), integral.value);
-  if (!integral.is_energy && conserves_energy(system, states))
-    press.add(result.energy.emplace(), system.kinetic_energy() + system.potential_energy());
-  result.definitions = press.run();
+  const mechanics::EnergyIntegrals integrals = energy_integrals(system, states);
+  if (integrals.jacobi) printer.add(result.jacobi.emplace(), *integrals.jacobi);
+  if (integrals.energy) printer.add(result.energy.emplace(), *integrals.energy);
+  result.between_bounces = integrals.struck;
+  result.definitions = printer.run();
   return result;
 }
 

@@ -6,7 +6,7 @@
 
 #include "appell/appell.h"
 #include "language/reader.h"
-#include "solve/machine.h"
+#include "runtime/machine.h"
 
 namespace appell {
 
@@ -21,7 +21,7 @@ struct Model::Data {
   algebra::Graph graph;
   std::unique_ptr<language::Reader> reader;
   std::vector<std::string> notes;  ///< the first few that `notify` has passed on, for a page
-  model::Notify notify;
+  text::Notify notify;
   double read_seconds = 0;
 
   /// The model read again, into a graph of its own, with more settings. It gives each note once.
@@ -45,17 +45,15 @@ struct Model::Data {
 /// Throws if a time or the tolerance is out of range.
 void validate(const SimulateOptions& options);
 /// Throws if the options ask for what this build lacks.
-solve::Compilation compilation_of(const NumericOptions& options, const model::Notify& notify);
-/// The two halves of `simulate`. The first checks the options.
-std::unique_ptr<solve::Machine> machine_for(Model::Data& data, const SimulateOptions& options);
-RunSummary run_machine(solve::Machine& machine, const SimulateOptions& options, const RowSink& sink,
-                       const SceneSink& scenes, const model::Notify& notify);
+runtime::Compilation compilation_of(const NumericOptions& options, const text::Notify& notify);
+/// Throws as `eval` does.
+std::unique_ptr<runtime::Machine> machine_for(Model::Data& data, const NumericOptions& options);
 /// Null for the fastest.
 const mechanics::Method* method_of(const NumericOptions& options);
 /// The readings, whose components have these values in order.
-Evaluation evaluation_of(const std::vector<solve::Reading>& readings, const solve::Vector& values);
+Evaluation evaluation_of(const std::vector<runtime::Reading>& readings, const numerics::Vector& values);
 /// `x`, and for a vector `n.x`, `n.y` and `n.z`.
-std::vector<std::string> component_names(const std::vector<solve::Reading>& readings);
+std::vector<std::string> component_names(const std::vector<runtime::Reading>& readings);
 
 class Stopwatch {
  public:

@@ -8,8 +8,8 @@
 #include "api/data.h"
 #include "export/fmu.h"
 #include "export/targets.h"
-#include "solve/samples.h"
-#include "solve/servos.h"
+#include "runtime/samples.h"
+#include "runtime/servos.h"
 
 namespace appell {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 using namespace algebra;
 
 /// Whether a switch or a table is where its corner would take an impact, as `JumpGuard` would notice in a run.
-bool may_jump(const solve::Machine& machine) {
+bool may_jump(const runtime::Machine& machine) {
   mechanics::System& system = machine.system;
   Exprs watched = {system.kinetic_energy()};
   for (const mechanics::MassElement& element : system.elements) {
@@ -27,18 +27,35 @@ bool may_jump(const solve::Machine& machine) {
   return std::any_of(watched.begin(), watched.end(), [](Expr e) { return e.reads(tiers(Tier::branch)); });
 }
 
+/// Whether the constraints have more than this rank, or cannot be met, once a parameter has moved off its value.
+bool gains_rank(const Model::Data& data, const std::string& name, double value, int rank) {
+  constexpr double share = 0.01;  // of the value; one of 0 has no scale, and moves by as much
+  try {
+    const std::unique_ptr<Model::Data> moved =
+        data.variant({fmt::format("{}={}", name, value == 0 ? share : value * (1 + share))}, {});
+    moved->notify = [](const std::string&) {};
+    const Graph::Use use(moved->graph);
+    mechanics::System& system = moved->sampled();
+    return runtime::rank_up_to(system.order(), system, {runtime::Sampler(system).random(1)}) > rank;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   const bool exact = target == "sympy";
   mechanics::System& numeric = exact ? data.sampled() : data.numeric();
   if (numeric.resolution.invent_values)
     data.notify("note: in p0 and y0, the parameters that have no value are given arbitrary ones");
-  const std::unique_ptr<solve::Machine> machine = solve::Machine::build(numeric, nullptr, {false, false}, data.notify);
+  const std::unique_ptr<runtime::Machine> machine =
+      runtime::Machine::build(numeric, nullptr, {false, false}, data.notify);
+  machine->require_regular_start("exported code");
   if (may_jump(*machine)) {
     data.notify(
         "warning: a position or a constraint reads a switch or a table. A corner there takes an impact, which "
         "'simulate' reports and exported code ignores");
   }
-  solve::Sampler sampler(numeric);
+  runtime::Sampler sampler(numeric);
   std::vector<Values> states = {sampler.initial().value()};
   try {
     if (!numeric.rows.empty()) states.push_back(sampler.random(1));
@@ -48,9 +65,12 @@ exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   const model::Model& model = data.reader->model();
   mechanics::System system(
       model, {exact ? Purpose::reading : Purpose::computing, false, false, exact ? 0 : isize(model.parameters)});
-  solve::settle_servos(system);
+  runtime::settle_servos(system);
   const auto is_const = [&](const std::string& name) { return data.reader->is_const(name); };
-  return exporting::make_plan(system, *machine, states, {is_const, target == "fmu"}, data.notify);
+  const auto decides_rank = [&](const std::string& name, double value) {
+    return gains_rank(data, name, value, runtime::rank_up_to(system.order(), system, states));
+  };
+  return exporting::make_plan(system, *machine, states, {is_const, target == "fmu", !exact, decides_rank}, data.notify);
 }
 
 }  // namespace
@@ -59,7 +79,7 @@ std::vector<ExportedFile> export_code(Model& model, const std::string& target, c
   const std::vector<std::string> targets = {"c", "numpy", "matlab", "sympy", "fmu"};
   if (std::count(targets.begin(), targets.end(), target) == 0)
     throw Error(fmt::format("there is no export to '{}'", target),
-                model::suggestion(target, targets, "there are " + model::listed(targets)));
+                text::suggestion(target, targets, "there are " + text::listed(targets)));
   const Graph::Use use(model.data().graph);
   const model::Model& source = model.data().reader->model();
   for (const model::Event& event : source.events) {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "api/camera.h"
 #include "api/operating_point.h"
+#include "api/scene_recorder.h"
 
 namespace appell {
 namespace {
@@ -12,6 +12,11 @@ namespace {
 using algebra::isize;
 
 constexpr int most_modes = 12, phases = 24;
+/// A mode is tried at this share of the natural change of its states, and shown at this share of the scene's size.
+constexpr double probe_share = 1e-5, shown_share = 0.1;
+/// Below this share of the scene's size for a natural change of its states, a mode moves nothing that is drawn.
+constexpr double least_gain = 1e-9;
+constexpr double projection_tolerance = 1e-9;
 
 double distance(const Scene::Point& a, const Scene::Point& b) {
   return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
@@ -58,30 +63,34 @@ std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& d
   const algebra::Graph::Use use(data.graph);
   OperatingPoint point(
       data.numeric(), options, [](const std::string&) {}, {}, false);
-  solve::Machine& machine = *point.machine;
-  const solve::Matrix directions = point.linearize().directions;
-  Camera camera(machine);
-  const Snapshot rest = camera(0, machine.start);
-  const double size = size_of(camera.scene(), rest);
+  runtime::Machine& machine = *point.machine;
+  const analysis::LinearModel linear = point.linearize();
+  SceneRecorder recorder(machine);
+  const Snapshot rest = recorder(0, machine.start);
+  const double size = size_of(recorder.scene(), rest);
   const auto moved = [&](const Mode& mode, std::complex<double> amplitude) {
-    solve::Vector y = machine.start;
+    numerics::Vector y = machine.start;
     for (int i = 0; i < isize(machine.residual.levels[0].variables); ++i) {
-      for (int k = 0; k < isize(mode.shape); ++k) y[i] += directions[i][k] * (amplitude * mode.shape[k]).real();
+      for (int k = 0; k < isize(mode.shape); ++k) y[i] += linear.directions(i, k) * (amplitude * mode.shape[k]).real();
     }
-    machine.manifold.project(0, y, 1e-9, 1);
-    return camera(0, y);
+    machine.projection.project(0, y, projection_tolerance);
+    return recorder(0, y);
   };
 
   std::vector<std::vector<Snapshot>> motions;
   try {
     for (int m = 0; m < isize(modes) && m < most_modes; ++m) {
-      constexpr double probe = 1e-5;
-      const double gain = std::max(change(camera.scene(), rest, moved(modes[m], probe), size),
-                                   change(camera.scene(), rest, moved(modes[m], {0, probe}), size)) /
+      double natural = INFINITY;
+      for (int k = 0; k < isize(linear.units); ++k)
+        natural = std::min(natural, linear.units[k] / std::abs(modes[m].shape[k]));
+      const double probe = probe_share * natural;
+      const double gain = std::max(change(recorder.scene(), rest, moved(modes[m], probe), size),
+                                   change(recorder.scene(), rest, moved(modes[m], {0, probe}), size)) /
                           probe;
       std::vector<Snapshot> cycle;
       for (int k = 0; k <= phases; ++k) {
-        cycle.push_back(moved(modes[m], std::polar(gain > 1e-9 ? 0.1 / gain : 0, 2 * std::numbers::pi * k / phases)));
+        cycle.push_back(moved(modes[m], std::polar(gain * natural > least_gain ? shown_share / gain : 0,
+                                                   2 * std::numbers::pi * k / phases)));
         cycle.back().t = 2.0 * k / phases;
       }
       motions.push_back(std::move(cycle));
@@ -89,7 +98,7 @@ std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& d
   } catch (const Error& error) {
     data.notify("note: not every mode is shown in motion, since " + error.cause());
   }
-  return {camera.scene(), motions};
+  return {recorder.scene(), motions};
 }
 
 }  // namespace appell

@@ -6,7 +6,7 @@
 #include "language/text.h"
 #include "mechanics/methods/method.h"
 #include "mechanics/validate.h"
-#include "solve/servos.h"
+#include "runtime/servos.h"
 
 namespace appell {
 
@@ -26,13 +26,13 @@ Model::Data::Data(std::string text, std::string name, LoadOptions options, const
   Stopwatch watch;
   const algebra::Graph::Use use(graph);
   reader = std::make_unique<language::Reader>(this->text, this->name, this->options.set, notify, varied,
-                                              this->options.free_base);
+                                              this->options.free_base, text::Files(this->options.files));
   read_seconds = watch.lap();
 }
 
 std::unique_ptr<Model::Data> Model::Data::variant(const std::vector<std::string>& set,
                                                   const std::vector<std::string>& varied) const {
-  LoadOptions more{options.set, nullptr, options.free_base};  // the notes of reading have been given
+  LoadOptions more{options.set, nullptr, options.free_base, options.files};  // the notes of reading have been given
   algebra::append(more.set, set);
   auto other = std::make_unique<Data>(text, name, more, varied);
   other->notify = [tell = notify, said = std::make_shared<std::set<std::string>>()](const std::string& note) {
@@ -43,7 +43,7 @@ std::unique_ptr<Model::Data> Model::Data::variant(const std::vector<std::string>
 
 System& Model::Data::symbolic() {
   if (!symbolic_) symbolic_ = std::make_unique<System>(reader->model(), Resolution{});
-  solve::settle_servos(*symbolic_);
+  runtime::settle_servos(*symbolic_);
   return *symbolic_;
 }
 
@@ -74,14 +74,14 @@ Model& Model::operator=(Model&& other) noexcept = default;
 Model::~Model() = default;
 
 Model Model::load(const std::string& path, const LoadOptions& options) {
-  return parse(language::read_file(path), path, options);
+  return parse(language::read_model(path, text::Files(options.files)), path, options);
 }
 
 Model Model::parse(std::string_view text, const std::string& name, const LoadOptions& options) {
   return Model(std::make_unique<Data>(std::string(text), name, options));
 }
 
-std::vector<std::string> Model::data_files() const { return data_->reader->model().sources.data_files(); }
+std::vector<std::string> Model::data_files() const { return data_->reader->model().files.paths(); }
 
 std::vector<std::string> methods() {
   std::vector<std::string> names;

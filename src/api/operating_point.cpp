@@ -8,15 +8,15 @@ namespace appell {
 
 using namespace algebra;
 
-OperatingPoint::OperatingPoint(mechanics::System& system, const LinearizeOptions& options, model::Notify notify,
-                               const solve::Vector& varied, bool with_outputs)
+OperatingPoint::OperatingPoint(mechanics::System& system, const LinearizeOptions& options, text::Notify notify,
+                               const numerics::Vector& varied, bool with_outputs)
     : system_(system), notify_(std::move(notify)) {
-  const solve::Compilation compilation = compilation_of(options.numeric, notify_);
+  const runtime::Compilation compilation = compilation_of(options.numeric, notify_);
   if (options.equilibrium) statics_.emplace(system, compilation);
-  machine = solve::Machine::build(system, method_of(options.numeric), compilation, notify_, starter(varied));
+  machine = runtime::Machine::build(system, method_of(options.numeric), compilation, notify_, starter(varied));
   if (with_outputs) {
     outputs = observer.emplace(*machine, true).readings();
-    std::erase_if(outputs, [](const solve::Reading& reading) { return !reading.span; });
+    std::erase_if(outputs, [](const runtime::Reading& reading) { return !reading.span; });
   }
   linearizer.emplace(*machine, outputs);
   for (const Expr input : linearizer->variational.inputs) {
@@ -26,12 +26,12 @@ OperatingPoint::OperatingPoint(mechanics::System& system, const LinearizeOptions
   }
 }
 
-solve::Machine::Starter OperatingPoint::starter(const solve::Vector& varied) {
+runtime::Machine::Starter OperatingPoint::starter(const numerics::Vector& varied) {
   if (!varied.empty()) validate(system_, notify_, varied);
   if (!statics_) {
-    return [varied](mechanics::System& system, const mechanics::Residual& residual, solve::Program& program) {
+    return [varied](mechanics::System& system, const mechanics::Residual& residual, runtime::Program& program) {
       program.vary(varied);
-      solve::assemble(system, residual, program);
+      runtime::assemble(system, residual, program);
     };
   }
   statics_->solve(varied, notify_);
@@ -42,8 +42,11 @@ solve::Machine::Starter OperatingPoint::starter(const solve::Vector& varied) {
   return statics_->starter();
 }
 
-void OperatingPoint::move(const solve::Vector& varied) { machine->restart(starter(varied), notify_); }
+void OperatingPoint::move(const numerics::Vector& varied) { machine->restart(starter(varied), notify_); }
 
-solve::LinearModel OperatingPoint::linearize() { return linearizer.value()(); }
+analysis::LinearModel OperatingPoint::linearize() {
+  machine->require_regular_start("a linear model");
+  return linearizer.value()();
+}
 
 }  // namespace appell

@@ -4,10 +4,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "api/camera.h"
+#include <algorithm>
+
 #include "api/data.h"
 #include "api/mode_motions.h"
 #include "api/page_basis.h"
+#include "api/scene_recorder.h"
+#include "api/simulate.h"
 #include "report/thinning.h"
 
 namespace appell {
@@ -17,43 +20,48 @@ using namespace algebra;
 
 // With the page's own 1.6 MB and its equations, these keep a page under 10 MB.
 constexpr std::size_t most_table_numbers = 400'000, most_motion_numbers = 450'000, most_snapshots = 4000;
+constexpr double most_sweep_numbers = 4e6;
 
 /// Takes down a run.
 class Recording {
  public:
-  void start(solve::Machine& machine) {
-    machine_ = &machine;
-    scene = camera_.emplace(machine).scene();
-    mechanics::System& system = machine.system;
+  explicit Recording(simulation::Simulator& simulator)
+      : names(column_names(simulator)), machine_(*simulator.machine), recorder_(machine_) {
+    mechanics::System& system = machine_.system;
     Exprs checks = {system.kinetic_energy() + system.potential_energy()};
+    names.emplace_back("system.energy");
     for (const mechanics::Row& row : system.rows) {
       if (row.order > 1 || row.f.is_zero()) continue;
       checks.resize(2);
       checks[1] = make(Op::max, {checks[1], make(Op::abs, {row.f})});
     }
-    checks_ = machine.program.compile(each([&](Expr e) { return machine.program.with_inputs(e); }, checks));
-    check_count_ = checks.size();
+    if (checks.size() > 1) names.emplace_back("system.constraint_error");
+    checks_ = machine_.program.compile(each([&](Expr e) { return machine_.program.with_inputs(e); }, checks));
+    scene = recorder_.scene();
   }
 
-  void header(const std::vector<std::string>& given) {
-    names = given;
-    names.emplace_back("system.energy");
-    if (check_count_ > 1) names.emplace_back("system.constraint_error");
-  }
-
-  /// Snapshots are evenly spaced, and the last row always has one.
-  void row(std::span<const double> values) {
-    last_ = machine_->program.state();
-    const double* checks = checks_(machine_->program.values.data());
-    row_.assign(values.begin(), values.end());
-    row_.insert(row_.end(), checks, checks + check_count_);
+  /// Every so many rows have a snapshot, and the last always has one.
+  void row(double t, const numerics::Vector& y, const numerics::Vector& readings) {
+    last_ = y;
+    machine_.program.load(t, y);
+    const double* checks = checks_(machine_.program.values.data());
+    row_ = {machine_.program.values[0]};
+    append(row_, readings);
+    row_.insert(row_.end(), checks, checks + checks_.tape().results.size());
     if (rows.count() % stride_ == 0) take();
     rows.add(row_);
   }
 
+  bool take_back() {
+    rows = report::Thinning(most_table_numbers);
+    snapshots.clear();
+    stride_ = 1;
+    return true;
+  }
+
   /// While the machine lasts.
   void finish() {
-    if (!snapshots.empty() && snapshots.back().t < row_[0]) snapshots.push_back((*camera_)(row_[0], last_));
+    if (!snapshots.empty() && snapshots.back().t != row_[0]) snapshots.push_back(recorder_(std::abs(row_[0]), last_));
   }
 
   std::vector<std::string> names;
@@ -63,7 +71,7 @@ class Recording {
 
  private:
   void take() {
-    const Snapshot& snapshot = snapshots.emplace_back((*camera_)(row_[0], last_));
+    const Snapshot& snapshot = snapshots.emplace_back(recorder_(std::abs(row_[0]), last_));
     std::size_t size = 7 * snapshot.poses.size();
     for (const auto& curve : snapshot.curves) size += 3 * curve.size();
     for (const auto& amplitudes : snapshot.amplitudes) size += amplitudes.size();
@@ -72,11 +80,10 @@ class Recording {
     stride_ *= 2;
   }
 
-  solve::Machine* machine_ = nullptr;
-  std::optional<Camera> camera_;
+  runtime::Machine& machine_;
+  SceneRecorder recorder_;
   jit::Routine checks_;
-  std::size_t check_count_ = 0;
-  solve::Vector last_, row_;
+  numerics::Vector last_, row_;
   std::int64_t stride_ = 1;
 };
 
@@ -84,23 +91,24 @@ class Recording {
 
 RunPage simulation_page(Model& model, const SimulateOptions& options) {
   const Graph::Use use(model.data().graph);
-  const std::unique_ptr<solve::Machine> machine = machine_for(model.data(), options);
-  Recording recording;
-  recording.start(*machine);
+  simulation::Simulator simulator = simulator_for(model.data(), options);
+  Recording recording(simulator);
   RunPage result;
   try {
-    result.summary = run_machine(*machine, options,
-                                 {[&](const std::vector<std::string>& names) { recording.header(names); },
-                                  [&](std::span<const double> row) { recording.row(row); }},
-                                 {}, model.data().notify);
+    result.summary = run_simulator(
+        model.data(), simulator, options,
+        {std::bind_front(&Recording::row, &recording), [&] { return recording.take_back(); }}, !options.every);
   } catch (const Error& error) {
     if (recording.rows.count() == 0) throw;
     result.failure = error;
   }
   recording.finish();
 
-  std::string summary =
-      fmt::format("Simulated to t = {:.6g} at a tolerance of {:g}", recording.snapshots.back().t, options.tolerance);
+  std::string summary = fmt::format("Simulated to t = {:.6g}", recording.snapshots.back().t);
+  if (options.tolerance) summary += fmt::format(" at a tolerance of {:g}", *options.tolerance);
+  if (result.summary.error)
+    summary += fmt::format(", with an estimated error of {:.1g} of each column's range", *result.summary.error);
+  if (result.summary.trusted_until) summary += fmt::format(" up to t = {:.6g}", *result.summary.trusted_until);
   if (!result.summary.stopped_by.empty())
     summary += fmt::format(", and stopped by an event ({})", fmt::join(result.summary.stopped_by, ", "));
   report::PageData page = page_basis(model, summary);
@@ -109,6 +117,10 @@ RunPage simulation_page(Model& model, const SimulateOptions& options) {
   page.scene = std::move(recording.scene);
   page.motions.push_back(std::move(recording.snapshots));
   page.run = {recording.names, recording.rows.columns(), recording.rows.count()};
+  if (options.until < 0) {  // a page plays forward
+    std::ranges::reverse(page.motions[0]);
+    for (std::vector<double>& column : page.run->columns) std::ranges::reverse(column);
+  }
   result.html = to_html(page);
   return result;
 }
@@ -132,10 +144,15 @@ std::string root_locus_page(Model& model, const RootLocus& locus) {
   return to_html(page);
 }
 
+void check_sweep_page(std::int64_t runs, std::size_t columns) {
+  if (static_cast<double>(runs) * static_cast<double>(columns) <= most_sweep_numbers) return;
+  throw Error(fmt::format("{} runs of {} columns are past the limit of 4,000,000 numbers in a page", runs, columns),
+              "write the sweep as CSV, or make fewer runs");
+}
+
 std::string sweep_page(Model& model, const SweepTable& table) {
   if (table.status.empty()) throw Error("the sweep has no row to show", "let it make one run at least");
-  if (table.status.size() * table.names.size() > 10 * most_table_numbers)
-    throw Error("the sweep is past the limit of 4,000,000 numbers in a page", "write it as CSV, or make fewer runs");
+  check_sweep_page(std::ssize(table.status), table.names.size());
   report::PageData page = page_basis(model, fmt::format("A sweep of {} runs", table.status.size()));
   if (!table.summary.finished) page.notes.emplace_back("note: the sweep was stopped before its end");
   page.sweep = {table.names, table.columns, std::ssize(table.status), table.status};

@@ -12,7 +12,7 @@ namespace {
 
 using namespace algebra;
 
-constexpr int most_velocities = 12;
+constexpr int most_velocities = 12, most_eliminated_rows = 4;
 constexpr std::size_t short_latex = 20'000, most_latex = 400'000;
 
 std::vector<std::pair<std::string, double>> parameters_of(Model::Data& data) {
@@ -40,8 +40,12 @@ void add_derivations(Model& model, const std::optional<DeriveOptions>& asked, re
   };
   bool goes_on = asked ? add(*asked) : true;
   // What deriving would note is no part of the command that the user gave.
-  const model::Notify notify = std::exchange(model.data().notify, [](const std::string&) {});
+  const text::Notify notify = std::exchange(model.data().notify, [](const std::string&) {});
   std::vector<std::string> names = methods();
+  // These write the dependent velocities out, which takes seconds once a mechanism has several loops.
+  if (!asked && isize(model.data().numeric().rows) > most_eliminated_rows)
+    std::erase_if(names,
+                  [](const std::string& name) { return name == "dalembert" || name == "kane" || name == "appell"; });
   if (!asked) names.insert(names.begin(), "");
   for (const std::string& method : names) {
     if (!goes_on || length > most_latex) break;
@@ -64,6 +68,8 @@ report::PageData page_basis(Model& model, const std::string& summary, const std:
   const Graph::Use use(data.graph);
   report::PageData page;
   page.title = std::filesystem::path(data.name).filename().string();
+  page.paths = model.data_files();
+  page.paths.push_back(data.name);
   page.summary = summary;
   for (const std::string& setting : data.options.set)
     page.summary += (&setting == data.options.set.data() ? ", with " : ", ") + setting;
@@ -71,6 +77,7 @@ report::PageData page_basis(Model& model, const std::string& summary, const std:
   for (const std::string& line : language::decode_lines(data.text)) {
     page.source += page.source.size() < 500'000 ? line + "\n" : page.source.ends_with("…") ? "" : "…";
   }
+  page.files = data.reader->model().files;
   page.parameters = parameters_of(data);
   add_derivations(model, asked, page);
   page.notes.insert(page.notes.begin(), data.notes.begin(), data.notes.end());

@@ -3,12 +3,15 @@
 
 #include <algorithm>
 
+#include "analysis/stability_changes.h"
 #include "api/operating_point.h"
+#include "mechanics/structure_guard.h"
+#include "runtime/servos.h"
 
 namespace appell {
 namespace {
 
-using solve::Spectrum;
+using numerics::Spectrum;
 
 /// The spectrum as a function of one name's value.
 class Family {
@@ -17,6 +20,7 @@ class Family {
       : base_(data), name_(std::move(name)), options_(options), is_const_(data.reader->is_const(name_)) {}
 
   int compilations = 0;
+  bool warns = true;  ///< of a point that is not steady, or not smooth
 
   Spectrum operator()(double value) {
     try {
@@ -29,23 +33,45 @@ class Family {
 
  private:
   Spectrum at(double value) {
-    if (is_const_ || !data_) {
-      point_.reset();
-      const model::Notify notify = data_ ? data_->notify : nullptr;
-      data_ = is_const_ ? base_.variant({fmt::format("{}={}", name_, value)}, {}) : base_.variant({}, {name_});
-      if (notify) data_->notify = notify;
+    if (!is_const_) {
+      if (!general_) general_ = read({}, {name_});
+      const algebra::Graph::Use use(general_->graph);
+      if (!guard_) {
+        runtime::settle_servos(general_->numeric());
+        guard_.emplace(general_->numeric());
+      }
+      if (guard_->holds({&value, 1})) {
+        if (point_) {
+          point_->move({value});
+        } else {
+          point_ = compile(*general_, {value});
+        }
+        return spectrum_at(*point_, value);
+      }
     }
-    const algebra::Graph::Use use(data_->graph);
-    if (point_) {
-      point_->move({value});
-    } else {
-      point_ = std::make_unique<OperatingPoint>(data_->numeric(), options_, data_->notify,
-                                                is_const_ ? solve::Vector{} : solve::Vector{value}, false);
-      ++compilations;
-    }
-    const solve::LinearModel linear = point_->linearize();
-    point_->linearizer.value().warn(linear, [&](const std::string& note) {
-      if (!std::exchange(warned_, true)) base_.notify(fmt::format("{} (first at {} = {:g})", note, name_, value));
+    // The value decides the model's structure, so it is put in before the model is read.
+    const std::unique_ptr<Model::Data> particular = read({fmt::format("{}={}", name_, value)}, {});
+    const algebra::Graph::Use use(particular->graph);
+    return spectrum_at(*compile(*particular, {}), value);
+  }
+
+  /// All readings of the model give each note once between them.
+  std::unique_ptr<Model::Data> read(const std::vector<std::string>& set, const std::vector<std::string>& varied) {
+    std::unique_ptr<Model::Data> data = base_.variant(set, varied);
+    if (!notify_) notify_ = data->notify;
+    data->notify = notify_;
+    return data;
+  }
+
+  std::unique_ptr<OperatingPoint> compile(Model::Data& data, const numerics::Vector& varied) {
+    ++compilations;
+    return std::make_unique<OperatingPoint>(data.numeric(), options_, data.notify, varied, false);
+  }
+
+  Spectrum spectrum_at(OperatingPoint& point, double value) {
+    const analysis::LinearModel linear = point.linearizer.value()(warns);
+    point.linearizer.value().warn(linear, [&](const std::string& note) {
+      if (std::exchange(warns, false)) base_.notify(fmt::format("{} (first at {} = {:g})", note, name_, value));
     });
     return linear.spectrum;
   }
@@ -53,27 +79,12 @@ class Family {
   Model::Data& base_;
   std::string name_;
   const LinearizeOptions& options_;
-  bool is_const_, warned_ = false;
-  std::unique_ptr<Model::Data> data_;
+  bool is_const_;
+  text::Notify notify_;
+  std::unique_ptr<Model::Data> general_;  // with the name as a symbol
+  std::optional<mechanics::StructureGuard> guard_;
   std::unique_ptr<OperatingPoint> point_;
 };
-
-/// Halves each interval whose ends differ in how many modes grow: so a stable stretch shows between two unstable ends.
-void find_changes(Family& family, double from, const Spectrum& first, double to, const Spectrum& last, double width,
-                  std::vector<RootLocus::Change>& changes) {
-  if (first.growing == last.growing) return;
-  const double middle = (from + to) / 2;
-  if (std::abs(to - from) > width && middle != from && middle != to) {
-    const Spectrum between = family(middle);
-    find_changes(family, from, first, middle, between, width, changes);
-    find_changes(family, middle, between, to, last, width, changes);
-  } else if (first.growing == 0 || last.growing == 0) {
-    const std::vector<solve::Complex>& values = (first.growing > 0 ? first : last).values;
-    const auto fastest = std::max_element(values.begin(), values.end(),
-                                          [](solve::Complex a, solve::Complex b) { return a.real() < b.real(); });
-    changes.push_back({middle, last.growing == 0, std::abs(fastest->imag())});
-  }
-}
 
 }  // namespace
 
@@ -89,26 +100,18 @@ RootLocus Model::root_locus(const Range& range, const LinearizeOptions& options)
   Family family(*data_, range.name, options);
   RootLocus result;
   result.parameter = range.name;
+  std::vector<Spectrum> spectra;
+  for (std::int64_t i = 0; i < range.count; ++i) {
+    spectra.push_back(family(range[i]));
+    result.values.push_back(range[i]);
+    result.eigenvalues.push_back(spectra.back().values);
+    result.growing.push_back(spectra.back().growing);
+  }
   // A const that takes whole numbers may count something, and then has no values between.
   const bool counts =
       data_->reader->is_const(range.name) && range.from == std::floor(range.from) && range[1] == std::floor(range[1]);
-  Spectrum before;
-  for (std::int64_t i = 0; i < range.count; ++i) {
-    Spectrum here = family(range[i]);
-    if (i > 0) {
-      const double width = 1e-11 * std::abs(range.to - range.from);
-      try {
-        find_changes(family, range[i - 1], before, range[i], here, width, result.changes);
-      } catch (const Error&) {
-        if (!counts) throw;
-        find_changes(family, range[i - 1], before, range[i], here, INFINITY, result.changes);
-      }
-    }
-    result.values.push_back(range[i]);
-    result.eigenvalues.push_back(here.values);
-    result.growing.push_back(here.growing);
-    before = std::move(here);
-  }
+  family.warns = false;
+  result.changes = analysis::find_changes(std::ref(family), result.values, spectra, counts);
   result.compilations = family.compilations;
   return result;
 }

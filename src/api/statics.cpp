@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
+#include "analysis/equilibrium.h"
+#include "analysis/stability.h"
 #include "api/data.h"
-#include "api/press.h"
+#include "api/formula_printer.h"
 #include "mechanics/validate.h"
-#include "solve/equilibrium.h"
-#include "solve/linearization.h"
-#include "solve/samples.h"
+#include "runtime/samples.h"
 
 namespace appell {
 namespace {
@@ -29,7 +29,7 @@ const model::Variable& unknown_named(Model::Data& data, const std::string& name)
       known.push_back(each.symbol.symbol().name);
     }
   }
-  std::string cure = model::suggestion(name, known, "declare it with 'param'");
+  std::string cure = text::suggestion(name, known, "declare it with 'param'");
   if (std::any_of(model.positions.begin(), model.positions.end(), is_it))
     cure = fmt::format("a coordinate is solved for if it is a guess: --set \"{}~0.5\"", name);
   throw Error(fmt::format("--for names '{}', which is no parameter and no input", name), cure);
@@ -51,30 +51,10 @@ double first_guess(Model::Data& data, const model::Variable& unknown) {
   return is_constant(value) && std::isfinite(constant_value(value)) ? constant_value(value) : 1;
 }
 
-/// By the eigenvalues, where the model has the mass for them.
-Stability stability_of(mechanics::System& system, solve::Statics& statics, const model::Notify& notify) {
-  if (const model::Constraint* moving = statics.moving_constraint()) {
-    notify(system.model.sources.warning(
-        moving->span, fmt::format("{} allows no lasting rest; it is taken as it stands at t = 0", describe(*moving))));
-    return statics.stiffness_verdict();
-  }
-  try {
-    const auto machine = solve::Machine::build(
-        system, nullptr, {}, [](const std::string&) {}, statics.starter());
-    const solve::LinearModel linear = solve::Linearizer(*machine, {})();
-    if (linear.drifts) notify("note: the equations change with time: this is the equilibrium at t = 0");
-    if (!linear.smooth || !linear.unsteady.empty()) return Stability::unknown;
-    if (linear.spectrum.growing > 0) return Stability::unstable;
-    return linear.spectrum.zeros > 0 ? Stability::neutral : Stability::stable;
-  } catch (const Error&) {
-    return statics.stiffness_verdict();
-  }
-}
-
 }  // namespace
 
 Equilibrium Model::equilibrium(const std::vector<std::string>& unknowns) {
-  solve::Vector guesses;
+  numerics::Vector guesses;
   {
     const Graph::Use use(data_->graph);
     for (const model::Variable& unknown : unknowns_named(*data_, unknowns))
@@ -84,7 +64,7 @@ Equilibrium Model::equilibrium(const std::vector<std::string>& unknowns) {
   Data& data = variant ? *variant : *data_;
   const Graph::Use use(data.graph);
   mechanics::System& system = data.numeric();
-  solve::Statics statics(system, {}, unknowns);
+  analysis::Statics statics(system, {}, unknowns);
   statics.solve(guesses, data.notify);
   try {
     if (variant) validate(system, data.notify, statics.varied());
@@ -93,24 +73,24 @@ Equilibrium Model::equilibrium(const std::vector<std::string>& unknowns) {
                 "solve for another load, or hold another position", Error::Kind::computation);
   }
 
-  std::vector<solve::Reading> readings;
+  std::vector<runtime::Reading> readings;
   readings.reserve(unknowns.size());
   for (int i = 0; i < isize(unknowns); ++i)
     readings.push_back({unknowns[i], {system.model.parameters[i].symbol}, std::nullopt});
-  for (solve::Reading& reading : solve::readings_of(system, true)) {
+  for (runtime::Reading& reading : runtime::readings_of(system, true)) {
     if (std::count(unknowns.begin(), unknowns.end(), reading.name) > 0) continue;
     for (Expr& value : reading.values) value = at_rest(system, value);
     readings.push_back(std::move(reading));
   }
   const Evaluation values = evaluation_of(readings, statics.values(readings));
-  return {values, stability_of(system, statics, data.notify)};
+  return {values, analysis::stability_of(system, statics, data.notify)};
 }
 
 EquilibriumFormulas Model::equilibrium_formulas(const std::vector<std::string>& unknowns) {
   const Graph::Use use(data_->graph);
   Exprs symbols;
   for (const model::Variable& unknown : unknowns_named(*data_, unknowns)) symbols.push_back(unknown.symbol);
-  solve::Sampler sampler(data_->sampled());
+  runtime::Sampler sampler(data_->sampled());
   std::vector<Values> states;
   if (const std::optional<Values> initial = sampler.initial()) states.push_back(*initial);
   try {
@@ -122,14 +102,14 @@ EquilibriumFormulas Model::equilibrium_formulas(const std::vector<std::string>& 
   const mechanics::StaticForms forms = static_forms(data_->symbolic(), symbols, states);
 
   EquilibriumFormulas result;
-  Press press;
+  FormulaPrinter printer;
   result.values.resize(forms.values.size());
   for (int i = 0; i < isize(forms.values); ++i) {
     result.values[i].name = printed_name(forms.values[i].first);
-    press.add(result.values[i].value, forms.values[i].second);
+    printer.add(result.values[i].value, forms.values[i].second);
   }
-  press.add(result.conditions, forms.conditions);
-  result.definitions = press.run();
+  printer.add(result.conditions, forms.conditions);
+  result.definitions = printer.run();
   return result;
 }
 

@@ -10,8 +10,12 @@
 #include <thread>
 
 #include "algebra/caches.h"
+#include "algebra/quadrature.h"
 #include "api/sweep_columns.h"
-#include "sweep/fleet.h"
+#include "mechanics/structure_guard.h"
+#include "report/folders.h"
+#include "runtime/servos.h"
+#include "sweep/lane_runner.h"
 #include "sweep/queue.h"
 
 namespace appell {
@@ -36,7 +40,11 @@ struct Work {
 /// The model with one value for each const, compiled.
 class Variant {
  public:
-  Variant(const Work& work, std::vector<std::string> consts) : settings(std::move(consts)), work_(work) {
+  /// Unless it `keeps_symbols`, the settings give all that is varied.
+  Variant(const Work& work, std::vector<std::string> consts, bool keeps_symbols = true)
+      : settings(std::move(consts)),
+        work_(work),
+        varied_(keeps_symbols ? work.plan.parameters : std::vector<std::string>{}) {
     try {
       compile();
     } catch (const Error& error) {
@@ -48,11 +56,16 @@ class Variant {
   const std::vector<std::string> settings;
 
   /// Until there is no run to take.
-  void run(const std::function<std::optional<Job>()>& take) {
+  void run(const std::function<std::optional<Job>()>& take_any) {
+    const auto take = [&] {
+      std::optional<Job> job = take_any();
+      for (; job && guard_ && !guard_->holds(job->parameters); job = take_any()) run_on_its_own(job->index);
+      return job;
+    };
     const sweep::Feed feed{take, [this](Job&& job) { give(std::move(job)); }};
     std::optional<Graph::Use> use;
     if (data_) use.emplace(data_->graph);
-    if (fleet_) return fleet_->work(feed, work_.share);
+    if (lanes_) return lanes_->work(feed, work_.share);
     while (std::optional<Job> job = take()) {
       job->failure = failure_;
       if (!scalar_ || !failure_.empty() || scalar_->run(*job)) give(std::move(*job));
@@ -60,23 +73,36 @@ class Variant {
   }
 
  private:
+  /// For a run whose values change the model's structure.
+  void run_on_its_own(std::int64_t index) {
+    std::optional<Job> job = Job{index, {}};
+    Variant(work_, work_.plan.all_settings(index), false).run([&] { return std::exchange(job, std::nullopt); });
+  }
+
   void compile() {
     const SweepOptions& options = work_.options;
-    data_ = work_.data.variant(settings, work_.plan.parameters);
+    data_ = work_.data.variant(settings, varied_);
     data_->notify = [this](const std::string& note) { notes_.push_back(note); };
     const Graph::Use use(data_->graph);
     layout_ = work_.columns.layout(data_->numeric());
-    const solve::Compilation compilation = compilation_of(options.numeric, data_->notify);
-    const sweep::Request request{options.until, options.tolerance, layout_.extremes,
-                                 [&queue = work_.queue] { return !queue.is_stopped(); }};
-    scalar_ = std::make_unique<sweep::Scalar>(data_->numeric(), method_of(options.numeric), compilation, request,
-                                              work_.plan.references(), data_->notify);
-    if (!work_.plan.parameters.empty()) fleet_ = sweep::Fleet::build(*scalar_, compilation.machine_code);
+    const runtime::Compilation compilation = compilation_of(options.numeric, data_->notify);
+    const sweep::Request request{std::abs(options.until), options.tolerance, layout_.extremes,
+                                 [&queue = work_.queue] { return !queue.is_stopped(); },
+                                 options.until < 0 ? -1.0 : 1.0};
+    runtime::settle_servos(data_->numeric());
+    guard_.emplace(data_->numeric());
+    std::vector<numerics::Vector> references =
+        varied_.empty() ? std::vector<numerics::Vector>(1) : work_.plan.references();
+    std::erase_if(references, [&](const numerics::Vector& values) { return !guard_->holds(values); });
+    scalar_ = std::make_unique<sweep::ScalarRunner>(data_->numeric(), method_of(options.numeric), compilation, request,
+                                                    references, data_->notify);
+    if (!varied_.empty()) lanes_ = sweep::LaneRunner::build(*scalar_, compilation.machine_code);
   }
 
   /// Lays the job's row out as the sweep's.
   void give(Job&& job) {
-    solve::Vector row = work_.plan.values(job.index);
+    if (work_.queue.is_stopped()) return;  // an integral may have been broken off
+    numerics::Vector row = work_.plan.values(job.index);
     const std::size_t first = row.size();
     row.resize(first + work_.columns.names.size(), NAN);
     algebra::append(job.row, job.extremes);
@@ -87,15 +113,18 @@ class Variant {
   }
 
   const Work& work_;
+  const std::vector<std::string> varied_;
   std::unique_ptr<Model::Data> data_;
+  std::optional<mechanics::StructureGuard> guard_;
   SweepColumns::Layout layout_;
-  std::unique_ptr<sweep::Scalar> scalar_;
-  std::unique_ptr<sweep::Fleet> fleet_;
+  std::unique_ptr<sweep::ScalarRunner> scalar_;
+  std::unique_ptr<sweep::LaneRunner> lanes_;
   std::vector<std::string> notes_;
   std::string failure_;
 };
 
 void serve(const Work& work) {
+  const algebra::QuadratureWatch watch([&] { return !work.queue.is_stopped(); });
   std::deque<Variant> variants;  // the latest few, for consts that come round again
   std::optional<std::int64_t> next;
   while (next || (next = work.queue.take(true))) {
@@ -116,9 +145,9 @@ void serve(const Work& work) {
 }
 
 /// Threads that stop with their scope.
-class Crew {
+class WorkerThreads {
  public:
-  Crew(const Work& work, int count) : queue_(work.queue) {
+  WorkerThreads(const Work& work, int count) : queue_(work.queue) {
     const auto body = [&work] {
       try {
         serve(work);
@@ -133,9 +162,9 @@ class Crew {
       if (threads_.empty()) throw;  // fewer give the same result
     }
   }
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew() {
+  WorkerThreads(const WorkerThreads&) = delete;
+  WorkerThreads& operator=(const WorkerThreads&) = delete;
+  ~WorkerThreads() {
     queue_.stop();
     for (std::thread& thread : threads_) thread.join();
   }
@@ -164,7 +193,7 @@ std::int64_t count_of(const SweepOptions& options, std::int64_t total) {
 /// Gives each note once, and only the first few: each run may have its own.
 class Notes {
  public:
-  explicit Notes(const model::Notify& notify) : notify_(notify) {}
+  explicit Notes(const text::Notify& notify) : notify_(notify) {}
 
   void tell(const std::string& note) {
     if (isize(said_) > max_notes || !said_.insert(note).second) return;
@@ -172,7 +201,7 @@ class Notes {
   }
 
  private:
-  const model::Notify& notify_;
+  const text::Notify& notify_;
   std::set<std::string> said_;
 };
 
@@ -193,13 +222,18 @@ SweepSummary Model::sweep(const SweepOptions& options, const SweepSink& sink) {
   const SweepColumns columns(*data_, plan, options, [&] { return proceeds(0); });
   std::vector<std::string> names = plan.names;
   for (std::string& name : names) name.insert(0, "set.");
-  algebra::append(names, columns.names);
+  algebra::append(names, columns.headings());
+  if (sink.size) sink.size(count, names.size());
+  std::vector<std::string> paths = data_files();
+  paths.push_back(data_->name);
+  // A page takes these notes, and knows nothing of the file of runs.
+  for (std::string& note : data_->notes) note = report::without_folders(note, {options.runs_file});
 
   const int threads = static_cast<int>(std::min<std::int64_t>(options.threads > 0 ? options.threads : cores(), count));
   sweep::Queue queue(options.first, count, 2048 * std::max(threads, 1));
   const Work work{*data_, options, plan, columns, queue, count / std::max(threads, 1)};
   if (!goes_on) queue.stop();
-  const Crew crew(work, threads);
+  const WorkerThreads workers(work, threads);
   SweepSummary summary;
   Notes notes(data_->notify);
   const std::string ok = "ok";
@@ -212,7 +246,8 @@ SweepSummary Model::sweep(const SweepOptions& options, const SweepSink& sink) {
       for (const std::string& note : job.notes) notes.tell(note);
       summary.failed += job.failure.empty() ? 0 : 1;
       summary.on_lanes += job.on_lanes ? 1 : 0;
-      sink.row(job.row, job.failure.empty() ? ok : job.failure);
+      const std::string& status = job.failure.empty() ? job.remark : job.failure;
+      sink.row(job.row, status.empty() ? ok : report::without_folders(status, paths));
     }
   }
   if (summary.runs == 0) sink.header(names);
@@ -238,7 +273,7 @@ const std::vector<double>& SweepTable::operator[](const std::string& name) const
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return columns[found - names.begin()];
   throw Error(fmt::format("there is no column '{}'", name),
-              model::suggestion(name, names, "there are " + model::listed(names)));
+              text::suggestion(name, names, "there are " + text::listed(names)));
 }
 
 }  // namespace appell

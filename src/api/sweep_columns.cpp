@@ -7,6 +7,7 @@
 #include <map>
 
 #include "language/text.h"
+#include "report/layout.h"
 
 namespace appell {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using algebra::isize;
 
 std::vector<std::string> columns_of(mechanics::System& system) {
-  std::vector<std::string> names = component_names(solve::readings_of(system, false));
+  std::vector<std::string> names = component_names(runtime::readings_of(system, false));
   names.insert(names.begin(), "t");
   return names;
 }
@@ -41,6 +42,15 @@ SweepColumns::SweepColumns(const Model::Data& data, const SweepPlan& plan, const
   add_extremes("min", options.min);
 }
 
+std::vector<std::string> SweepColumns::headings() const {
+  std::vector<std::string> result = names;
+  for (std::string& name : std::span(result).first(readings_)) {
+    if (name == "status" || name.starts_with("set.") || name.starts_with("max.") || name.starts_with("min."))
+      name = report::set_apart(name);
+  }
+  return result;
+}
+
 /// A new name goes after the one before it.
 void SweepColumns::merge(const std::vector<std::string>& more) {
   if (names.empty()) names = more;
@@ -57,14 +67,14 @@ void SweepColumns::add_extremes(const std::string& kind, const std::vector<std::
   const auto add = [&](const std::string& name) {
     if (std::count(known.begin(), known.end(), name) == 0) return false;
     const std::string column = kind + "." + name;
-    if (std::count(names.begin(), names.end(), column) == 0) names.push_back(column);
+    if (std::count(names.begin() + readings_, names.end(), column) == 0) names.push_back(column);
     return true;
   };
   for (const std::string& given : wanted) {
     const std::string name = language::normalized(std::string(language::trimmed(given)));
     if (add(name) || (add(name + ".x") && add(name + ".y") && add(name + ".z"))) continue;
     throw Error(fmt::format("--{} names '{}', which is no column", kind, name),
-                model::suggestion(name, known, "declare it as an output, or name one of " + model::listed(known)));
+                text::suggestion(name, known, "declare it as an output, or name one of " + text::listed(known)));
   }
 }
 

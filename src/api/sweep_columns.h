@@ -14,6 +14,8 @@ class SweepColumns {
 
   /// Without those of what varies.
   std::vector<std::string> names;
+  /// The same, with each name of the model set apart that would pass for one of the sweep's own.
+  [[nodiscard]] std::vector<std::string> headings() const;
 
   /// What one model has of them.
   struct Layout {

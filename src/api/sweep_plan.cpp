@@ -6,8 +6,8 @@
 #include <cmath>
 #include <set>
 
-#include "language/csv.h"
 #include "language/text.h"
+#include "text/csv.h"
 
 namespace appell {
 namespace {
@@ -57,7 +57,7 @@ void SweepPlan::take_list(const RunList& list) {
   listed_.resize(names.size());
   if (!names.empty() && list.runs.empty()) throw Error("the list has no run", "give a row of values for each run");
   for (const std::vector<double>& run : list.runs) {
-    if (run.size() != names.size() || !solve::all_finite(run)) {
+    if (run.size() != names.size() || !numerics::all_finite(run)) {
       throw Error(fmt::format("the listed run {} is not {} finite numbers", &run - list.runs.data(), names.size()),
                   "give each run one for each name");
     }
@@ -66,22 +66,28 @@ void SweepPlan::take_list(const RunList& list) {
 }
 
 void SweepPlan::read_list(const std::string& path, const Model::Data& data) {
-  model::Sources here;
-  here.add("--runs", {});  // a source with no folder, so that the path is taken as it is
   const auto bare = [](const std::string& name) {
     return name.substr(language::folded(name.substr(0, 4)) == "set." ? 4 : 0);
   };
   const auto declared = [&](const std::string& name) { return data.reader->as_declared(bare(name)); };
-  language::Columns columns = language::read_all_columns(
-      here.read_data(path, "a list of runs", 2048), [&](const std::string& name) { return declared(name).has_value(); },
+  text::Columns columns = text::read_all_columns(
+      text::Files(data.options.files).read({path, "a list of runs"}),
+      [&](const std::string& name) { return declared(name).has_value(); },
       [&](const std::string& text) { data.notify("warning: " + text); });
   if (columns.lines.empty()) throw Error(fmt::format("'{}' lists no run", path), "add a row of values for each run");
-  for (const std::string& name : columns.names) names.push_back(declared(name).value_or(bare(name)));
+  for (const std::string& name : columns.names) {
+    if (!declared(name)) {
+      throw Error(fmt::format("the column '{}' of '{}' names nothing that a run can set", name, path),
+                  text::suggestion(bare(name), data.reader->settable(),
+                                   "remove it, or name a const, a param, an input or an initial value"));
+    }
+    names.push_back(*declared(name));
+  }
   listed_ = std::move(columns.numbers);
 }
 
-solve::Vector SweepPlan::values(std::int64_t run) const {
-  solve::Vector result(names.size());
+numerics::Vector SweepPlan::values(std::int64_t run) const {
+  numerics::Vector result(names.size());
   for (int i = isize(ranges_) - 1; i >= 0; --i) {
     result[listed_.size() + i] = ranges_[i][run % ranges_[i].count];
     run /= ranges_[i].count;
@@ -90,20 +96,26 @@ solve::Vector SweepPlan::values(std::int64_t run) const {
   return result;
 }
 
-solve::Vector SweepPlan::parameter_values(std::int64_t run) const {
-  solve::Vector result = values(run);
+numerics::Vector SweepPlan::parameter_values(std::int64_t run) const {
+  numerics::Vector result = values(run);
   for (int i = isize(names) - 1; i >= 0; --i) {
     if (is_const_[i]) result.erase(result.begin() + i);
   }
   return result;
 }
 
+std::vector<std::string> SweepPlan::all_settings(std::int64_t run) const {
+  std::vector<std::string> result = names;
+  const numerics::Vector all = values(run);
+  for (int i = 0; i < isize(names); ++i) result[i] += fmt::format("={}", all[i]);
+  return result;
+}
+
 std::vector<std::string> SweepPlan::settings(std::int64_t run) const {
-  std::vector<std::string> result;
-  if (parameters.size() == names.size()) return result;
-  const solve::Vector all = values(run);
-  for (int i = 0; i < isize(names); ++i) {
-    if (is_const_[i]) result.push_back(fmt::format("{}={}", names[i], all[i]));
+  if (parameters.size() == names.size()) return {};
+  std::vector<std::string> result = all_settings(run);
+  for (int i = isize(names) - 1; i >= 0; --i) {
+    if (!is_const_[i]) result.erase(result.begin() + i);
   }
   return result;
 }
@@ -126,13 +138,13 @@ void SweepPlan::each_setting(const std::function<bool(const std::vector<std::str
   }
 }
 
-std::vector<solve::Vector> SweepPlan::references() const {
+std::vector<numerics::Vector> SweepPlan::references() const {
   // The ends and the middle of a range are the likeliest to be special cases.
   constexpr int count = 24;
-  std::vector<solve::Vector> result;
+  std::vector<numerics::Vector> result;
   for (int k = 1; k <= count; ++k) {
     const double share = std::fmod(k * 0.6180339887498949, 1.0);
-    solve::Vector run = parameter_values(static_cast<std::int64_t>(share * static_cast<double>(total)));
+    numerics::Vector run = parameter_values(static_cast<std::int64_t>(share * static_cast<double>(total)));
     if (std::find(result.begin(), result.end(), run) == result.end()) result.push_back(std::move(run));
   }
   return result;

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "api/data.h"
-#include "api/press.h"
+#include "api/formula_printer.h"
 #include "mechanics/on_motion.h"
 #include "mechanics/servo.h"
-#include "solve/samples.h"
+#include "runtime/samples.h"
 
 namespace appell {
 namespace {
@@ -36,7 +36,7 @@ Exprs wanted_velocities(const model::Model& model, const std::vector<std::string
     }
     if (wanted.size() > before) continue;
     throw Error(fmt::format("--independent names '{}', which is no coordinate", name),
-                model::suggestion(name, known, "the coordinates are " + model::listed(known)));
+                text::suggestion(name, known, "the coordinates are " + text::listed(known)));
   }
   return wanted;
 }
@@ -49,7 +49,7 @@ struct Choice {
 /// By pivoting at the initial state; or at a state nearby, where the initial one is singular or cannot be assembled.
 Choice choose(Model::Data& data, const Exprs& wanted, bool constrained) {
   System& system = data.symbolic();
-  solve::Sampler sampler(data.sampled());
+  runtime::Sampler sampler(data.sampled());
   const std::optional<Values> initial = sampler.initial();
   const std::optional<Basis> there = initial ? choose_basis(system, wanted, *initial, constrained) : std::nullopt;
   const auto speeds_in = [](const Basis& basis) {
@@ -70,7 +70,7 @@ Choice choose(Model::Data& data, const Exprs& wanted, bool constrained) {
   const std::optional<Basis> nearby = choose_basis(system, wanted, state, constrained);
   if (!nearby) {
     throw Error(fmt::format("{} cannot all be independent: the constraints or the declared speeds tie {}",
-                            model::listed(mechanics::names_of(wanted)), wanted.size() == 1 ? "it" : "them together"),
+                            text::listed(mechanics::names_of(wanted)), wanted.size() == 1 ? "it" : "them together"),
                 "name fewer coordinates in --independent, or others");
   }
   if (initial && there && there->rank >= nearby->rank && speeds_in(*there) >= speeds_in(*nearby))
@@ -97,32 +97,6 @@ Basis basis_for(const Method& method, Model::Data& data, const std::vector<std::
   return basis;
 }
 
-/// The rates that the equations of motion do not give.
-std::vector<std::pair<Expr, Expr>> kinematic_equations(System& system, const Basis& basis, const Method& method) {
-  Rewriter eliminate = basis.eliminator();
-  std::vector<std::pair<Expr, Expr>> pairs;
-  for (const Expr q : system.model.positions) {
-    if (model::role_of(q) == model::Role::euler) pairs.emplace_back(prime(q), eliminate(system.kinematics.rate(q)));
-  }
-  for (const Expr v : system.velocities) {
-    if (basis.rates.contains(v)) pairs.emplace_back(v, basis.rates.at(v));
-  }
-  for (int i = 0; i < isize(system.speeds) && method.variables != Method::Variables::velocities; ++i) {
-    const Expr u = system.model.speeds[i].symbol;
-    if (basis.rates.empty() || std::count(basis.speeds.begin(), basis.speeds.end(), u) == 0)
-      pairs.emplace_back(u, eliminate(system.speeds[i]));
-  }
-  for (int r = 0; r < isize(basis.speeds); ++r) {
-    if (std::count(basis.vanishing.begin(), basis.vanishing.end(), basis.speeds[r]) > 0)
-      pairs.emplace_back(basis.speeds[r], basis.meanings[r]);
-  }
-  for (const model::Variable& state : system.model.states) {
-    const Expr rate = system.model.sources.at(state.span, [&] { return system.kinematics.rate(state.symbol); });
-    pairs.emplace_back(prime(state.symbol), eliminate(rate));
-  }
-  return pairs;
-}
-
 std::vector<Statement> solved_form(Model::Data& data, const Basis& basis, const Method& method) {
   System& system = data.symbolic();
   Exprs names = each([](Expr u) { return prime(u); }, basis.speeds), values = system.kinematics.rates(basis.meanings);
@@ -140,7 +114,7 @@ std::vector<Statement> solved_form(Model::Data& data, const Basis& basis, const 
   append(values, mechanics::servo_inputs(system.model));
   try {
     values = each(Rewriter(basis.rates),
-                  each(mechanics::OnMotion(system, solve::Sampler(data.sampled()).random(1)), values));
+                  each(mechanics::OnMotion(system, runtime::Sampler(data.sampled()).random(1)), values));
   } catch (const Error& error) {
     data.notify("note: --solve gives nothing: " + error.cause());
     return {};
@@ -156,7 +130,7 @@ std::vector<Statement> solved_form(Model::Data& data, const Basis& basis, const 
     }
   }
   if (!long_ones.empty())
-    data.notify(fmt::format("note: --solve leaves out what is too long to read: {}", model::listed(long_ones)));
+    data.notify(fmt::format("note: --solve leaves out what is too long to read: {}", text::listed(long_ones)));
   return solved;
 }
 
@@ -167,7 +141,7 @@ Exprs on_the_motion(Model::Data& data, const Exprs& given) {
   if (symbols_of(entries, tiers(Tier::acceleration, Tier::higher, Tier::multiplier)).empty() &&
       std::find_first_of(read.begin(), read.end(), inputs.begin(), inputs.end()) == read.end())
     return entries;
-  mechanics::OnMotion on_motion(system, solve::Sampler(data.sampled()).random(1));
+  mechanics::OnMotion on_motion(system, runtime::Sampler(data.sampled()).random(1));
   std::vector<std::string> open;
   for (int i = 0; i < isize(entries); ++i) {
     if (!on_motion.is_unique(entries[i])) open.emplace_back(1, "xyz"[i % 3]);
@@ -176,7 +150,7 @@ Exprs on_the_motion(Model::Data& data, const Exprs& given) {
     data.notify(
         fmt::format("note: this is not unique{}, since constraint rows are redundant or identically zero: the "
                     "multipliers of least norm are put in",
-                    entries.size() == 3 ? " in " + model::listed(open) : ""));
+                    entries.size() == 3 ? " in " + text::listed(open) : ""));
   }
   return each(on_motion, entries);
 }
@@ -192,6 +166,15 @@ Expression quantity_name(const std::vector<std::string>& key) {
                                                             {"Qt", {"Qt", "Q^t"}},         {"Fr", {"Fr", "F_r"}},
                                                             {"Fr_star", {"Fr*", "F_r^*"}}, {"T_star", {"T*", "T^*"}}};
   return special.contains(key[0]) ? special.at(key[0]) : printed_name(key[0]);
+}
+
+void note_lowered_orders(const System& system, const text::Notify& notify) {
+  for (const mechanics::Row& row : system.rows) {
+    if (row.dropped.empty()) continue;
+    notify(fmt::format("note: with the value of {}, {} is of order {}, and the equations are those of that case",
+                       text::listed(mechanics::names_of(symbols_of(row.dropped, tiers(Tier::parameter)))),
+                       describe(system.model.constraints[row.constraint]), row.order));
+  }
 }
 
 void check_multiplier_names(const System& system, const Exprs& equations) {
@@ -213,9 +196,10 @@ Derivation Model::derive(const DeriveOptions& options) {
   const Method& method = !options.method.empty()       ? mechanics::method_named(options.method)
                          : options.independent.empty() ? most_readable(system)
                                                        : mechanics::method_named("kane");
+  note_lowered_orders(system, data_->notify);
   const Basis basis = basis_for(method, *data_, options.independent);
-  mechanics::Board board(options.steps);
-  const mechanics::Equations equations = method.derive(system, basis, board);
+  mechanics::WorkedSteps worked(options.steps);
+  const mechanics::Equations equations = method.derive(system, basis, worked);
   if (method.has_multipliers()) check_multiplier_names(system, equations.residuals);
   if (method.derive == mechanics::maggi && system.order() > 1 && !system.model.kinetic.empty()) {
     data_->notify("note: T* leaves out the 'kinetic' statements, which have no positions; the equations include them");
@@ -227,40 +211,40 @@ Derivation Model::derive(const DeriveOptions& options) {
   result.coordinates = mechanics::names_of(system.model.positions);
   result.speeds = mechanics::names_of(basis.speeds);
   result.order = system.order();
-  Press press;
+  FormulaPrinter printer;
   Exprs constraints;
   for (const mechanics::Row& row : system.rows) constraints.push_back(row.f);
-  press.add(result.equations, equations.residuals);
-  press.add(result.constraints, constraints);
+  printer.add(result.equations, equations.residuals);
+  printer.add(result.constraints, constraints);
   result.servos.resize(system.servos.size());
   for (int i = 0; i < isize(system.servos); ++i) {
     result.servos[i].input = system.model.servos[i].by.symbol().name;
     result.servos[i].order = system.servos[i].order;
-    press.add(result.servos[i].equation, basis.eliminator()(system.servos[i].f));
+    printer.add(result.servos[i].equation, basis.eliminator()(system.servos[i].f));
   }
-  const auto pairs = kinematic_equations(system, basis, method);
+  const auto pairs = mechanics::kinematic_equations(system, basis, method.variables != Method::Variables::velocities);
   result.kinematics.resize(pairs.size());
   for (int i = 0; i < isize(pairs); ++i) {
     result.kinematics[i].name = printed_name(pairs[i].first.symbol().text());
-    press.add(result.kinematics[i].value, {pairs[i].second});
+    printer.add(result.kinematics[i].value, {pairs[i].second});
   }
   result.quantities.resize(equations.quantities.size());
   for (int i = 0; i < isize(result.quantities); ++i) {
     const mechanics::Quantity& quantity = equations.quantities[i];
     result.quantities[i] = {quantity.key, {quantity_name(quantity.key), {}}};
-    press.add(result.quantities[i].statement.value, static_cast<Array::Shape>(quantity.shape), quantity.rows);
+    printer.add(result.quantities[i].statement.value, static_cast<Array::Shape>(quantity.shape), quantity.rows);
   }
-  result.steps.reserve(board.steps().size());
-  for (const mechanics::Step& step : board.steps()) {
+  result.steps.reserve(worked.steps().size());
+  for (const mechanics::Step& step : worked.steps()) {
     if (step.lines.empty()) continue;
     std::vector<Statement>& lines =
         result.steps.emplace_back(Step{step.title, std::vector<Statement>(step.lines.size())}).lines;
     for (int i = 0; i < isize(lines); ++i) {
       lines[i].name = {step.lines[i].label.text, step.lines[i].label.latex};
-      press.add(lines[i].value, step.lines[i].values);
+      printer.add(lines[i].value, step.lines[i].values);
     }
   }
-  result.definitions = press.run();
+  result.definitions = printer.run();
   if (options.solve) result.accelerations = solved_form(*data_, basis, method);
   return result;
 }
@@ -298,14 +282,14 @@ Shown Model::show(const std::string& expression, bool on_motion) {
     }
   }
   Shown shown;
-  Press press;
+  FormulaPrinter printer;
   if (entries.size() < 9) {
-    press.add(shown.value, entries);
+    printer.add(shown.value, entries);
   } else {
     const auto e = entries.begin();
-    press.add(shown.value, Array::Shape::matrix, {{e, e + 3}, {e + 3, e + 6}, {e + 6, e + 9}});
+    printer.add(shown.value, Array::Shape::matrix, {{e, e + 3}, {e + 3, e + 6}, {e + 6, e + 9}});
   }
-  shown.definitions = press.run();
+  shown.definitions = printer.run();
   return shown;
 }
 

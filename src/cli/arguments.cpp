@@ -5,6 +5,8 @@
 #include <cmath>
 #include <filesystem>
 
+#include "cli/endings.h"
+
 namespace appell::cli {
 namespace {
 
@@ -70,9 +72,10 @@ void add_sweep_options(CLI::App& app, Arguments& to) {
   app.add_option("--threads", to.sweep.threads, "How many threads (default: one for each core)");
   app.add_option_function<std::string>(
       "--scheduler",
-      [](const std::string&) {
-        throw Error("--scheduler needs Appell's Python package, and this is the program alone",
-                    "run pip install '.[dask]' in a clone, and then python -m appell sweep");
+      [&to](const std::string& address) {
+        if (address.find_first_not_of(" \t") == std::string::npos)  // Dask would start a cluster of its own
+          throw Error("--scheduler is empty", "give an address, as in tcp://HOST:8786");
+        to.scheduler = address;
       },
       "The address of a Dask scheduler, whose workers then make the runs; needs the Python package");
 }
@@ -134,27 +137,17 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
          "--until", [&to](const std::string& text) { to.simulate.until = constant("--until", text); },
          "The time at which to end")
       ->required();
-  app.add_option("--tol", to.simulate.tolerance, "Each step's relative and absolute error (default: 1e-6)");
+  app.add_option("--tol", to.simulate.tolerance,
+                 "Each step's error, beside the size of the motion (default: whatever makes every row right to 1e-4)");
   if (name == "sweep") return;
   app.add_option_function<std::string>(
       "--every", [&to](const std::string& text) { to.simulate.every = constant("--every", text); },
       "The time between rows (default: 500 intervals)");
 }
 
-std::string default_format(const Command& command, const std::string& output) {
-  const std::string ending = std::filesystem::path(output).extension().string();
-  if (ending == ".html") {
-    if (has_page(command)) return "html";
-    throw Error(std::string("'") + command.name + "' has no page",
-                "derive, simulate, linearize and sweep have: give -o another ending");
-  }
-  const std::string wanted = ending == ".tex" ? "latex" : ending == ".json" ? "json" : "";
-  return std::count(command.formats.begin(), command.formats.end(), wanted) > 0 ? wanted : command.formats[0];
-}
-
 }  // namespace
 
-std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
+std::variant<Arguments, int> parse_arguments(std::vector<std::string> words) {
   Arguments arguments;
   CLI::App app("Appell, a compiler for mechanics.", "appell");
   app.set_version_flag("--version", "appell " + version());
@@ -162,7 +155,6 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   for (const Command& command : commands())
     add_options(*app.add_subcommand(command.name, command.help), command, arguments);
 
-  std::vector<std::string> words(argv + 1, argv + argc);
   const auto command = std::find_if(commands().begin(), commands().end(),
                                     [&](const Command& c) { return !words.empty() && words[0] == c.name; });
   if (command == commands().end() && (words.empty() || !words[0].starts_with('-'))) {
@@ -184,18 +176,17 @@ std::variant<Arguments, int> parse_arguments(int argc, char** argv) {
   }
   if (command == commands().end()) throw Error("the command must come first", "write: appell COMMAND MODEL [options]");
   arguments.command = command->name;
-  if (std::filesystem::path(arguments.output).extension() == ".pvd") {
+  if (is_paraview_name(arguments.output)) {
     if (arguments.command != "simulate") throw Error("only 'simulate' writes for ParaView", "give -o another ending");
     if (!arguments.format.empty()) throw Error("-o NAME.pvd has a format of its own", "leave out --format");
     arguments.format = "pvd";
   }
-  if (arguments.open && arguments.output.empty())
-    arguments.output = std::filesystem::path(arguments.model).stem().string() + ".html";
-  if (arguments.format.empty()) arguments.format = default_format(*command, arguments.output);
+  arguments.output_is_named = !arguments.open || !arguments.output.empty();
+  if (!arguments.output_is_named) arguments.output = std::filesystem::path(arguments.model).stem().string() + ".html";
+  if (arguments.format.empty() && arguments.command != "export")
+    arguments.format = format_by_ending(arguments.output, command->name, command->formats);
   if (arguments.open && arguments.format != "html")
     throw Error("--open opens a page", "give -o NAME.html, or leave out -o and --format");
-  if (std::error_code ignored; std::filesystem::equivalent(arguments.output, arguments.sweep.runs_file, ignored))
-    throw Error("-o names the file of runs itself, '" + arguments.output + "'", "choose another file");
   arguments.sweep.until = arguments.simulate.until;
   arguments.sweep.tolerance = arguments.simulate.tolerance;
   arguments.sweep.numeric = arguments.simulate.numeric;

@@ -8,7 +8,9 @@ namespace appell::cli {
 
 struct Arguments {
   std::string command, model, expression, target;
-  std::string output, format;  ///< the format is the command's default, or the output's by its ending, if not given
+  std::string output, format;   ///< the format is the command's default, or the output's by its ending, if not given
+  bool output_is_named = true;  ///< by the user, and not after the model
+  std::optional<std::string> scheduler;
   std::vector<std::string> set;
   bool free_base = false;
   DeriveOptions derive;
@@ -19,7 +21,8 @@ struct Arguments {
   bool on_motion = false, symbolic = false, at_equilibrium = false, open = false;
 };
 
-/// The arguments; or an exit status, where help or a complaint has been printed.
-std::variant<Arguments, int> parse_arguments(int argc, char** argv);
+/// From the words after the program's name. The arguments; or an exit status, where help or a complaint has been
+/// printed.
+std::variant<Arguments, int> parse_arguments(std::vector<std::string> words);
 
 }  // namespace appell::cli

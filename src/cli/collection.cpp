@@ -1,13 +1,12 @@
 #include "cli/collection.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
+#include <fstream>
 
 #include "cli/output.h"
 
@@ -16,89 +15,108 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `part1_rod_00012.vtu`: a name that any file system takes, and that ParaView groups into a series.
-std::string file_name(std::size_t part, std::string name, std::size_t row) {
+constexpr std::size_t longest_part_name = 60;
+
+fs::path folder_of(const fs::path& list) { return list.parent_path() / (list.stem().string() + "_vtu"); }
+
+/// What `part1_rod_00012.vtu` starts with: a name that any file system takes, and that ParaView groups into a series.
+std::string series_of(std::size_t part, std::string name) {
   std::replace_if(
       name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return fmt::format("part{}_{}_{:05}.vtu", part + 1, name.substr(0, 60), row);
+  return fmt::format("part{}_{}_", part + 1, name.substr(0, longest_part_name));
 }
 
-bool is_ours(const fs::path& file) {
-  const std::string stem = file.stem().string();
-  const std::size_t first = stem.find_first_not_of("0123456789", 4), last = stem.find_last_not_of("0123456789");
-  return file.extension() == ".vtu" && stem.starts_with("part") && first > 4 && first < last && stem[first] == '_' &&
-         stem[last] == '_' && stem.size() - last > 5;
+/// The rows of the series that a pattern matches.
+std::vector<fs::path> rows_in(const fs::path& folder, const std::string& series) {
+  const std::string pattern = series + "[0-9][0-9][0-9][0-9]*[0-9].vtu";
+  std::vector<fs::path> files;
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+    if (::fnmatch(pattern.c_str(), entry.path().filename().c_str(), 0) == 0) files.push_back(entry.path());
+  }
+  return files;
 }
 
 }  // namespace
 
-Collection::Collection(const std::string& path)
-    : path_(path), folder_(path_.parent_path() / (path_.stem().string() + "_vtu")) {
+Collection::Collection(const std::string& path) : path_(path) {
+  const fs::path folder = folder_of(path_);
   std::error_code ignored;
-  if (!fs::exists(fs::symlink_status(folder_, ignored))) return;
-  if (!fs::is_directory(folder_, ignored) || ::access(folder_.c_str(), W_OK) != 0)
-    throw Error(fmt::format("'{}' is no folder that may be written", folder_.string()),
+  if (!fs::exists(fs::symlink_status(folder, ignored))) return;
+  if (!fs::is_directory(folder, ignored) || ::access(folder.c_str(), W_OK) != 0)
+    throw Error(fmt::format("'{}' is no folder that may be written", folder.string()),
                 "move it, or give -o another name");
-}
-
-Collection::~Collection() {
-  std::error_code ignored;
-  if (draft_.empty()) return;
-  fs::remove_all(draft_, ignored);
-  ::rmdir(folder_.c_str());  // only if it is empty
 }
 
 void Collection::start(const Scene& scene) {
   if (scene.solids.empty() && scene.curves.empty())
     throw Error("the model has no solid, beam or continuum for ParaView to show", "write CSV, with -o NAME.csv");
   scene_ = scene;
-  std::error_code failed;
-  fs::create_directory(folder_, failed);
-  std::string draft = (folder_ / "draft-XXXXXX").string();
-  if (failed || ::mkdtemp(draft.data()) == nullptr) {
-    throw Error(
-        fmt::format("cannot write in '{}': {}", folder_.string(), failed ? failed.message() : std::strerror(errno)),
-        "check that its folder may be written");
+  for (const Scene::Solid& solid : scene.solids) parts_.push_back(solid.name);
+  for (const Scene::Curve& curve : scene.curves) parts_.push_back(curve.name);
+  for (std::size_t part = 0; part < parts_.size(); ++part) {
+    for (const fs::path& file : rows_in(folder_of(path_), series_of(part, parts_[part]))) spare_foreign(file.string());
   }
-  draft_ = draft;
+  system::writing(path_.string(),
+                  [&] { draft_.emplace(folder_of(path_), system::Draft::Kind::folder, fs::perms::all); });
 }
 
 void Collection::add(const Snapshot& snapshot) {
-  const std::size_t solids = scene_.solids.size(), parts = solids + scene_.curves.size();
+  const std::size_t solids = scene_.solids.size();
   std::vector<VtuEntry> row;
-  for (std::size_t part = 0; part < parts; ++part) {
-    const std::string& name = part < solids ? scene_.solids[part].name : scene_.curves[part - solids].name;
-    const std::string file = file_name(part, name, entries_.size() / parts);
-    Output((draft_ / file).string(), "")
-        .write_whole(part < solids ? solid_to_vtu(scene_, snapshot, part)
-                                   : curve_to_vtu(scene_, snapshot, part - solids));
-    row.push_back({snapshot.t, static_cast<int>(part), name, (folder_.filename() / file).generic_string()});
+  for (std::size_t part = 0; part < parts_.size(); ++part) {
+    const std::string file = fmt::format("{}{:05}.vtu", series_of(part, parts_[part]), entries_.size() / parts_.size());
+    const std::string grid =
+        part < solids ? solid_to_vtu(scene_, snapshot, part) : curve_to_vtu(scene_, snapshot, part - solids);
+    system::writing((folder_of(path_) / file).string(), [&] {
+      std::ofstream stream(draft_.value().path() / file, std::ios::binary);
+      stream << grid;
+      stream.close();
+      system::require(stream.good());
+    });
+    row.push_back({snapshot.t, static_cast<int>(part), parts_[part], file});
   }
   entries_.insert(entries_.end(), row.begin(), row.end());
 }
 
-void Collection::finish() {
-  if (entries_.empty()) return;
-  try {
-    replace_earlier();
-  } catch (const fs::filesystem_error& error) {
-    throw WriteError("'" + error.path1().string() + "'", error.code().message());
-  }
+void Collection::finish() const {
+  if (!entries_.empty()) move_to(path_);
 }
 
-void Collection::replace_earlier() {
-  Output list(path_.string(), "");
-  list.stage(to_pvd(entries_));
-  // The earlier list goes first and the new one comes last, so that no list names the files of another run.
-  if (fs::is_regular_file(fs::symlink_status(path_))) fs::remove(path_);
-  for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(folder_), {})) {
-    if (is_ours(file)) fs::remove(file);
-  }
-  for (const VtuEntry& entry : entries_) {
-    const fs::path file = fs::path(entry.file).filename();
-    fs::rename(draft_ / file, folder_ / file);
-  }
-  list.commit();
+std::string Collection::finish_beside() const {
+  if (entries_.empty()) return {};
+  return system::writing(path_.string(), [&] {
+    for (int attempt = 1;; ++attempt) {
+      const fs::path list = system::name_beside(path_, partial_suffix, attempt);
+      if (fs::exists(fs::symlink_status(list)) || fs::exists(fs::symlink_status(folder_of(list)))) continue;
+      move_to(list);
+      return list.string();
+    }
+  });
+}
+
+void Collection::move_to(const fs::path& list) const {
+  const fs::path folder = folder_of(list);
+  std::vector<VtuEntry> listed = entries_;
+  for (VtuEntry& entry : listed) entry.file = (folder.filename() / entry.file).generic_string();
+  Output output(list.string());
+  output.stage(to_pvd(listed));
+  output.flush();
+  system::writing(folder.string(), [&] {
+    fs::create_directory(folder);
+    // The earlier list goes first and the new one comes last, so that no list names the files of another run.
+    if (fs::is_regular_file(fs::symlink_status(list))) fs::remove(list);
+    for (const fs::path& file : rows_in(folder, "part[0-9]*_")) {
+      if (is_written_by_appell(file.string())) fs::remove(file);
+    }
+    for (const VtuEntry& entry : entries_) {
+      const fs::path from = draft_.value().path() / entry.file;
+      std::error_code other_disk;
+      fs::rename(from, folder / entry.file, other_disk);
+      if (other_disk) fs::copy_file(from, folder / entry.file);
+    }
+  });
+  output.commit();
 }
 
 }  // namespace appell::cli

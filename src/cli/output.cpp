@@ -1,146 +1,86 @@
 #include "cli/output.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <cerrno>
 #include <csignal>
-#include <cstdlib>
-#include <cstring>
+#include <deque>
+#include <fstream>
 #include <tuple>
-#include <utility>
+
+#include "cli/endings.h"
+#include "cli/interruption.h"
 
 namespace appell::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = ::write(descriptor, text.data(), text.size());
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) text.remove_prefix(count);
-  }
-  return true;
-}
+/// One of these is in the first bytes of each file that Appell names itself. Stored files have them, so none may go.
+constexpr std::array<std::string_view, 4> marks = {
+    "of a model, written by Appell",                                                  // code, and meshes for ParaView
+    "<link rel=\"icon\" href=\"data:,\" />\n    <title>Appell</title>",               // a page
+    "/* The values w are t, y, z, p and u, and then changes of y, z and u.",          // C, of version 0.1.0
+    R"(<FieldData><DataArray Name="TimeValue" type="Float64" NumberOfTuples="1" )"};  // a mesh, of version 0.1.0
+constexpr std::size_t marked_bytes = 1024;
 
-/// The regular file that a path leads to, there or not. Empty for a device, a pipe, or a descriptor like /dev/stdout.
-fs::path file_behind(const std::string& name) {
-  std::error_code failed;
-  fs::path path = fs::absolute(name, failed);
-  for (int hops = 0; hops < 40; ++hops) {
-    if (fs::canonical(path.parent_path(), failed).string().starts_with("/proc/")) return {};
-    const fs::file_status status = fs::symlink_status(path, failed);
-    if (!fs::is_symlink(status)) return fs::exists(status) && !fs::is_regular_file(status) ? fs::path() : path;
-    path = path.parent_path() / fs::read_symlink(path, failed);
-  }
-  return {};
-}
-
-/// Those of the file that is replaced, or of a new one.
-mode_t permissions_for(const fs::path& file) {
-  if (struct stat old{}; ::stat(file.c_str(), &old) == 0) return old.st_mode & 0777;
-  const mode_t mask = ::umask(0);
-  ::umask(mask);
-  return 0666 & ~mask;
+std::string whereabouts(const std::string& rows, const std::optional<std::string>& beside) {
+  if (!beside) return rows + " so far are kept";
+  if (beside->empty()) return "there is no row yet, so the earlier result stays";
+  return fmt::format("{} so far are kept in '{}', beside the earlier result", rows, *beside);
 }
 
 }  // namespace
 
-Output::Output(std::string path, const std::string& model) : path_(std::move(path)) {
-  if (path_.empty()) return;
-  std::error_code ignored;
-  if (fs::equivalent(path_, model, ignored))
-    throw Error("-o names the model itself, '" + path_ + "'", "choose another file");
-  if (fs::is_directory(path_, ignored)) throw Error("-o names a folder, '" + path_ + "'", "name a file");
-  file_ = file_behind(path_);
-  if (::access(path_.c_str(), W_OK) == 0) return;
-  if (errno == ENOENT && is_file() && ::access(file_.parent_path().c_str(), W_OK) == 0) return;
-  throw Error("cannot write '" + path_ + "': " + std::strerror(errno),
-              "check that its folder exists and may be written");
-}
-
-Output::~Output() {
-  if (descriptor_ >= 0 && !path_.empty()) ::close(descriptor_);
-  if (!draft_.empty()) ::unlink(draft_.c_str());
-}
-
-void Output::spare(const std::vector<std::string>& inputs) const {
+void spare_inputs(const std::string& path, const std::vector<std::string>& inputs) {
   std::error_code ignored;
   for (const std::string& input : inputs) {
-    if (fs::equivalent(path_, input, ignored))
-      throw Error("-o names a file that is read as input, '" + path_ + "'", "choose another file");
+    if (fs::equivalent(path, input, ignored))
+      throw Error("'" + path + "' is itself read as input, and would be overwritten", "choose another file");
   }
+  if (is_model_name(path) || is_model_name(fs::weakly_canonical(path, ignored).string()))
+    throw Error("'" + path + "' names a model, which no result may replace", "give the output another ending");
 }
 
-void Output::fail() const {
-  const std::string cause = std::strerror(errno);
-  throw WriteError(path_.empty() ? "the output" : "'" + path_ + "'", cause);
+bool is_written_by_appell(const std::string& path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
+  std::string start(marked_bytes, 0);
+  std::ifstream(path, std::ios::binary).read(start.data(), marked_bytes);
+  return std::ranges::any_of(marks, [&](std::string_view mark) { return start.find(mark) != std::string::npos; });
 }
 
-/// Beside the file; or where the file may be written but not its folder, among the temporary files.
-void Output::open_draft() {
-  std::error_code ignored;
-  const bool beside = ::access(file_.parent_path().c_str(), W_OK) == 0;
-  std::string name = (beside ? file_.parent_path() : fs::temp_directory_path(ignored)) /
-                     (file_.filename().string().substr(0, 200) + ".XXXXXX.part");
-  descriptor_ = ::mkstemps(name.data(), 5);
-  if (descriptor_ < 0) fail();
-  draft_ = name;
-  if (beside) ::fchmod(descriptor_, permissions_for(file_));
+void spare_foreign(const std::string& path) {
+  if (std::error_code ignored; fs::exists(fs::symlink_status(path, ignored)) && !is_written_by_appell(path))
+    throw Error("'" + path + "' would be replaced, and Appell did not write it",
+                "move it, or name the output otherwise");
 }
 
-void Output::stage(const std::string& text) {
-  if (descriptor_ < 0 && is_file()) open_draft();
-  if (descriptor_ < 0) descriptor_ = path_.empty() ? STDOUT_FILENO : ::open(path_.c_str(), O_WRONLY | O_APPEND);
-  if (descriptor_ < 0 || !write_all(descriptor_, text)) fail();
+void write_together(const std::vector<ExportedFile>& files) {
+  std::deque<Output> outputs;
+  for (const ExportedFile& file : files) outputs.emplace_back(file.name).stage(file.content);
+  for (Output& output : outputs) output.flush();
+  for (Output& output : outputs) output.commit();
 }
 
-void Output::append(const std::string& lines) {
-  if (descriptor_ < 0 && is_file()) {
-    descriptor_ = ::open(file_.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
-    if (descriptor_ >= 0) draft_ = file_;
-  }
-  stage(lines);
+std::optional<std::string> keep_unfinished(Output& output, bool has_rows) {
+  if (output.replaces_content()) return has_rows ? output.commit_beside(partial_suffix) : "";
+  output.commit();
+  return std::nullopt;
 }
 
-/// For a file that cannot be replaced, such as one that is mounted. Its room is claimed before a byte of it changes.
-void Output::copy_draft() {
-  std::error_code ignored;
-  const auto size = static_cast<off_t>(fs::file_size(draft_, ignored)),
-             old_size = static_cast<off_t>(fs::file_size(file_, ignored));
-  descriptor_ = ::open(file_.c_str(), O_WRONLY);
-  if (descriptor_ < 0) fail();
-  if (const int cause = size > 0 ? ::posix_fallocate(descriptor_, 0, size) : 0; cause != 0) {
-    std::ignore = ::ftruncate(descriptor_, old_size);
-    errno = cause;
-    fail();
-  }
-  const int from = ::open(draft_.c_str(), O_RDONLY);
-  std::array<char, 1 << 16> block{};
-  ssize_t count = 0;
-  do {
-    count = ::read(from, block.data(), block.size());
-  } while (count > 0 && write_all(descriptor_, {block.data(), static_cast<std::size_t>(count)}));
-  ::close(from);
-  if (count != 0 || ::ftruncate(descriptor_, size) != 0) fail();
+int tell_stopped(const std::string& when, const std::string& rows, const std::optional<std::string>& beside) {
+  fmt::print(stderr, "note: stopped{}; {}\n", when, whereabouts(rows, beside));
+  return 128 + interruption();
 }
 
-void Output::commit() {
-  if (draft_.empty()) return;
-  // Some file systems tell of a full disk only now.
-  const bool replaces = draft_ != file_ && ::access(file_.c_str(), F_OK) == 0;
-  if (replaces && ::fdatasync(descriptor_) != 0 && errno != EINVAL) fail();
-  if (::close(std::exchange(descriptor_, -1)) != 0) fail();
-  if (::rename(draft_.c_str(), file_.c_str()) == 0) return draft_.clear();
-  if (!replaces) fail();
-  copy_draft();
+void tell_failed(const std::string& rows, const std::optional<std::string>& beside) {
+  if (beside && !beside->empty()) fmt::print(stderr, "note: {}\n", whereabouts(rows, beside));
 }
 
 void prepare_streams() {
-  std::ignore = std::signal(SIGPIPE, SIG_DFL);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   // Else the result's file could take the number of a stream that was closed, and get the notes too.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {

@@ -1,55 +1,39 @@
+// Which files a result may replace, and where the rows of an unfinished run go.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "appell/error.h"
+#include "appell/export.h"
+#include "system/output.h"
 
 namespace appell::cli {
 
-/// The result could not be written, so none of it is kept.
-class WriteError : public Error {
- public:
-  WriteError(const std::string& what, const std::string& cause)
-      : Error("cannot write " + what + ": " + cause, "free some space, or write elsewhere", Kind::computation) {}
-};
+using system::Output;
 
-/// Standard output, a device, or a file. A file gets all of the result or stays as it was: the result grows in a
-/// draft, which `commit` puts in its place and the destructor otherwise removes.
-class Output {
- public:
-  /// Throws if the file could not be written, or is the model itself.
-  Output(std::string path, const std::string& model);
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  ~Output();
+/// Throws if the path leads to one of the inputs, or has the ending of a model.
+void spare_inputs(const std::string& path, const std::vector<std::string>& inputs);
 
-  /// Throws if the file is one of these, which the command reads.
-  void spare(const std::vector<std::string>& inputs) const;
-  [[nodiscard]] bool is_file() const { return !file_.empty(); }
+/// Whether the file starts as the code, the pages and the meshes that Appell writes do.
+bool is_written_by_appell(const std::string& path);
+/// For a path that the user did not name. Throws if something is there that Appell did not write.
+void spare_foreign(const std::string& path);
 
-  /// Adds to the draft.
-  void stage(const std::string& text);
-  /// The same; but a new file is its own draft, so that its rows can be watched as they come.
-  void append(const std::string& lines);
-  void commit();
-  void write_whole(const std::string& text) {
-    stage(text);
-    commit();
-  }
+/// All of these files, each under its name, or none of them.
+void write_together(const std::vector<ExportedFile>& files);
 
- private:
-  [[noreturn]] void fail() const;
-  void open_draft();
-  void copy_draft();
+/// What the name of an unfinished result has before its ending.
+constexpr const char* partial_suffix = "partial";
 
-  std::string path_;
-  std::filesystem::path file_, draft_;  // `file_` is where the links lead, and is empty for a stream
-  int descriptor_ = -1;
-};
+/// Commits the rows of a run that did not reach its end, but never in the place of an earlier result. Returns the path
+/// that they have instead, which is empty if there were no rows to keep; or nothing, if there was no earlier result.
+std::optional<std::string> keep_unfinished(Output& output, bool has_rows);
+/// Says that a run was stopped, `when` it was, and where its rows are. Returns the exit status.
+int tell_stopped(const std::string& when, const std::string& rows, const std::optional<std::string>& beside);
+/// Says where the rows of a run that failed are, unless they are where they were asked for.
+void tell_failed(const std::string& rows, const std::optional<std::string>& beside);
 
-/// Makes a closed pipe end the program quietly, and a limit on a file's size an error like a full disk.
+/// Makes a limit on a file's size an error like a full disk, and keeps the numbers of closed streams from reuse.
 void prepare_streams();
 
 }  // namespace appell::cli

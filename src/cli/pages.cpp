@@ -1,49 +1,15 @@
 #include "cli/pages.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <unistd.h>
 
-#include <array>
-#include <chrono>
 #include <filesystem>
 
 #include "appell/page.h"
-#include "cli/interruption.h"
+#include "cli/progress.h"
+#include "system/process.h"
 
 namespace appell::cli {
 namespace {
-
-/// Shows on a terminal how far the work is, and says whether it should go on.
-class Progress {
- public:
-  Progress() { catch_interruptions(); }
-
-  bool operator()(double share) {
-    if (const auto now = std::chrono::steady_clock::now(); now > next_ && isatty(STDERR_FILENO) != 0) {
-      next_ = now + std::chrono::milliseconds(200);
-      fmt::print(stderr, "\x1b[K{:.0f}%\r", 100 * share);
-    }
-    return interruption() == 0;
-  }
-
- private:
-  std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(400);
-};
-
-/// By the desktop's own choice of browser. It runs no shell, and does not wait.
-void open_in_browser(const std::string& path) {
-  std::string file = std::filesystem::absolute(path).string(), opener = "xdg-open";
-  std::array<char*, 3> words = {opener.data(), file.data(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  if (posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ) != 0)
-    fmt::print(stderr, "note: there is no xdg-open to start a browser; the page is {}\n", file);
-  posix_spawn_file_actions_destroy(&actions);
-}
 
 RunPage made(Model& model, const Arguments& arguments) {
   const LinearizeOptions linearize{arguments.at_equilibrium, arguments.simulate.numeric};
@@ -57,28 +23,34 @@ RunPage made(Model& model, const Arguments& arguments) {
             {}};
   }
   Progress progress;
-  if (arguments.command == "sweep") {
-    SweepOptions options = arguments.sweep;
-    options.proceed = [&](std::int64_t done, std::int64_t total) {
-      return progress(static_cast<double>(done) / static_cast<double>(total));
-    };
-    return {sweep_page(model, model.sweep(options)), {}, {}};
-  }
   SimulateOptions options = arguments.simulate;
   options.proceed = [&](double t) { return progress(t / options.until); };
-  return simulation_page(model, options);
+  RunPage page = simulation_page(model, options);
+  progress.clear();
+  return page;
 }
 
 }  // namespace
 
 int run_page(Model& model, const Arguments& arguments, Output& output) {
   const RunPage page = made(model, arguments);
-  output.write_whole(page.html);
-  if (arguments.open) open_in_browser(arguments.output);
-  if (page.failure) throw Error(*page.failure);
-  if (interruption() == 0) return 0;
-  fmt::print(stderr, "note: stopped; the page has the rows so far\n");
-  return 128 + interruption();
+  output.stage(page.html);
+  std::optional<std::string> beside;
+  if (page.failure || !page.summary.finished) {
+    beside = keep_unfinished(output, true);
+  } else {
+    output.commit();
+  }
+  if (arguments.open) open_in_browser(beside.value_or(arguments.output));
+  if (!page.failure) return page.summary.finished ? 0 : tell_stopped("", "the rows", beside);
+  tell_failed("the rows", beside);
+  throw Error(*page.failure);
+}
+
+void open_in_browser(const std::string& path) {
+  const std::string file = std::filesystem::absolute(path).string();
+  if (!system::spawn({"xdg-open", file}))
+    fmt::print(stderr, "note: there is no xdg-open to start a browser; the page is {}\n", file);
 }
 
 }  // namespace appell::cli

@@ -1,18 +1,12 @@
 #include "cli/run.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <chrono>
-#include <utility>
 
 #include "cli/collection.h"
-#include "cli/interruption.h"
+#include "cli/row_stream.h"
 
 namespace appell::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// A mesh's rows are slow to write, and one step may have many: so they do not wait for the run to ask.
 struct Interrupted {};
@@ -21,6 +15,7 @@ class Recorder {
  public:
   Recorder(const Arguments& arguments, Output& output)
       : output_(output),
+        stream_(output),
         json_(arguments.format == "json"),
         csv_(arguments.format == "csv"),
         until_(arguments.simulate.until) {
@@ -39,39 +34,30 @@ class Recorder {
   void header(const std::vector<std::string>& names) {
     table_.names = names;
     table_.columns.resize(names.size());
-    if (csv_) pending_ = csv_header(names);
-    catch_interruptions();
+    if (csv_) stream_.add(csv_header(names));
   }
 
   void row(std::span<const double> values) {
     ++rows_;
     last_row_ = values[0];
     for (std::size_t i = 0; json_ && i < values.size(); ++i) table_.columns[i].push_back(values[i]);
-    if (csv_) pending_ += csv_row(values);
-    if (pending_.size() > 1 << 16) flush();
+    if (csv_) stream_.add(csv_row(values));
   }
 
   bool proceed(double t) {
     reached_ = t;
-    if (const Clock::time_point now = Clock::now(); now > next_tick_) {
-      next_tick_ = now + std::chrono::milliseconds(200);
-      flush();
-      shown_ = isatty(STDERR_FILENO) != 0;
-      if (shown_) fmt::print(stderr, "t = {:.6g} of {:g} ({:.0f}%)", t, until_, 100 * t / until_);
-    }
-    return interruption() == 0;
+    return stream_.progress(t / until_);
   }
 
   void finish() {
-    flush();
-    if (json_ && rows_ > 0) output_.stage(to_json(table_));
+    stage();
     output_.commit();
     if (collection_) collection_->finish();
   }
 
-  [[nodiscard]] std::string kept() const {
-    return fmt::format("note: stopped at t = {:.6g}; the {} rows so far are kept\n", reached_, rows_);
-  }
+  /// Returns the exit status.
+  int stop() { return tell_stopped(fmt::format(" at t = {:.6g}", reached_), rows(), keep()); }
+  void fail() { tell_failed(rows(), keep()); }
 
   void tell_stops(const std::vector<std::string>& events) const {
     for (const std::string& event : events) {
@@ -82,19 +68,28 @@ class Recorder {
   }
 
  private:
-  void flush() {
-    if (std::exchange(shown_, false)) fmt::print(stderr, "\r\x1b[K");
-    if (!pending_.empty()) output_.append(std::exchange(pending_, {}));
+  void stage() {
+    stream_.flush();
+    if (json_ && rows_ > 0) output_.stage(to_json(table_));
   }
 
+  std::optional<std::string> keep() {
+    stage();
+    if (!collection_) return keep_unfinished(output_, rows_ > 0);
+    if (output_.replaces_content()) return collection_->finish_beside();
+    collection_->finish();
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::string rows() const { return fmt::format("the {} rows", rows_); }
+
   Output& output_;
+  RowStream stream_;
   std::optional<Collection> collection_;
-  bool json_, csv_, shown_ = false;
+  bool json_, csv_;
   double until_, reached_ = 0, last_row_ = 0;
   long rows_ = 0;
   Trajectory table_;
-  std::string pending_;
-  Clock::time_point next_tick_ = Clock::now() + std::chrono::milliseconds(400);
 };
 
 }  // namespace
@@ -111,17 +106,16 @@ int run_simulation(Model& model, const Arguments& arguments, Output& output) {
                              recorder.scenes());
   } catch (const Interrupted&) {
     summary.finished = false;
-  } catch (const WriteError&) {
+  } catch (const system::WriteError&) {
     throw;
   } catch (const std::exception&) {
-    recorder.finish();
+    recorder.fail();
     throw;
   }
+  if (!summary.finished) return recorder.stop();
   recorder.finish();
   recorder.tell_stops(summary.stopped_by);
-  if (summary.finished) return 0;
-  fmt::print(stderr, "{}", recorder.kept());
-  return 128 + interruption();
+  return 0;
 }
 
 }  // namespace appell::cli

@@ -1,8 +1,11 @@
 #include "export/fmu.h"
 
-#include <fmt/core.h>
-#include <tinyxml2.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <xxhash.h>
+
+#include <pugixml.hpp>
+#include <sstream>
 
 #include "export/package.h"
 #include "export/targets.h"
@@ -24,7 +27,10 @@ using Attributes = std::vector<std::pair<const char*, std::string>>;
 class Description {
  public:
   Description(const Plan& plan, const std::string& name, const std::string& guid) : plan_(plan) {
-    xml_.PushDeclaration(R"(xml version="1.0" encoding="UTF-8")");
+    pugi::xml_node declaration = document_.append_child(pugi::node_declaration);
+    declaration.append_attribute("version") = "1.0";
+    declaration.append_attribute("encoding") = "UTF-8";
+    document_.append_child(pugi::node_comment).set_value(" A Functional Mock-up Unit of a model, written by Appell. ");
     open("fmiModelDescription", {{"fmiVersion", "2.0"},
                                  {"modelName", name},
                                  {"guid", guid},
@@ -36,24 +42,30 @@ class Description {
     open("LogCategories", {});
     for (const char* category : {"logEvents", "logStatusDiscard", "logStatusError"})
       leaf("Category", {{"name", category}});
-    xml_.CloseElement();
+    close();
     leaf("DefaultExperiment", {{"startTime", "0"}, {"tolerance", "1e-8"}});
     add_variables();
     add_structure();
-    xml_.CloseElement();
+    close();
   }
 
-  [[nodiscard]] std::string text() const { return xml_.CStr(); }
+  [[nodiscard]] std::string text() const {
+    std::ostringstream text;
+    document_.save(text, "  ");
+    return text.str();
+  }
 
  private:
   void open(const char* element, const Attributes& attributes) {
-    xml_.OpenElement(element);
-    for (const auto& [key, value] : attributes) xml_.PushAttribute(key, value.c_str());
+    current_ = current_.append_child(element);
+    for (const auto& [key, value] : attributes) current_.append_attribute(key) = value.c_str();
   }
+
+  void close() { current_ = current_.parent(); }
 
   void leaf(const char* element, const Attributes& attributes) {
     open(element, attributes);
-    xml_.CloseElement();
+    close();
   }
 
   void add_interface(const char* element, const std::string& name, Attributes attributes) {
@@ -64,8 +76,8 @@ class Description {
     open(element, attributes);
     open("SourceFiles", {});
     leaf("File", {{"name", name + ".c"}});
-    xml_.CloseElement();
-    xml_.CloseElement();
+    close();
+    close();
   }
 
   void add_variables() {
@@ -76,7 +88,7 @@ class Description {
                               {"causality", causality},
                               {"variability", causality == "parameter" ? "fixed" : "continuous"}});
       leaf("Real", real);
-      xml_.CloseElement();
+      close();
     };
     open("ModelVariables", {});
     add("t", "independent", {});
@@ -90,7 +102,7 @@ class Description {
       add(plan_.inputs[i], "input", {{"start", literal(algebra::constant_value(starts[i]))}});
     for (int i = 0; i < isize(plan_.parameters); ++i)
       add(plan_.parameters[i], "parameter", {{"start", literal(plan_.defaults[i])}});
-    xml_.CloseElement();
+    close();
   }
 
   /// A state depends on no input, which spares an importer an algebraic loop. The rest may depend on everything.
@@ -105,37 +117,40 @@ class Description {
     for (int i = 2; i < rates; ++i)
       leaf("Unknown", {{"index", std::to_string(i)}, {"dependencies", std::to_string(i)}});
     list(outputs, end);
-    xml_.CloseElement();
+    close();
     open("Derivatives", {});
     list(rates, outputs);
-    xml_.CloseElement();
+    close();
     open("InitialUnknowns", {});
     list(2, end);
-    xml_.CloseElement();
-    xml_.CloseElement();
+    close();
+    close();
   }
 
   const Plan& plan_;
-  tinyxml2::XMLPrinter xml_;
+  pugi::xml_document document_;
+  pugi::xml_node current_ = document_.root();
 };
 
 }  // namespace
 
-std::string to_fmu(const Plan& plan, const std::string& name, const model::Notify& notify) {
+std::string to_fmu(const Plan& plan, const std::string& name, const text::Notify& notify) {
   if (plan.states.empty())
     throw Error("the model has no state, so an FMU would have nothing to integrate", "declare a coordinate");
   const CCode code = to_c(plan, name);
   const std::string guid = fmt::format("{:016x}", XXH64(code.source.data(), code.source.size(), 0));
-  std::string breaches;
-  for (const std::string& what : plan.bounded) breaches += fmt::format(R"("{} is out of its range", )", what);
+  std::string clock_knots;
+  for (const std::vector<double>& knots : plan.clock_knots)
+    clock_knots += fmt::format("(const double[]){{{},\n    {:.17e}}}, ", knots.size(), fmt::join(knots, ",\n    "));
   const std::string source =
       filled(fmt::format("{}{}{}", embedded::fmu_unit(), embedded::fmu_step(), embedded::fmu_interface()),
              {{"name", name},
               {"guid", guid},
               {"header", code.header},
               {"source", code.source},
-              {"breaches", breaches},
-              {"bound_count", std::to_string(plan.bounded.size())},
+              {"clock_knots", clock_knots},
+              {"clock_count", std::to_string(plan.clock_knots.size())},
+              {"branches_in_time", plan.branches_in_time ? "1" : "0"},
               {"switch_count", std::to_string(plan.switches)},
               {"line_count", std::to_string(plan.lines)},
               {"table_count", std::to_string(plan.tables)}});

@@ -7,6 +7,6 @@ namespace appell::exporting {
 
 /// The bytes of the archive, from a plan made for an FMU. `name` is an identifier. Without a C compiler it holds the
 /// source alone, and says so.
-std::string to_fmu(const Plan& plan, const std::string& name, const model::Notify& notify);
+std::string to_fmu(const Plan& plan, const std::string& name, const text::Notify& notify);
 
 }  // namespace appell::exporting

@@ -1,15 +1,10 @@
 #include "export/package.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <minizip/zip.h>
-#include <spawn.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -17,6 +12,8 @@
 #include <sstream>
 
 #include "appell/error.h"
+#include "system/draft.h"
+#include "system/held_signals.h"
 
 namespace appell::exporting {
 namespace {
@@ -28,50 +25,28 @@ using Words = std::vector<std::string>;
   throw Error("the FMU's temporary files could not be written", "set TMPDIR to a folder that has room");
 }
 
-/// A folder of its own, for as long as this lives.
+/// A folder of its own, for as long as this lives. A signal that would end the process waits until it is gone.
 class Scratch {
  public:
-  Scratch() {
-    std::error_code failure;
-    path_ = (fs::temp_directory_path(failure) / "appell-XXXXXX").string();
-    if (failure || mkdtemp(path_.data()) == nullptr) throw_unwritable();
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
+  Scratch() try : folder_(fs::temp_directory_path() / "fmu", system::Draft::Kind::folder, fs::perms::owner_all) {
+  } catch (const std::system_error&) {
+    throw_unwritable();
   }
 
-  std::string operator/(const std::string& name) const { return path_ + "/" + name; }
+  std::string operator/(const std::string& name) const { return folder_.path() / name; }
+
+  /// Whether the program succeeded, or nothing if it could not be started. What it prints goes to the file `log`.
+  [[nodiscard]] std::optional<bool> run(const Words& words) const { return signals_.run(words, *this / "log"); }
 
  private:
-  std::string path_;
+  system::HeldSignals signals_;  // first, so that it outlives the folder
+  system::Draft folder_;
 };
 
 std::string read(const std::string& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();
   return text.str();
-}
-
-/// Whether the program succeeded, or nothing if it could not be started. What it prints goes to the log.
-std::optional<bool> run(Words words, const std::string& log) {
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) return std::nullopt;
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
 }
 
 std::vector<Words> compilers() {
@@ -94,8 +69,8 @@ std::optional<std::string> compiled(const Files& sources) {
     if (std::none_of(words.begin(), words.end(), [](const std::string& word) { return word.starts_with("-O"); }))
       words.emplace_back(sources[0].second.size() < 300'000 ? "-O1" : "-O0");
     words.insert(words.end(),
-                 {"-std=c99", "-shared", "-fPIC", "-o", folder / "unit.so", folder / sources[0].first, "-lm"});
-    const std::optional<bool> succeeded = run(words, folder / "log");
+                 {"-std=c99", "-pipe", "-shared", "-fPIC", "-o", folder / "unit.so", folder / sources[0].first, "-lm"});
+    const std::optional<bool> succeeded = folder.run(words);
     if (!succeeded) continue;
     std::string library = read(folder / "unit.so");
     if (*succeeded && !library.empty()) return library;
@@ -136,11 +111,12 @@ std::string zipped(const Files& files) {
   const auto info = dated<zip_fileinfo>();
   bool written = true;
   for (const auto& [name, content] : files) {
-    written =
-        written &&
-        zipOpenNewFileInZip(archive, name.c_str(), &info, nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED, 6) == ZIP_OK &&
-        zipWriteInFileInZip(archive, content.data(), static_cast<unsigned>(content.size())) == ZIP_OK &&
-        zipCloseFileInZip(archive) == ZIP_OK;
+    const int level = name == files[0].first ? Z_NO_COMPRESSION : Z_DEFAULT_COMPRESSION;
+    written = written &&
+              zipOpenNewFileInZip(archive, name.c_str(), &info, nullptr, 0, nullptr, 0, nullptr, Z_DEFLATED, level) ==
+                  ZIP_OK &&
+              zipWriteInFileInZip(archive, content.data(), static_cast<unsigned>(content.size())) == ZIP_OK &&
+              zipCloseFileInZip(archive) == ZIP_OK;
   }
   if (zipClose(archive, nullptr) != ZIP_OK || !written) throw_unwritable();
   return read(path);

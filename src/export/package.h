@@ -14,7 +14,7 @@ using Files = std::vector<std::pair<std::string, std::string>>;  ///< paths and 
 std::optional<std::string> compiled(const Files& sources);
 /// Where an FMU keeps the library for this platform.
 std::string binary_path(const std::string& name);
-/// The same files always give the same bytes.
+/// The same files always give the same bytes. The first file stays legible, so that its banner opens the archive.
 std::string zipped(const Files& files);
 
 }  // namespace appell::exporting

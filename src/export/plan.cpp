@@ -7,8 +7,10 @@
 #include <set>
 
 #include "algebra/table.h"
-#include "mechanics/board.h"
+#include "export/ranges.h"
 #include "mechanics/servo.h"
+#include "mechanics/worked_steps.h"
+#include "runtime/stabilization.h"
 
 namespace appell::exporting {
 namespace {
@@ -18,19 +20,20 @@ using mechanics::System;
 using model::Role;
 
 /// The independent rows at the state that has most of them. The rows and their sides are divided by their natural
-/// sizes.
-std::vector<int> scale_rows(ExprMatrix& rows, Exprs& sides, const Exprs& variables, const std::vector<Values>& states) {
-  const solve::Scaling scaling(rows, variables, states[0]);
+/// sizes, and `units` gets those of the variables.
+std::vector<int> scale_rows(ExprMatrix& rows, Exprs& sides, const Exprs& variables, const std::vector<Values>& states,
+                            Exprs& units) {
+  const runtime::Scaling scaling(rows, variables, states[0]);
+  for (const double unit : scaling.units) units.push_back(pow(2, std::ilogb(unit)));
   std::vector<int> best;
   for (const Values& state : states) {
     Evaluator value(state);
-    solve::Matrix scaled;
-    scaled.resize(isize(rows), isize(variables));
-    for (int i = 0; i < scaled.rows; ++i) {
-      std::transform(rows[i].begin(), rows[i].end(), scaled[i], std::ref(value));
-      scaling.scale(i, scaled[i], scaled[i]);
+    numerics::Matrix scaled = numerics::Matrix::Zero(isize(rows), isize(variables));
+    for (int i = 0; i < scaled.rows(); ++i) {
+      std::transform(rows[i].begin(), rows[i].end(), scaled.row(i).data(), std::ref(value));
+      scaling.scale(i, scaled.row(i).data(), scaled.row(i).data());
     }
-    solve::RowSpace space;
+    numerics::RowSpace space;
     space.factor(scaled);
     if (space.rank() <= isize(best)) continue;
     best.resize(space.rank());
@@ -44,6 +47,20 @@ std::vector<int> scale_rows(ExprMatrix& rows, Exprs& sides, const Exprs& variabl
   return best;
 }
 
+/// Whether scaled rows show their rank plainly with the variables in the model's own units, in which the nearest state
+/// is then sought.
+bool keeps_rank_as_it_is(const ExprMatrix& rows, int rank, const std::vector<Values>& states) {
+  constexpr double plain_pivot = 1e-8;  // of a row's natural size
+  return std::ranges::any_of(states, [&](const Values& state) {
+    Evaluator value(state);
+    numerics::Matrix numbers = numerics::Matrix::Zero(isize(rows), isize(rows[0]));
+    for (int i = 0; i < isize(rows); ++i) std::ranges::transform(rows[i], numbers.row(i).data(), std::ref(value));
+    numerics::RowSpace space;
+    space.factor(numbers);
+    return space.rank(plain_pivot) >= rank;
+  });
+}
+
 /// The number of the piece that x is in, rising evenly from knot to knot.
 Expr piece_of(const Table& table, Expr x) {
   std::vector<double> numbers(table.knots.size());
@@ -55,7 +72,7 @@ Expr piece_of(const Table& table, Expr x) {
 
 class Planner {
  public:
-  Planner(System& system, solve::Machine& machine, const std::vector<Values>& states)
+  Planner(System& system, runtime::Machine& machine, const std::vector<Values>& states)
       : system_(system),
         model_(system.model),
         machine_(machine),
@@ -63,12 +80,12 @@ class Planner {
         residual_(make_residual(system, nullptr, machine.residual.solved.has_value())),
         followers_(mechanics::follower_inputs(system)) {}
 
-  Plan run(const Request& request, const model::Notify& notify) {
+  Plan run(const Request& request, const text::Notify& notify) {
     plan_.states = mechanics::names_of(residual_.state);
     plan_.start = machine_.start;
     take_parameters(request.is_fixed);
     take_inputs(request.for_fmu);
-    const Exprs G = take_system();
+    const Exprs G = take_system(request.scales_unknowns);
     Exprs dy, dz, du;
     for (const auto& [changes, symbols] :
          {std::pair<Exprs*, const Exprs*>(&dy, &residual_.state), {&dz, &z_}, {&du, &u_}})
@@ -80,7 +97,9 @@ class Planner {
     append(moving, z_);
     append(moving, u_);
     Derivative change(moving, Exprs(plan_.values.end() - isize(moving), plan_.values.end()));
-    const Exprs rates = prepared(residual_.rates);
+    Exprs rates = prepared(residual_.rates);
+    const Exprs pull = prepared(runtime::stabilization(residual_, model_.time, states_[0]));
+    for (int i = 0; i < isize(rates) && !request.for_fmu; ++i) rates[i] += pull[i];
     add("rates", rates);
     add("inputs", input_values_);
     add("system_change", each(change, G));
@@ -89,9 +108,13 @@ class Planner {
     const Exprs outputs = take_outputs(notify), events = take_events();
     if (request.for_fmu) {
       add("outputs_change", each(change, outputs));
-      add("margins", margins());
+      add("pull", pull);
+      add("pull_change", each(change, pull));
       add("gaps", gaps(events, {G, rates, events}));
+      add("clocks", clocks_);
+      plan_.branches_in_time = branches_in_time();
     }
+    add("margins", margins(request));
     add("constraints", levels(plan_.constraint_levels, false));
     add("guess", guess());
     add("assembly", levels(plan_.assembly_levels, true));
@@ -123,24 +146,28 @@ class Planner {
   void take_inputs(bool as_extras) {
     const Exprs served = mechanics::servo_inputs(model_);
     std::map<Expr, Expr> values;
-    for (const model::Variable& each : model_.inputs) {
+    std::map<int, std::pair<Expr, Expr>> taken;  // the symbol and its value, in the order of declaration
+    for (const int index : model_.input_order) {
+      const model::Variable& each = model_.inputs[index];
       if (std::count(served.begin(), served.end(), each.symbol) > 0 || followers_(each.symbol) != each.symbol) continue;
       const Expr own = prepared({each.value.value_or(0)})[0];
       if (as_extras && !is_constant(own)) {
-        u_.push_back(make_symbol(each.symbol.symbol().name + ".extra", Tier::input, Role::other));
-        input_values_.emplace_back(0);
-        replaced_[each.symbol] = own + u_.back();
+        taken[index] = {make_symbol(each.symbol.symbol().name + ".extra", Tier::input, Role::other), 0};
+        replaced_[each.symbol] = own + taken[index].first;
       } else {
-        u_.push_back(each.symbol);
-        input_values_.push_back(Rewriter(values)(own));
-        values[each.symbol] = input_values_.back();
+        taken[index] = {each.symbol, Rewriter(values)(own)};
+        values.insert(taken[index]);
       }
+    }
+    for (const auto& [index, input] : taken) {
+      u_.push_back(input.first);
+      input_values_.push_back(input.second);
     }
     plan_.inputs = mechanics::names_of(u_);
   }
 
   /// Returns G.
-  Exprs take_system() {
+  Exprs take_system(bool scaled) {
     const int n = isize(residual_.x), m = n - residual_.servos;
     if (residual_.solved) {
       for (int j = 0; j < n; ++j) solution_[residual_.x[j]] = residual_.solved->accelerations[j];
@@ -151,8 +178,8 @@ class Planner {
     append(z_, residual_.mu);
     for (const Expr symbol : z_) plan_.unknowns.push_back(machine_.program[symbol]);
     ExprMatrix A = residual_.A;
-    Exprs G = residual_.balance, constraints = residual_.constraints;
-    plan_.independent = scale_rows(A, constraints, {z_.begin(), z_.begin() + m}, states_);
+    Exprs G = residual_.balance, constraints = residual_.constraints, units;
+    plan_.independent = scale_rows(A, constraints, {z_.begin(), z_.begin() + m}, states_, units);
     append(G, constraints);
     ExprMatrix slopes = residual_.servos > 0 ? jacobian(G, z_) : residual_.H;
     for (int i = 0; i < isize(A) && residual_.servos == 0; ++i) {
@@ -160,13 +187,21 @@ class Planner {
       slopes.push_back(A[i]);
       slopes.back().resize(z_.size());
     }
+    for (int j = 0; j < m && scaled; ++j) {
+      // Each acceleration goes in its unit, and its balance, as a work, in the inverse.
+      solution_[z_[j]] = units[j] * z_[j];
+      plan_.unknowns[j] /= constant_value(units[j]);
+      G[j] = units[j] * G[j];
+      for (Expr& slope : slopes[j]) slope = units[j] * slope;
+      for (Exprs& row : slopes) row[j] = units[j] * row[j];
+    }
     plan_.multipliers = isize(A);
     plan_.rank = isize(plan_.independent);
     plan_.balances = m;
     plan_.nonlinear = residual_.nonlinear;
     plan_.least_norm = plan_.rank < plan_.multipliers && residual_.levels.size() == 2;
     Exprs results = G;
-    append(results, solve::flattened(slopes));
+    append(results, runtime::flattened(slopes));
     add("system", prepared(residual_.nonlinear ? results : each(zeroing(z_), results)));
     return prepared(G);
   }
@@ -178,9 +213,9 @@ class Planner {
   }
 
   /// Speeds and the servos' inputs too, since y and u do not hold them.
-  Exprs take_outputs(const model::Notify& notify) {
+  Exprs take_outputs(const text::Notify& notify) {
     Exprs results;
-    for (const solve::Reading& reading : solve::readings_of(system_, false)) {
+    for (const runtime::Reading& reading : runtime::readings_of(system_, false)) {
       const auto is_it = [&](const std::vector<std::string>& names) {
         return std::count(names.begin(), names.end(), reading.name) > 0;
       };
@@ -214,22 +249,62 @@ class Planner {
     return results;
   }
 
-  /// Of the masses and the model's bounds, those that parameters alone decide.
-  Exprs margins() {
+  [[nodiscard]] bool reads_parameters_alone(Expr e) const {
+    const Exprs read = symbols_of(e);
+    return std::all_of(read.begin(), read.end(),
+                       [&](Expr symbol) { return std::count(p_.begin(), p_.end(), symbol) > 0; });
+  }
+
+  /// Those that parameters alone decide. What the model itself has got past Appell stays allowed.
+  Exprs margins(const Request& request) {
     Exprs results;
-    const auto is_parameter = [&](Expr e) { return std::count(p_.begin(), p_.end(), e) > 0; };
-    const auto take = [&](Expr given, const std::string& what) {
-      const Expr margin = prepared({given})[0];
-      const Exprs read = symbols_of(margin);
-      if (read.empty() || !std::all_of(read.begin(), read.end(), is_parameter)) return;
-      if (std::count(results.begin(), results.end(), margin) > 0) return;
+    Evaluator value(states_[0]);
+    std::vector<Margin> all = margins_of(system_, states_[0]);
+    append(all, margins_of_orders(system_, states_));
+    Exprs rows;
+    for (const mechanics::Row& row : system_.rows) {
+      if (!row.f.is_zero()) rows.push_back(row.f);
+    }
+    for (const Expr p : symbols_of(plan_.rank < isize(rows) ? prepared(rows) : Exprs{}, tiers(Tier::parameter))) {
+      if (request.decides_rank(p.symbol().name, value(p))) all.push_back(margin_of_rank(p, value(p)));
+    }
+    for (const Margin& each : all) {
+      const Expr margin = prepared({each.value})[0];
+      if (is_constant(margin) || !reads_parameters_alone(margin) || !(value(margin) >= 0)) continue;
+      if (std::count(results.begin(), results.end(), margin) > 0) continue;
       results.push_back(margin);
-      plan_.bounded.push_back(what);
-    };
-    for (const model::Body& body : model_.bodies)
-      take(body.mass, fmt::format("the 'mass' of '{}'", model_.frames[body.frame].name));
-    for (const model::Bound& bound : model_.bounds) take(bound.margin, bound.what);
+      plan_.breaches.push_back(each.breach);
+    }
     return results;
+  }
+
+  bool branches_in_time() {
+    const mechanics::Level& level = residual_.levels[0];
+    const Exprs read = symbols_of(prepared(level.residuals)),
+                slopes_read = symbols_of(runtime::flattened(level.jacobian));
+    return std::count(read.begin(), read.end(), model_.time) > 0 &&
+           std::find_first_of(slopes_read.begin(), slopes_read.end(), level.variables.begin(), level.variables.end()) !=
+               slopes_read.end();
+  }
+
+  /// Notes a table whose argument is a + b t, so that the times of its rows are known ahead.
+  void take_clock(const Table& table, Expr argument) {
+    const Expr offset = zeroing({model_.time})(argument), slope = Derivative(model_.time)(argument);
+    if (slope.is_zero() || !reads_parameters_alone(offset) || !reads_parameters_alone(slope)) return;
+    append(clocks_, Exprs{offset, slope});
+    plan_.clock_knots.push_back(table.knots);
+  }
+
+  /// The unit takes gaps to be of about the size 1, so one that is tiny in the model's units is scaled up. A value that
+  /// assembly has found may be tiny by rounding alone, and tells nothing.
+  [[nodiscard]] Expr in_natural_size(Expr gap) const {
+    constexpr double tiny = 1e-6;
+    const double size = Evaluator([&](Expr symbol) {
+                          const bool stated =
+                              symbol == model_.time || reads_parameters_alone(symbol) || is_held(model_, symbol);
+                          return stated ? states_[0](symbol) : 1;
+                        }).magnitude(gap);
+    return size > 0 && size < tiny ? pow(2, -std::ilogb(size)) * gap : gap;
   }
 
   /// The events, and then what tells a step that the equations switch. A switch within an integrand is smoothed by it.
@@ -244,12 +319,15 @@ class Planner {
       const Table& table = *Lookup::of(e.node()).table;
       if (!read.emplace(&table, e.arg(0)).second) continue;
       switches.insert({e.arg(0) - real(table.knots.front()), real(table.knots.back()) - e.arg(0)});
+      take_clock(table, e.arg(0));
       (table.kind == Table::Kind::linear ? lines : splines).insert(piece_of(table, e.arg(0)));
     }
     plan_.switches = isize(switches);
     plan_.lines = isize(lines);
     plan_.tables = isize(lines) + isize(splines);
-    for (const std::set<Expr>* part : {&switches, &lines, &splines}) append(results, *part);
+    append(results, switches);
+    results = each([&](Expr gap) { return in_natural_size(gap); }, results);
+    for (const std::set<Expr>* part : {&lines, &splines}) append(results, *part);
     return results;
   }
 
@@ -268,10 +346,14 @@ class Planner {
         for (int j = 0; assembling && j < isize(row); ++j) row[j] = is_held(model_, level.variables[j]) ? 0 : row[j];
       }
       if (!level.residuals.empty()) {
-        const int rank = isize(scale_rows(level.jacobian, level.residuals, level.variables, states_));
+        Exprs units;
+        const int rank = isize(scale_rows(level.jacobian, level.residuals, level.variables, states_, units));
+        if (keeps_rank_as_it_is(level.jacobian, rank, states_)) units.assign(units.size(), 1);
         table.push_back({first, isize(level.variables), isize(level.residuals), rank, isize(results)});
         append(results, level.residuals);
-        append(results, solve::flattened(level.jacobian));
+        for (const Exprs& row : level.jacobian)
+          std::ranges::transform(row, units, std::back_inserter(results), std::multiplies<>());
+        append(results, units);
       }
       first += isize(level.variables);
     }
@@ -296,6 +378,7 @@ class Planner {
 
   /// Stated values that read parameters follow them. The rest start where assembly has put them.
   Exprs guess() {
+    constexpr double unmoved = 1e-14;  // the share of a guess that rounding alone may change
     Exprs results;
     for (const Expr symbol : residual_.state) {
       const auto [role, index, part] = symbol.symbol().tag;
@@ -304,8 +387,8 @@ class Planner {
                     : model_.starts.contains(symbol)      ? model_.starts.at(symbol).value
                                                           : 0})[0];
       const double assembled = plan_.start[results.size()];
-      const bool kept =
-          is_held(model_, symbol) || std::abs(Evaluator(states_[0])(stated) - assembled) <= 1e-14 * std::abs(assembled);
+      const bool kept = is_held(model_, symbol) ||
+                        std::abs(Evaluator(states_[0])(stated) - assembled) <= unmoved * std::abs(assembled);
       results.push_back(kept && !is_constant(stated) ? stated : real(assembled));
     }
     return results;
@@ -313,12 +396,12 @@ class Planner {
 
   System& system_;
   const model::Model& model_;
-  solve::Machine& machine_;
+  runtime::Machine& machine_;
   const std::vector<Values>& states_;
   mechanics::Residual residual_;
   Rewriter followers_;
   std::map<Expr, Expr> replaced_, solution_;
-  Exprs z_, p_, u_, input_values_;
+  Exprs z_, p_, u_, input_values_, clocks_;
   Plan plan_;
 };
 
@@ -328,8 +411,8 @@ const Exprs& Plan::stage(const std::string& name) const {
   return std::find_if(stages.begin(), stages.end(), [&](const auto& each) { return each.first == name; })->second;
 }
 
-Plan make_plan(System& system, solve::Machine& machine, const std::vector<Values>& states, const Request& request,
-               const model::Notify& notify) {
+Plan make_plan(System& system, runtime::Machine& machine, const std::vector<Values>& states, const Request& request,
+               const text::Notify& notify) {
   return Planner(system, machine, states).run(request, notify);
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "algebra/evaluate.h"
-#include "solve/machine.h"
+#include "runtime/machine.h"
 
 namespace appell::exporting {
 
@@ -14,7 +14,8 @@ using algebra::Expr;
 using algebra::Exprs;
 using algebra::isize;
 
-/// A stage's results hold, for each of its levels, the residuals and then their Jacobian by rows.
+/// A stage's results hold, for each of its levels, the residuals, their Jacobian by rows, and the units of the
+/// variables in which that is taken.
 struct Level {
   int first = 0, variables = 0;  ///< in y
   int rows = 0;
@@ -35,14 +36,18 @@ struct Plan {
   std::vector<Level> constraint_levels, assembly_levels;
 
   /// By name: `system` (G, then ∂G/∂z by rows), `rates`, `outputs`, `inputs`, `events`, the changes `system_change`,
-  /// `rates_change` and `inputs_change`, `constraints`, and for the initial state `guess` and `assembly`.
+  /// `rates_change` and `inputs_change`, `constraints`, for the initial state `guess` and `assembly`, and `margins`,
+  /// none of which a parameter may make negative. The rates pull back to the constraints (runtime/stabilization.h).
   std::vector<std::pair<std::string, Exprs>> stages;
+  std::vector<std::string> breaches;  ///< the message of each margin
 
-  /// An FMU has three more: `outputs_change`; `margins`, none of which a parameter may make negative; and `gaps`, the
-  /// events' conditions, the gaps of the switches, and the number of the piece at which each table is read.
+  /// An FMU's own integrator projects, so there that term of the rates is apart, as `pull` and `pull_change`. It also
+  /// has `outputs_change`; `gaps`, the events' conditions, the gaps of the switches, and the number of the piece at
+  /// which each table is read; and `clocks`, the a and b of each table that is read at a + b t.
   int switches = 0, tables = 0;
-  int lines = 0;                     ///< the linear tables, which come first
-  std::vector<std::string> bounded;  ///< what each margin is of
+  int lines = 0;                                 ///< the linear tables, which come first
+  std::vector<std::vector<double>> clock_knots;  ///< of each of those clocks
+  bool branches_in_time = false;  ///< whether time moves position constraints that may have several roots
 
   [[nodiscard]] const Exprs& stage(const std::string& name) const;
 };
@@ -52,11 +57,14 @@ struct Request {
   /// The standard holds an input that nobody sets at one number. So in an FMU, an input F with an expression is an
   /// output, that expression plus the input `F.extra`.
   bool for_fmu = false;
+  bool scales_unknowns = true;  ///< z is in natural sizes, since no caller sees it
+  /// Whether constraints that are redundant are less so if this parameter moves off this value.
+  std::function<bool(const std::string&, double)> decides_rank;
 };
 
 /// `system` keeps all parameters as symbols, and `machine` is the same model at its start. `states` satisfy the
 /// constraints, the first being that start.
-Plan make_plan(mechanics::System& system, solve::Machine& machine, const std::vector<algebra::Values>& states,
-               const Request& request, const model::Notify& notify);
+Plan make_plan(mechanics::System& system, runtime::Machine& machine, const std::vector<algebra::Values>& states,
+               const Request& request, const text::Notify& notify);
 
 }  // namespace appell::exporting

@@ -60,12 +60,24 @@ std::vector<std::pair<std::string, const Names*>> lists_of(const Plan& plan) {
 }
 
 /// A name holds letters, digits, spaces and `_.[]'-` alone, so only MATLAB's quote needs an escape.
+std::string quoted_list(const Names& names, const Dialect& dialect, char quote) {
+  Names quoted;
+  for (const std::string& name : names) {
+    std::string& text = quoted.emplace_back(1, quote);
+    for (const char letter : name) text.append(letter == quote ? 2 : 1, letter);
+    text += quote;
+  }
+  return joined(quoted, dialect);
+}
+
 Fields fields_of(const Plan& plan, const Dialect& dialect, const char* level_pattern, char quote) {
   Fields fields = {{"stages", write_stages(plan, dialect)},
                    {"start", joined(plan.start, dialect)},
                    {"unknowns", joined(plan.unknowns, dialect)},
                    {"defaults", joined(plan.defaults, dialect)},
                    {"unknown_count", std::to_string(plan.unknowns.size())},
+                   {"breaches", quoted_list(plan.breaches, dialect, quote)},
+                   {"bound_count", std::to_string(plan.breaches.size())},
                    {"multipliers", std::to_string(plan.multipliers)},
                    {"rank", std::to_string(plan.rank)},
                    {"balances", std::to_string(plan.balances)},
@@ -73,13 +85,7 @@ Fields fields_of(const Plan& plan, const Dialect& dialect, const char* level_pat
                    {"least_norm", plan.least_norm ? "1" : "0"},
                    {"independent", fmt::format("{}", fmt::join(plan.independent, ", "))}};
   for (const auto& [kind, names] : lists_of(plan)) {
-    Names quoted;
-    for (const std::string& name : *names) {
-      std::string& text = quoted.emplace_back(1, quote);
-      for (const char letter : name) text.append(letter == quote ? 2 : 1, letter);
-      text += quote;
-    }
-    fields[kind + "_names"] = joined(quoted, dialect);
+    fields[kind + "_names"] = quoted_list(*names, dialect, quote);
     fields[kind + "_count"] = std::to_string(names->size());
   }
   for (const auto& [key, levels] :
@@ -127,13 +133,32 @@ std::string enumerations(const Plan& plan, const std::string& prefix) {
   return text;
 }
 
+/// Whether the MATLAB export of some model calls a function of this name.
+bool is_called_in_matlab(const std::string& name) {
+  // What the stages call, and what the template calls without parentheses.
+  static const std::string others =
+      " sin cos tan atan atan2 sinh cosh tanh exp containers false Inf NaN nargin true varargin ";
+  if (others.find(" " + name + " ") != std::string::npos) return true;
+  for (const std::string_view numbered : {"table_", "integrand_"}) {
+    if (name.starts_with(numbered) && name.find_first_not_of("0123456789", numbered.size()) == std::string::npos)
+      return true;
+  }
+  if (name.starts_with("stage_")) return true;
+  const std::string_view code = embedded::matlab_function();
+  for (std::size_t at = code.find(name + "("); at != std::string_view::npos; at = code.find(name + "(", at + 1)) {
+    const char before = code[at - 1];
+    if (std::isalnum(static_cast<unsigned char>(before)) == 0 && before != '_' && before != '.') return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 CCode to_c(const Plan& plan, const std::string& name) {
   Fields fields = fields_of(plan, c, "{{{}}}, ", '"');
   // C has no empty array, so each list ends in one more entry.
   for (const char* key : {"state_names", "parameter_names", "input_names", "output_names", "event_names", "start",
-                          "unknowns", "defaults"})
+                          "unknowns", "defaults", "breaches"})
     fields[key] += fields[key].empty() ? "0" : ", 0";
   const int most = std::max({1, isize(plan.stage("constraints")), isize(plan.stage("assembly"))});
   fields.insert({{"name", name}, {"indices", enumerations(plan, name)}, {"level_size", std::to_string(most)}});
@@ -161,7 +186,8 @@ std::string identifier(const std::string& name) {
   static const std::string reserved =
       " and as assert async await break case catch class classdef continue def del do elif else elseif end except "
       "False "
-      "finally for from function global if import in is lambda math None nonlocal not numpy or otherwise parfor pass "
+      "finally for from function global if import in is lambda math mpmath None nonlocal not numpy or otherwise parfor "
+      "pass "
       "persistent raise return spmd stage switch sympy True try until while with yield ";
   const std::string text = in_ascii(name);
   const bool is_free = !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0 &&
@@ -170,13 +196,9 @@ std::string identifier(const std::string& name) {
 }
 
 std::string matlab_identifier(const std::string& name) {
-  std::string text = identifier(name);
-  const std::string_view code = embedded::matlab_function();
-  for (std::size_t at = code.find(text + "("); at != std::string_view::npos; at = code.find(text + "(", at + 1)) {
-    const char before = code[at - 1];
-    if (std::isalnum(static_cast<unsigned char>(before)) == 0 && before != '_' && before != '.') return "m_" + text;
-  }
-  return text;
+  constexpr std::size_t longest = 63;  // MATLAB's namelengthmax
+  const std::string text = identifier(name);
+  return (is_called_in_matlab(text) ? "m_" + text : text).substr(0, longest);
 }
 
 }  // namespace appell::exporting

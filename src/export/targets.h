@@ -16,7 +16,7 @@ std::string to_sympy(const Plan& plan);
 
 /// Of ASCII letters, digits and `_`, starting with a letter, and no keyword of the languages: `θ'` gives `u03b8_dot`.
 std::string identifier(const std::string& name);
-/// Nor is it a function that the MATLAB export calls, which a file of that name would hide.
+/// Nor is it a function that the MATLAB export calls, which a file of that name would hide, nor too long for MATLAB.
 std::string matlab_identifier(const std::string& name);
 
 }  // namespace appell::exporting

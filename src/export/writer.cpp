@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algebra/integrand.h"
 #include "algebra/table.h"
 
 namespace appell::exporting {
@@ -86,43 +87,11 @@ class Writer {
     return Text{literal(value), std::signbit(value) ? 0 : 2};
   }
 
-  /// The greatest parts of an integrand that do not read its variable.
-  static Exprs captured(const Node& integral) {
-    Memo<bool> varies;
-    Exprs found;
-    const Expr f = integral.args[3];
-    for (const Expr e : nodes_of({&f, 1})) {
-      const Node node = e.node();
-      bool reads = e == integral.args[0];
-      for (int i = 0; i < node.arity; ++i) reads = reads || varies[node.args[i]];
-      varies.set(e, reads);
-      for (int i = node.op == Op::integral ? 1 : 0; i < node.arity && reads; ++i) {
-        if (!varies[node.args[i]]) found.push_back(node.args[i]);
-      }
-    }
-    if (!varies[f]) found.push_back(f);
-    std::sort(found.begin(), found.end());
-    found.erase(std::unique(found.begin(), found.end()), found.end());
-    // What reads the variable of an integral within is worked out there, from the symbols that it needs.
-    const Exprs outer = symbols_of(f);
-    Exprs result;
-    for (const Expr e : found) {
-      const Exprs read = symbols_of(e);
-      const auto is_outer = [&](Expr s) { return std::count(outer.begin(), outer.end(), s) > 0; };
-      if (!std::all_of(read.begin(), read.end(), is_outer)) {
-        std::copy_if(read.begin(), read.end(), std::back_inserter(result), is_outer);
-      } else if (!read.empty()) {
-        result.push_back(e);
-      }
-    }
-    return result;
-  }
-
   static Exprs operands(const Node& node) {
     if (node.op == Op::table) return {node.args[0]};
     if (node.op != Op::integral) return {node.args.begin(), node.args.begin() + node.arity};
     Exprs all = {node.args[1], node.args[2]};
-    append(all, captured(node));
+    append(all, fixed_parts(node));
     return all;
   }
 
@@ -176,12 +145,15 @@ class Writer {
       }
       case Op::integral: {
         const std::string name = fmt::format("integrand_{}", ++integrands_);
-        Exprs arguments = {node.args[0]};
-        append(arguments, captured(node));
-        function(name, arguments, {node.args[3]});
-        const std::string ends = plain[0] + ", " + plain[1];
-        plain.erase(plain.begin());
-        return {fmt::format("quadrature({}, {}, {})", fill(dialect_.handle, name), ends,
+        const Expr s = node.args[0];
+        const Separated integrand(node);
+        // The ends stand in the list for the variable and a panel's half width, which quadrature writes there.
+        Exprs arguments = {s, half_width(s)};
+        append(arguments, integrand.symbols);
+        function(name, arguments, {integrand.f});
+        function(name + "_tests", arguments, resolution_tests(s, integrand.f));
+        return {fmt::format("quadrature({}, {}, {}, {}, {})", fill(dialect_.handle, name),
+                            fill(dialect_.handle, name + "_tests"), plain[0], plain[1],
                             fill(dialect_.list, fmt::format("{}", fmt::join(plain, ", "))))};
       }
       default: return {fmt::format("{}({})", helper_name(node.op), fmt::join(plain, ", "))};

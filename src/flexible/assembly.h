@@ -24,7 +24,7 @@ class Assembly {
   [[nodiscard]] Matrix completed(const Matrix& fields) const;
   /// K_σ of each field, as the half whose sum with its transpose is the whole.
   [[nodiscard]] std::vector<Sparse> initial_stress(const Matrix& fields,
-                                                   const std::shared_ptr<const Graph>& upper) const;
+                                                   const std::shared_ptr<const NodeAdjacency>& upper) const;
 
   const Mesh& mesh_;
   Material material_;

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
-#include <random>
+
+#include "appell/files.h"
+#include "system/output.h"
 
 namespace appell::flexible {
 namespace {
@@ -14,9 +15,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Raise it with any change to what a reduction computes, or to how it is stored.
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::size_t digest_size = 32;
 constexpr std::string_view extension = ".solid";
+constexpr fs::perms of_others = fs::perms::group_all | fs::perms::others_all;
 
 std::string digest(std::string_view bytes, std::string_view salt = {}) {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), XXH3_64bits(salt.data(), salt.size()));
@@ -30,15 +32,19 @@ concept OneOf = (std::same_as<std::remove_const_t<T>, Kinds> || ...);
 template <class Archive, class T>
 void members(Archive& archive, T& thing) {
   if constexpr (OneOf<T, ReducedSolid>) {
-    auto& [volume, com, moments, inertia, stiffnesses, faces, tractions, pressures, fields] = thing;
-    archive(volume, com, moments, inertia, stiffnesses, faces, tractions, pressures, fields);
-  } else if constexpr (OneOf<T, model::Fields, SolidTask>) {
+    auto& [volume, com, moments, inertia, stiffnesses, turns, truncation, faces, tractions, pressures, points, fields] =
+        thing;
+    archive(volume, com, moments, inertia, stiffnesses, turns, truncation, faces, tractions, pressures, points, fields);
+  } else if constexpr (OneOf<T, SolidTask>) {
+    auto& [poisson, root, modes, faces, tractions, pressures, points] = thing;
+    archive(poisson, root, modes, faces, tractions, pressures, points);
+  } else if constexpr (OneOf<T, model::Fields>) {
     auto& [a, b, c, d, e, f] = thing;
     archive(a, b, c, d, e, f);
   } else if constexpr (OneOf<T, Quadratic, Inertia, ReducedSolid::Pressure>) {
     auto& [a, b, c] = thing;
     archive(a, b, c);
-  } else if constexpr (OneOf<T, Cell, ReducedSolid::Face, ReducedSolid::Traction>) {
+  } else if constexpr (OneOf<T, Cell, Truncation, ReducedSolid::Face, ReducedSolid::Traction>) {
     auto& [a, b] = thing;
     archive(a, b);
   } else {
@@ -108,6 +114,20 @@ struct Decoder {
 
 fs::path file_of(const Cache& cache, const std::string& stem) { return cache.folder / (stem + std::string(extension)); }
 
+/// A reduction tells the shape of a part, so only its owner may read it. Returns whether the folder is now so.
+bool make_private(const Cache& cache) {
+  std::error_code failure, ignored;
+  const fs::file_status status = fs::status(cache.folder, failure);
+  if (!fs::is_directory(status)) return false;
+  if ((status.permissions() & of_others) == fs::perms::none) return true;
+  for (fs::directory_iterator file(cache.folder, failure), end; !failure && file != end; file.increment(failure)) {
+    if (file->path().extension() == extension)
+      fs::permissions(file->path(), of_others, fs::perm_options::remove, ignored);
+  }
+  fs::permissions(cache.folder, of_others, fs::perm_options::remove, failure);
+  return !failure;
+}
+
 void prune(const Cache& cache) {
   std::error_code failure, ignored;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
@@ -154,16 +174,19 @@ std::optional<Cache> Cache::of_user() {
 
 // A file is a checksum, which covers its key too, and then the reduction.
 std::optional<ReducedSolid> Cache::load(const std::string& key) const {
+  make_private(*this);
   const fs::path file = file_of(*this, key);
-  std::error_code failure;
-  const std::uintmax_t size = fs::file_size(file, failure);
-  if (failure || size < digest_size || size > max_bytes) return std::nullopt;
-  std::string bytes(size, 0);
-  std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  std::string bytes;
+  try {
+    bytes = read_from_disk({file.string(), "a reduction", max_bytes}).value_or("");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  if (bytes.size() < digest_size) return std::nullopt;
   const std::string_view stored = std::string_view(bytes).substr(digest_size);
   if (!bytes.starts_with(digest(stored, key))) return std::nullopt;
   std::optional<ReducedSolid> solid = decode_reduction(stored);
-  if (solid) fs::last_write_time(file, fs::file_time_type::clock::now(), failure);
+  if (std::error_code ignored; solid) fs::last_write_time(file, fs::file_time_type::clock::now(), ignored);
   return solid;
 }
 
@@ -173,13 +196,14 @@ void Cache::store(const std::string& key, const ReducedSolid& solid) const {
   if (digest_size + writer.bytes.size() > max_bytes) return;
   std::error_code failure;
   fs::create_directories(folder, failure);
-  // It has the extension, so that one left by a run that was killed is pruned in its turn.
-  const fs::path draft = file_of(*this, fmt::format("{}-{:08x}", key, std::random_device()()));
-  std::ofstream stream(draft, std::ios::binary);
-  stream << digest(writer.bytes, key) << writer.bytes;
-  stream.close();
-  if (stream) fs::rename(draft, file_of(*this, key), failure);
-  fs::remove(draft, failure);
+  if (!make_private(*this)) return;
+  try {
+    system::Output file(file_of(*this, key).string(), fs::perms::owner_read | fs::perms::owner_write);
+    file.stage(digest(writer.bytes, key));
+    file.write_whole(writer.bytes);
+  } catch (const Error&) {
+    return;  // the cache only ever saves time
+  }
   prune(*this);
 }
 

@@ -1,5 +1,5 @@
 // Reductions kept on disk, by a digest of all that goes into them. The cache only ever saves time: a file that is
-// damaged counts as missing, and one that cannot be written is skipped.
+// damaged counts as missing, and one that cannot be written is skipped. Only its owner may read it.
 #pragma once
 
 #include <filesystem>

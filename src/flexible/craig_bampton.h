@@ -1,5 +1,5 @@
-// Craig and Bampton's basis: six static shapes for each rigid face, and the slowest vibrations with the root and the
-// faces held. It is then mixed into the modes of the reduced body, held at its root alone.
+// The basis of Craig and Bampton (1968): six static shapes for each rigid face, and the slowest vibrations with the
+// root and the faces held. It is then mixed into the modes of the reduced body, held at its root alone.
 #pragma once
 
 #include "flexible/assembly.h"
@@ -13,8 +13,9 @@ using Progress = std::function<void(const std::string&)>;
 struct Basis {
   Matrix modes;  ///< Φ
   std::vector<double> masses, stiffnesses;
-  Matrix face_motions;  ///< six rows for each face: how each mode moves its centroid, and turns it
-  Matrix residuals;     ///< the static response to each load, less its part in the modes
+  Matrix face_motions;   ///< six rows for each face: how each mode moves its centroid, and turns it
+  Matrix residuals;      ///< the static response to each load, less its part in the modes
+  Matrix own_residuals;  ///< likewise to each mode's inertia
 };
 
 /// `centroids` are those of the task's faces.

@@ -8,13 +8,16 @@
 namespace appell::flexible {
 namespace {
 
+constexpr double straight_edge = 1e-9;  // how far off its middle an edge's node may be, as a share of the edge
+constexpr double flat_cell = 1e-12;     // a volume, as a share of the cube of the cell's size
+
 bool is_curved_tetrahedron(const Mesh& mesh, const Cell& cell) {
   for (int edge = 0; cell.kind == Cell::Kind::tet10 && edge < 6; ++edge) {
     const auto [a, b] = tetrahedron_edges[edge];
     const Point& middle = mesh.nodes[cell.nodes[4 + edge]];
     const Point first = difference(middle, mesh.nodes[cell.nodes[a]]),
                 second = difference(mesh.nodes[cell.nodes[b]], middle);
-    if (length(difference(first, second)) > 1e-9 * length(first)) return true;
+    if (length(difference(first, second)) > straight_edge * length(first)) return true;
   }
   return false;
 }
@@ -23,7 +26,7 @@ Mapping sound_mapping(const Mesh& mesh, int index, const Shape& shape) {
   const Cell& cell = mesh.cells[index];
   const Mapping map(mesh.nodes, cell, shape);
   const double size = std::max({length(map.tangents[0]), length(map.tangents[1]), length(map.tangents[2])});
-  const double least = 1e-12 * size * size * size;
+  const double least = flat_cell * size * size * size;
   if (map.determinant > least) return map;
   const bool inverted = map.determinant<-least, quadratic = std::ssize(cell.nodes)> corners_of(cell.kind);
   throw Error(
@@ -56,7 +59,7 @@ Element::Element(const Mesh& mesh, int cell)
 
 // With G_ij = ∫ ∂_i N_a ∂_j N_b, the block of a and b is λ G + μ Gᵀ + μ tr G.
 Matrix Element::stiffness(const Material& material) const {
-  Matrix K(3 * functions, 3 * functions);
+  Matrix K = Matrix::Zero(3 * functions, 3 * functions);
   for (int a = 0; a < functions; ++a) {
     for (int b = 0; b <= a; ++b) {
       std::array<Point, 3> G{};
@@ -66,7 +69,7 @@ Matrix Element::stiffness(const Material& material) const {
       const double trace = G[0][0] + G[1][1] + G[2][2];
       for (int i = 0; i < 3; ++i) {
         for (int j = 0; j < 3; ++j)
-          K[3 * a + i][3 * b + j] = K[3 * b + j][3 * a + i] =
+          K(3 * a + i, 3 * b + j) = K(3 * b + j, 3 * a + i) =
               material.lambda * G[i][j] + material.mu * (G[j][i] + (i == j ? trace : 0));
       }
     }
@@ -76,21 +79,21 @@ Matrix Element::stiffness(const Material& material) const {
 
 Matrix Element::stress(const Sample& sample, const Material& material, const Matrix& fields,
                        const std::vector<int>& places) const {
-  const int count = fields.columns;
-  Matrix result(6, count);
+  const int count = fields.cols();
+  Matrix result = Matrix::Zero(6, count);
   for (int a = 0; a < functions; ++a) {
     const Point& g = sample.gradients[a];
     for (int i = 0; i < 3; ++i) {
       const int next = (i + 1) % 3, last = (i + 2) % 3;
-      const double* u = fields[3 * places[a] + i];
-      add_to(result[i], g[i], u, count);
-      add_to(result[3 + i], material.mu * g[next], u, count);
-      add_to(result[3 + last], material.mu * g[last], u, count);
+      const auto u = fields.row(3 * places[a] + i);
+      result.row(i) += g[i] * u;
+      result.row(3 + i) += material.mu * g[next] * u;
+      result.row(3 + last) += material.mu * g[last] * u;
     }
   }
   for (int k = 0; k < count; ++k) {
-    const double swelling = result[0][k] + result[1][k] + result[2][k];
-    for (int i = 0; i < 3; ++i) result[i][k] = material.lambda * swelling + 2 * material.mu * result[i][k];
+    const double swelling = result(0, k) + result(1, k) + result(2, k);
+    for (int i = 0; i < 3; ++i) result(i, k) = material.lambda * swelling + 2 * material.mu * result(i, k);
   }
   return result;
 }
@@ -98,11 +101,12 @@ Matrix Element::stress(const Sample& sample, const Material& material, const Mat
 Matrix cell_mass(const Mesh& mesh, int cell) {
   const Rule& rule = rule_of(mesh.cells[cell].kind, true);
   const int nodes = static_cast<int>(mesh.cells[cell].nodes.size());
-  Matrix M(nodes, nodes);
+  Matrix M = Matrix::Zero(nodes, nodes);
   for (std::size_t q = 0; q < rule.weights.size(); ++q) {
     const Shape& shape = rule.shapes[q];
     const double volume = rule.weights[q] * sound_mapping(mesh, cell, shape).determinant;
-    for (int a = 0; a < nodes; ++a) add_to(M[a], volume * shape.values[a], shape.values.data(), nodes);
+    for (int a = 0; a < nodes; ++a)
+      M.row(a) += volume * shape.values[a] * Eigen::RowVectorXd::Map(shape.values.data(), nodes);
   }
   return M;
 }

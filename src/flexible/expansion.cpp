@@ -13,8 +13,9 @@ namespace {
 
 /// The twelfths, which the straight beam has, are exact.
 Expr coefficient(double x) {
+  constexpr double rounding = 1e-14;
   const double twelfths = std::round(12 * x);
-  return std::abs(x) <= 1 && std::abs(12 * x - twelfths) <= 1e-14 * std::abs(twelfths)
+  return std::abs(x) <= 1 && std::abs(12 * x - twelfths) <= rounding * std::abs(twelfths)
              ? Expr(static_cast<int>(twelfths)) / 12
              : real(x);
 }
@@ -47,6 +48,10 @@ Expr Expansion::operator()(const Quadratic& polynomial) const {
 
 Vec3 Expansion::operator()(const Quadratic3& vector) const {
   return {(*this)(vector[0]), (*this)(vector[1]), (*this)(vector[2])};
+}
+
+Vec3 Expansion::first_order(const Quadratic3& vector) const {
+  return (*this)(Quadratic3{{{0, vector[0].linear}, {0, vector[1].linear}, {0, vector[2].linear}}});
 }
 
 model::Flexible Expansion::body(const Split& numbers, Expr mass, Expr size) const {

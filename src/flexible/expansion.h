@@ -24,6 +24,8 @@ class Expansion {
   /// A value is written through its slopes, so that the two share their work.
   [[nodiscard]] Expr operator()(const Quadratic& polynomial) const;
   [[nodiscard]] Vec3 operator()(const Quadratic3& vector) const;
+  /// Its terms of first degree.
+  [[nodiscard]] Vec3 first_order(const Quadratic3& vector) const;
 
   /// The numbers are for a body of unit size, whose mass is `mass` times theirs.
   [[nodiscard]] model::Flexible body(const Split& numbers, Expr mass, Expr size) const;

@@ -16,12 +16,10 @@ class Simplicial : public Factor {
   }
 
   Matrix solve(const Matrix& loads) override {
-    Matrix fields = transposed(loads);
-    for (int k = 0; k < fields.rows; ++k) {
-      const Eigen::VectorXd load = Eigen::VectorXd::Map(fields[k], fields.columns), field = factor_.solve(load);
-      Eigen::VectorXd::Map(fields[k], fields.columns) = field;
-    }
-    return transposed(fields);
+    Matrix fields(loads.rows(), loads.cols());
+    for (int k = 0; k < loads.cols(); ++k)
+      fields.col(k) = Eigen::VectorXd(factor_.solve(Eigen::VectorXd(loads.col(k))));
+    return fields;
   }
 
  private:
@@ -33,14 +31,14 @@ class Simplicial : public Factor {
 }  // namespace
 
 Triangle::Triangle(const Sparse& K) : size(K.rows()) {
-  const Graph& graph = *K.graph;
+  const NodeAdjacency& adjacency = *K.adjacency;
   rows.reserve(K.values.size() / 2 + size);
   values.reserve(rows.capacity());
   for (int column = 0; column < size; ++column) {
     const int a = column / 3, i = column % 3;
-    for (std::size_t e = graph.entry(a, a); e < graph.starts[a + 1]; ++e) {
-      for (int j = graph.neighbours[e] == a ? i : 0; j < 3; ++j) {
-        rows.push_back(3 * graph.neighbours[e] + j);
+    for (std::size_t e = adjacency.entry(a, a); e < adjacency.starts[a + 1]; ++e) {
+      for (int j = adjacency.neighbours[e] == a ? i : 0; j < 3; ++j) {
+        rows.push_back(3 * adjacency.neighbours[e] + j);
         values.push_back(K.values[3 * (3 * e + i) + j]);
       }
     }

@@ -1,4 +1,4 @@
-// Finds a point in a mesh, by Newton's method in each cell that is near it.
+// Points of a mesh: its centroid, and the cell that holds a given point, by Newton's method in each that is near it.
 #include <algorithm>
 
 #include "flexible/shape.h"
@@ -9,6 +9,8 @@ namespace {
 
 /// Of a cell's size. A point on a curved surface may miss the mesh of that surface by so much.
 constexpr double margin = 5e-3;
+constexpr double located = 1e-13;  // of a cell's size
+constexpr int max_locating_steps = 50;
 
 /// Whether the point is in the box round the cell's nodes, widened for a curved cell's bulge.
 bool is_near(const Mesh& mesh, const Cell& cell, const Point& point) {
@@ -22,14 +24,14 @@ bool is_near(const Mesh& mesh, const Cell& cell, const Point& point) {
 }
 
 std::optional<Shape> shape_at(const Mesh& mesh, const Cell& cell, const Point& point) {
-  Point xi = is_tetrahedron(cell.kind) ? Point{0.25, 0.25, 0.25} : Point{};
-  for (int pass = 0; pass < 50; ++pass) {
+  Point xi = middle_of(cell.kind);
+  for (int pass = 0; pass < max_locating_steps; ++pass) {
     const Shape shape(cell.kind, xi);
     const Mapping map(mesh.nodes, cell, shape);
     Point miss{}, step{};
     for (std::size_t a = 0; a < cell.nodes.size(); ++a)
       add_to(miss, shape.values[a], difference(point, mesh.nodes[cell.nodes[a]]));
-    if (length(miss) <= 1e-13 * (length(map.tangents[0]) + length(map.tangents[1]) + length(map.tangents[2])))
+    if (length(miss) <= located * (length(map.tangents[0]) + length(map.tangents[1]) + length(map.tangents[2])))
       return shape;
     for (int i = 0; i < 3; ++i) step[i] = scalar_product(map.normals[i], miss) / map.determinant;
     add_to(xi, std::min(1.0, 0.5 / length(step)), step);
@@ -45,6 +47,22 @@ double excess(Cell::Kind kind, const Point& xi) {
 }
 
 }  // namespace
+
+Point centroid(const Mesh& mesh) {
+  double volume = 0;
+  Point moment{}, result = mesh.nodes[0];
+  for (const Cell& cell : mesh.cells) {
+    const Rule& rule = rule_of(cell.kind, true);
+    for (std::size_t q = 0; q < rule.weights.size(); ++q) {
+      const double part = rule.weights[q] * Mapping(mesh.nodes, cell, rule.shapes[q]).determinant;
+      volume += part;
+      for (std::size_t a = 0; a < cell.nodes.size(); ++a)
+        add_to(moment, part * rule.shapes[q].values[a], difference(mesh.nodes[cell.nodes[a]], mesh.nodes[0]));
+    }
+  }
+  add_to(result, 1 / volume, moment);
+  return result;
+}
 
 std::optional<std::vector<std::pair<int, double>>> locate(const Mesh& mesh, const Point& point) {
   std::optional<std::vector<std::pair<int, double>>> weights;

@@ -2,36 +2,20 @@
 // field.
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include "numerics/linear.h"
 
 namespace appell::flexible {
 
-struct Matrix {
-  Matrix() = default;
-  Matrix(int rows, int columns) : rows(rows), columns(columns), values(static_cast<std::size_t>(rows) * columns) {}
+using numerics::Matrix;
 
-  double* operator[](int row) { return values.data() + static_cast<std::size_t>(row) * columns; }
-  const double* operator[](int row) const { return values.data() + static_cast<std::size_t>(row) * columns; }
-
-  int rows = 0, columns = 0;
-  std::vector<double> values;  ///< by rows
-};
-
-inline void add_to(double* sum, double weight, const double* more, int count) {
-  for (int i = 0; i < count; ++i) sum[i] += weight * more[i];
-}
-
-Matrix transposed(const Matrix& A);
 /// The columns of A, then those of B.
 Matrix beside(const Matrix& A, const Matrix& B);
-Matrix columns_of(const Matrix& A, int first, int count);
-/// A B
-Matrix product(const Matrix& A, const Matrix& B);
-/// Aᵀ B
-Matrix inner(const Matrix& A, const Matrix& B);
+/// The entries, by rows.
+inline std::vector<double> entries_of(const Matrix& A) { return {A.data(), A.data() + A.size()}; }
 /// A⁻¹ B, for a positive definite A.
 Matrix solve_positive(const Matrix& A, const Matrix& B);
+/// The unit eigenvectors of a symmetric matrix as columns, from the greatest eigenvalue down.
+Matrix principal_axes(const Matrix& symmetric);
 
 struct Vibrations {
   std::vector<double> squares;  ///< ω², rising

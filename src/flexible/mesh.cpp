@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
-#include "flexible/mesh_files.h"
 #include "flexible/mesh_topology.h"
-#include "model/encoding.h"
+#include "text/encoding.h"
 
 namespace appell::flexible {
 namespace {
@@ -16,23 +14,23 @@ namespace {
 /// Names keep their signs.
 std::string in_plain_signs(std::string_view line) {
   const std::size_t name = std::min(line.find('"'), line.size());
-  return model::with_twins(line.substr(0, name)).append(line.substr(name));
+  return text::with_twins(line.substr(0, name)).append(line.substr(name));
 }
 
 /// The content tells the format, whatever the file is called.
-Listing read_listing(const model::DataFile& file, const model::Notify& warn) {
+Listing read_listing(const text::DataFile& file, const text::Notify& warn, const text::Files& included) {
   // The zeros of a binary file are not those of UTF-16.
   const bool is_gmsh = file.bytes.starts_with("$MeshFormat") || file.bytes.find("\n$MeshFormat") != std::string::npos;
-  if (is_gmsh && (file.bytes.find('\0') != std::string::npos || model::is_ascii(file.bytes)))
+  if (is_gmsh && (file.bytes.find('\0') != std::string::npos || text::is_ascii(file.bytes)))
     return read_gmsh(file.path, file.bytes);
-  std::string text = model::as_utf8(file.bytes);
+  std::string text = text::as_utf8(file.bytes);
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string::npos) throw Spot{file.path}.error("the file is empty", "export the mesh again");
   if (text[first] != '*' && (text[first] == '$' || text.find("$MeshFormat") != std::string::npos))
-    return read_gmsh(file.path, model::each_foreign_line(std::move(text), in_plain_signs));
+    return read_gmsh(file.path, text::each_foreign_line(std::move(text), in_plain_signs));
   const bool has_card = text.find("\n*") != std::string::npos || text.find("\r*") != std::string::npos;
   if (text[first] == '*' || (has_card && text.find('\0') == std::string::npos))
-    return read_abaqus(file.path, std::move(text), warn);
+    return read_abaqus(file.path, std::move(text), warn, included);
   throw Spot{file.path}.error("this is neither a Gmsh mesh nor an Abaqus input file",
                               "open it in Gmsh, mesh its volume, and export that as .msh or .inp");
 }
@@ -49,12 +47,11 @@ void make_rising(std::vector<int>& items) {
 
 class Builder {
  public:
-  Builder(const Listing& listing, const model::Notify& warn)
-      : listing_(listing), topology_(listing), warn_(warn), node_of_(listing.points.size(), -1) {}
+  explicit Builder(const Listing& listing)
+      : listing_(listing), topology_(listing), node_of_(listing.points.size(), -1) {}
 
   Mesh build(double scale) {
     mesh_.path = listing_.paths[0];
-    mesh_.included.assign(listing_.paths.begin() + 1, listing_.paths.end());
     keep_nodes(scale);
     for (const int index : topology_.cells()) {
       const Listing::Element& cell = listing_.elements[index];
@@ -144,9 +141,10 @@ class Builder {
     const auto holds = [&](int node) { return std::binary_search(set.nodes.begin(), set.nodes.end(), node); };
     if (has_faces) {
       const std::vector<int> namesakes = renumbered(group.nodes);
-      if (warn_ && !std::all_of(namesakes.begin(), namesakes.end(), holds))
-        warn_(Spot{mesh_.path}.warning(
-            fmt::format("{} names both faces and other nodes: the faces are taken", shown(name))));
+      if (!std::all_of(namesakes.begin(), namesakes.end(), holds) && !set.flaw) {
+        set.flaw = Error(fmt::format("{} names both faces and other nodes of '{}'", shown(name), mesh_.path),
+                         "give one of the two another name, or choose the nodes by their place");
+      }
     } else {
       for (const int node : set.nodes) {
         for (const int facet : facets_from_[node]) {
@@ -165,7 +163,6 @@ class Builder {
 
   const Listing& listing_;
   const Topology topology_;
-  const model::Notify& warn_;
   std::vector<int> node_of_;                   ///< each of the listing's points, or -1
   std::vector<std::vector<int>> facets_from_;  ///< each node: those that start there
   Mesh mesh_;
@@ -173,27 +170,15 @@ class Builder {
 
 }  // namespace
 
-Mesh read_mesh(const model::DataFile& file, double scale, const model::Notify& warn) {
-  const Listing listing = read_listing(file, warn);
-  return Builder(listing, warn).build(scale);
-}
-
-Mesh read_mesh(model::Sources& sources, const std::string& name, double scale, const model::Notify& warn) {
-  constexpr int max_megabytes = 2048;
-  const Listing listing = read_listing(sources.read_data(name, "a mesh", max_megabytes), warn);
-  // The sources note what they read, by its name from the model's folder.
-  const std::string folder = (std::filesystem::path(sources.name(0)).parent_path() / "").string();
-  for (std::size_t i = 1; i < listing.paths.size(); ++i) {
-    const std::string& path = listing.paths[i];
-    sources.read_data(path.substr(path.starts_with(folder) ? folder.size() : 0), "a mesh", max_megabytes);
-  }
-  return Builder(listing, warn).build(scale);
+Mesh read_mesh(const text::DataFile& file, double scale, const text::Notify& warn, const text::Files& included) {
+  const Listing listing = read_listing(file, warn, included);
+  return Builder(listing).build(scale);
 }
 
 const std::string& set_named(const Mesh& mesh, const std::string& name) {
   std::vector<std::string> names, quoted, alike;
   for (const auto& [key, set] : mesh.sets) {
-    if (model::folded(key) == model::folded(name)) alike.push_back(key);
+    if (text::folded(key) == text::folded(name)) alike.push_back(key);
     if (set.nodes.empty()) continue;
     names.push_back(key);
     quoted.push_back(shown(key));
@@ -205,10 +190,12 @@ const std::string& set_named(const Mesh& mesh, const std::string& name) {
   }
   const std::string cause = fmt::format("'{}' has no set {}", mesh.path, shown(name));
   if (names.empty()) {
-    throw Error(cause + ", nor any other", "name the faces: by a Physical Surface in Gmsh, or a *SURFACE or an *NSET");
+    throw Error(cause + ", nor any other",
+                "choose nodes by their place, as plane([0, 0, 0], [1, 0, 0]) does; or name the faces, by a "
+                "Physical Surface in Gmsh, or a *SURFACE or an *NSET");
   }
-  const std::string guess = model::suggestion(name, names, "");
-  throw Error(cause, fmt::format("{}ts sets are {}", guess.empty() ? "i" : guess + " I", model::listed(quoted)));
+  const std::string guess = text::suggestion(name, names, "");
+  throw Error(cause, fmt::format("{}ts sets are {}", guess.empty() ? "i" : guess + " I", text::listed(quoted)));
 }
 
 }  // namespace appell::flexible

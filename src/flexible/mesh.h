@@ -6,7 +6,8 @@
 #include <string>
 
 #include "model/fields.h"
-#include "model/source.h"
+#include "text/files.h"
+#include "text/source.h"
 
 namespace appell::flexible {
 
@@ -31,11 +32,11 @@ struct Mesh {
   std::vector<long> cell_tags;  ///< the file's number for each cell, for messages
   std::vector<Facet> boundary;
   std::map<std::string, Set> sets;
-  std::vector<std::string> included = {};  ///< the other files that were read
 };
 
 /// The mesh is of one piece. Throws errors that name the file, and the line where there is one.
-Mesh read_mesh(const model::DataFile& file, double scale, const model::Notify& warn);
+Mesh read_mesh(const text::DataFile& file, double scale, const text::Notify& warn,
+               const text::Files& included = text::Files());
 
 /// The key in `Mesh::sets` of the set that the user means: letter case counts only where it must. Throws, offering the
 /// sets that there are.

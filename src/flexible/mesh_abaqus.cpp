@@ -5,9 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "flexible/mesh_deck.h"
-#include "flexible/mesh_instance.h"
-#include "model/encoding.h"
+#include "flexible/mesh_omissions.h"
+#include "text/encoding.h"
 
 namespace appell::flexible {
 namespace {
@@ -16,22 +15,25 @@ struct AbaqusType {
   int dimension, corners, nodes;
 };
 
-/// A type's name is a family, a number, and letters for how it is integrated.
-std::optional<AbaqusType> type_named(const std::string& name) {
-  std::string stem = name.substr(0, name.find_last_not_of("RIHMST") + 1);
+/// A type's name is a family, a number, and letters for how it is integrated. A thin shell's ends in R5.
+std::optional<AbaqusType> type_named(std::string name) {
+  if (name.ends_with("R5")) name.pop_back();
+  std::string stem = name.substr(0, name.find_last_of("0123456789") + 1);
   if (stem.starts_with("DC3D")) stem.erase(0, 1);  // the same cells, named for heat transfer
   static const std::map<std::string, AbaqusType> known = [] {
     std::map<std::string, AbaqusType> types = {{"C3D4", {3, 4, 4}},   {"C3D10", {3, 4, 10}}, {"C3D8", {3, 8, 8}},
-                                               {"C3D20", {3, 8, 20}}, {"STRI3", {2, 3, 3}},  {"STRI65", {2, 3, 6}}};
-    for (const std::string family : {"CPS", "CPE", "CAX", "S", "M3D", "SFM3D", "R3D"}) {
+                                               {"C3D20", {3, 8, 20}}, {"STRI3", {2, 3, 3}},  {"STRI65", {2, 3, 6}},
+                                               {"DCOUP3D", {0, 1, 1}}};
+    for (const std::string family : {"CPS", "CPE", "CAX", "S", "DS", "DC2D", "DCAX", "M3D", "SFM3D", "R3D"}) {
       for (const int nodes : {3, 4, 6, 8, 9})
         types[family + std::to_string(nodes)] = {2, 6 % nodes == 0 ? 3 : 4, nodes};
     }
-    for (const char* line : {"T3D2", "T2D2", "B21", "B31", "B33"}) types[line] = {1, 2, 2};
-    for (const char* line : {"T3D3", "T2D3", "B22", "B32"}) types[line] = {1, 2, 3};
+    for (const char* line : {"T3D2", "T2D2", "B21", "B23", "B31", "B33", "DC1D2", "R2D2", "RB3D2"})
+      types[line] = {1, 2, 2};
+    for (const char* line : {"T3D3", "T2D3", "B22", "B32", "DC1D3"}) types[line] = {1, 2, 3};
     return types;
   }();
-  const auto found = known.find(stem);
+  const auto found = known.find(known.contains(name) ? name : stem);
   return found == known.end() ? std::nullopt : std::optional(found->second);
 }
 
@@ -48,17 +50,19 @@ void merge(std::vector<Item>& items, const std::vector<Item>& more) {
 
 class AbaqusReader {
  public:
-  AbaqusReader(const Deck& deck, const model::Notify& warn) : deck_(deck), instance_(find_instance(deck)), warn_(warn) {
+  AbaqusReader(const Deck& deck, const text::Notify& warn) : deck_(deck), instance_(find_instance(deck)), warn_(warn) {
     listing_.paths = deck.paths();
   }
 
   Listing read() {
-    check_keywords();
+    for (const auto& [card, inside] : instance_.cards) deck_.check_spelling(*card);
+    refuse_omissions(deck_, instance_, warn_);
     // CalculiX takes the cards in any order.
     each({"NODE"}, &AbaqusReader::read_nodes);
     each({"ELEMENT"}, &AbaqusReader::read_elements);
     each({"NSET", "ELSET"}, &AbaqusReader::read_set);
     each({"SURFACE"}, &AbaqusReader::read_surface);
+    each({"SOLIDSECTION"}, &AbaqusReader::check_section);
     instance_.move(listing_.points);
     name_groups();
     return std::move(listing_);
@@ -78,51 +82,25 @@ class AbaqusReader {
       inside_ = inside;
       numbered_ = inside || instance_.name.empty() || card->has("INSTANCE");
       (this->*read_card)(*card);
-      if (card->data.size() > 1 && deck_.is_unfinished(card->data.back()) && warn_)
-        warn_(deck_.spot(card->data.back()).warning("the file stops with no line end: see that it is not cut off"));
+      if (!card->data.empty() && deck_.is_unfinished(card->data.back())) check_last_card(*card);
     }
   }
 
-  void check_keywords() const {
-    static const std::set<std::string> makers = {"NGEN",  "NFILL",  "NCOPY",  "NMAP",
-                                                 "ELGEN", "ELCOPY", "IMPORT", "SYMMETRICMODELGENERATION"};
-    static const std::set<std::string> mechanical = {"SHELLSECTION",
-                                                     "MEMBRANESECTION",
-                                                     "BEAMSECTION",
-                                                     "BEAMGENERALSECTION",
-                                                     "TIE",
-                                                     "EQUATION",
-                                                     "MPC",
-                                                     "RIGIDBODY",
-                                                     "COUPLING",
-                                                     "CONTACTPAIR",
-                                                     "NONSTRUCTURALMASS",
-                                                     "KINEMATICCOUPLING",
-                                                     "DISTRIBUTINGCOUPLING",
-                                                     "EMBEDDEDELEMENT",
-                                                     "SHELLGENERALSECTION",
-                                                     "CYCLICSYMMETRYMODEL",
-                                                     "IMPERFECTION",
-                                                     "MASSADJUST",
-                                                     "MODELCHANGE"};
-    std::set<std::string> told, materials;
-    for (const auto& [card, inside] : instance_.cards) {
-      const Spot spot = deck_.spot(card->head);
-      const std::string system = card->keyword == "NODE" ? capitals(card->value("SYSTEM")) : "";
-      if (makers.contains(card->keyword) || (card->keyword == "SYSTEM" && !card->data.empty()) ||
-          (!system.empty() && system[0] != 'R')) {
-        throw spot.error(fmt::format("Appell does not read {}", shown(card->head.text)),
-                         "export the mesh with every node and element listed, in x, y and z");
-      }
-      deck_.check_spelling(*card, warn_);
-      if (!warn_) continue;
-      if (mechanical.contains(card->keyword) && told.insert(card->keyword).second)
-        warn_(spot.warning(fmt::format("{} is ignored: only the solid's cells count", shown(card->head.fields()[0]))));
-      if (card->keyword == "SOLIDSECTION" && materials.insert(capitals(card->value("MATERIAL"))).second &&
-          materials.size() == 2) {
-        warn_(spot.warning("the file has several materials, but the whole solid gets the one that the model gives"));
-      }
+  /// A file that was typed may well lack its last line end. One that was cut within a number leaves that too small.
+  void check_last_card(const Card& card) const {
+    const Spot spot = deck_.spot(card.data.back());
+    std::vector<long> tags;
+    for (const DeckLine& line : card.data) {
+      for (const std::string_view field : line.fields()) tags.push_back(whole_number(field).value_or(0));
     }
+    const bool is_list = card.keyword.ends_with("SET") && !card.has("GENERATE");
+    if (is_list && tags.size() > 2 && std::is_sorted(tags.begin(), tags.end() - 1) &&
+        std::to_string(tags.back()).size() < std::to_string(tags[tags.size() - 2]).size()) {
+      throw spot.error("the file seems to be cut off within its last number",
+                       "export it again; or if it is whole, end its last line");
+    }
+    if (card.data.size() > 1 && warn_)
+      warn_(spot.warning("the file stops with no line end: see that it is not cut off"));
   }
 
   [[nodiscard]] long tag_in(const DeckLine& line, std::string_view field) const {
@@ -133,13 +111,13 @@ class AbaqusReader {
 
   /// A part's sets are known by the instance's name and their own, as in Abaqus.
   [[nodiscard]] std::string full(std::string_view name, bool of_part) const {
-    return (of_part ? instance_.name + "." : "") + model::repaired(name);
+    return (of_part ? instance_.name + "." : "") + std::string(name);
   }
 
   void add_to(const Card& card, const std::string& parameter, Kind kind, const Listing::Group& more) {
     const std::string name = card.value(parameter);
     if (name.empty()) throw deck_.spot(card.head).error("the set has no name", fmt::format("add {}=NAME", parameter));
-    Named& named = named_.try_emplace(model::folded(full(name, inside_)), Named{name, inside_, {}}).first->second;
+    Named& named = named_.try_emplace(text::folded(full(name, inside_)), Named{name, inside_, {}}).first->second;
     if (!named.kinds[kind]) named.kinds[kind].emplace();
     add(*named.kinds[kind], more);
   }
@@ -162,9 +140,31 @@ class AbaqusReader {
         throw deck_.spot(line).error(fmt::format("node {} has {} coordinates", tag, fields.size() - 1),
                                      "give x, y and z, with a point as the decimal sign");
       }
-      group.nodes.push_back(listing_.add_node(tag, deck_.point(line, 1), deck_.spot(line)));
+      // Of a node that is listed twice, the later place counts.
+      const Point point = deck_.point(line, 1);
+      if (const auto old = listing_.point_of_tag.find(tag); old != listing_.point_of_tag.end())
+        listing_.points[old->second] = point;
+      group.nodes.push_back(listing_.add_node(tag, point, deck_.spot(line)));
     }
     if (card.has("NSET")) add_to(card, "NSET", nset, group);
+  }
+
+  /// Adds the fields of the lines that carry an element on, and returns its last line. CalculiX needs no comma for
+  /// that, so lines without one are taken where they make up the count exactly.
+  using Line = std::vector<DeckLine>::const_iterator;
+  static Line continued(std::vector<std::string_view>& fields, std::size_t count, Line line, Line end) {
+    while (fields.size() < count && line + 1 != end && line->text.ends_with(',')) {
+      for (const std::string_view field : (++line)->fields()) fields.push_back(field);
+    }
+    if (fields.size() >= count) return line;
+    std::vector<std::string_view> more = fields;
+    auto last = line;
+    while (more.size() < count && last + 1 != end) {
+      for (const std::string_view field : (++last)->fields()) more.push_back(field);
+    }
+    if (more.size() != count) return line;
+    fields = std::move(more);
+    return last;
   }
 
   void read_elements(const Card& card) {
@@ -176,17 +176,14 @@ class AbaqusReader {
           name == "C3D27" ? "set Mesh.SecondOrderIncomplete = 1 in Gmsh, for bricks of 20 nodes"
                           : "mesh with C3D10 or C3D4 tetrahedra, or with C3D20 or C3D8 bricks");
     }
+    if (!numbered_ && type->dimension == 0) return;  // a coupling's reference point in the assembly
     if (!numbered_) throw deck_.spot(card.head).error("these elements belong to no part", "move them into the part");
     Listing::Group group;
     for (auto line = card.data.begin(); line != card.data.end(); ++line) {
       std::vector<std::string_view> fields = line->fields();
       Listing::Element element{
           tag_in(*line, fields.empty() ? "" : fields[0]), type->dimension, type->corners, {}, line->file, line->number};
-      // CalculiX needs no comma to carry a brick of 20 nodes on.
-      while (std::ssize(fields) <= type->nodes && line + 1 != card.data.end() &&
-             (line->text.ends_with(',') || type->nodes == 20)) {
-        for (const std::string_view field : (++line)->fields()) fields.push_back(field);
-      }
+      line = continued(fields, type->nodes + 1, line, card.data.end());
       const Spot spot = listing_.spot_of(element);
       if (const long count = std::ssize(fields) - 1; count != type->nodes) {
         const bool last = count < type->nodes && &card == &deck_.cards().back() && line + 1 == card.data.end();
@@ -213,9 +210,19 @@ class AbaqusReader {
     return kind == nset ? group.nodes : group.elements;
   }
 
+  [[nodiscard]] const Listing::Group* find_set(Kind kind, const std::string& name) const {
+    for (const bool of_part : {numbered_ && !instance_.name.empty(), false}) {
+      const auto found = named_.find(text::folded(full(name, of_part)));
+      if (found != named_.end() && found->second.kinds[kind]) return &*found->second.kinds[kind];
+    }
+    return nullptr;
+  }
+
   /// Adds what a field names: a node or an element, or a set of them.
-  void look_up(Listing::Group& group, Kind kind, std::string_view field, const DeckLine& line) const {
+  void look_up(Listing::Group& group, Kind kind, std::string_view written, const DeckLine& line) const {
     const char* noun = kind == nset ? "node" : "element";
+    std::string field(written);
+    std::erase(field, '"');  // as in "My part-1"."foot"
     const std::size_t dot = instance_.name.size();
     const bool qualified = dot > 0 && capitals(field.substr(0, dot + 1)) == capitals(instance_.name + ".");
     if (const std::optional<long> tag = whole_number(qualified ? field.substr(dot + 1) : field)) {
@@ -228,17 +235,14 @@ class AbaqusReader {
       }
       return;
     }
-    for (const bool of_part : {numbered_ && dot > 0, false}) {
-      const auto found = named_.find(model::folded(full(field, of_part)));
-      if (found != named_.end() && found->second.kinds[kind]) return add(group, *found->second.kinds[kind]);
-    }
+    if (const Listing::Group* set = find_set(kind, field)) return add(group, *set);
     std::vector<std::string> known;
     for (const auto& [key, named] : named_) {
       if (named.kinds[kind]) known.push_back(named.name);
     }
     throw deck_.spot(line).error(
         fmt::format("unknown {} set {}", noun, shown(field)),
-        "define it above this line" + (known.empty() ? "" : "; so far there are " + model::listed(known)));
+        "define it above this line" + (known.empty() ? "" : "; so far there are " + text::listed(known)));
   }
 
   /// A range may have gaps, and be far longer than the mesh.
@@ -301,6 +305,10 @@ class AbaqusReader {
       look_up(type == "NODE" ? group : listed, type == "NODE" ? nset : elset, fields[0], line);
       if (!group.flaw) group.flaw = listed.flaw;
       const std::string label = fields.size() > 1 ? capitals(fields[1]) : "";
+      if (label == "INTERIOR") {
+        group.flaw = deck_.spot(line).error("this surface lies inside the solid", "name one on its boundary");
+        continue;
+      }
       const int side = label.size() == 2 && label[0] == 'S' ? label[1] - '1' : -1;
       for (const int index : listed.elements) {
         const Listing::Element& element = listing_.elements[index];
@@ -318,10 +326,18 @@ class AbaqusReader {
     add_to(card, "NAME", surface, group);
   }
 
+  /// A solid section also makes trusses of line elements, and plates of plane ones.
+  void check_section(const Card& card) {
+    const Listing::Group* set = find_set(elset, card.value("ELSET"));
+    const auto is_cell = [&](int index) { return listing_.elements[index].dimension == 3; };
+    if (set != nullptr && !std::all_of(set->elements.begin(), set->elements.end(), is_cell))
+      throw omitted_elements(deck_, card);
+  }
+
   /// A node set, an element set and a surface may share a name.
   void name_groups() {
     for (auto& [key, named] : named_) {
-      const bool hidden = named.of_part && named_.contains(model::folded(named.name));
+      const bool hidden = named.of_part && named_.contains(text::folded(named.name));
       Listing::Group& group = listing_.groups[full(named.name, hidden)];
       const auto& [nodes, elements, faces] = named.kinds;
       if (faces) add(group, *faces);
@@ -333,7 +349,7 @@ class AbaqusReader {
 
   const Deck& deck_;
   const Instance instance_;
-  const model::Notify& warn_;
+  const text::Notify& warn_;
   bool inside_ = false;    ///< whether the card at hand is the part's or the instance's
   bool numbered_ = false;  ///< whether its bare numbers are those of the mesh
   std::unordered_map<long, int> element_of_tag_;
@@ -343,8 +359,8 @@ class AbaqusReader {
 
 }  // namespace
 
-Listing read_abaqus(const std::string& path, std::string text, const model::Notify& warn) {
-  const Deck deck(path, std::move(text));
+Listing read_abaqus(const std::string& path, std::string text, const text::Notify& warn, const text::Files& included) {
+  const Deck deck(path, std::move(text), included);
   return AbaqusReader(deck, warn).read();
 }
 

@@ -3,22 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "model/encoding.h"
+#include "text/encoding.h"
+#include "text/numerals.h"
 
 namespace appell::flexible {
 namespace {
 
 std::string_view bare(std::string_view field) {
-  field = model::trimmed(field);
+  field = text::trimmed(field);
   const bool quoted = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
   return quoted ? field.substr(1, field.size() - 2) : field;
 }
 
 /// The path of a file keeps its signs.
 std::string card_in_plain_signs(std::string_view line) {
-  const std::string plain = model::with_twins(line);
+  const std::string plain = text::with_twins(line);
   return capitals(plain).find("INPUT=") == std::string::npos ? plain : std::string(line);
 }
 
@@ -28,10 +28,17 @@ const std::map<std::string, std::vector<std::string>> known_parameters = {
     {"ELEMENT", {"TYPE", "ELSET", "INPUT"}},
     {"NSET", {"NSET", "ELSET", "GENERATE", "INSTANCE", "INTERNAL", "UNSORTED"}},
     {"ELSET", {"ELSET", "GENERATE", "INSTANCE", "INTERNAL", "UNSORTED"}},
-    {"SURFACE", {"NAME", "TYPE", "COMBINE", "CROP", "INTERNAL", "TRIM", "PROPERTY"}},
+    {"SURFACE",
+     {"NAME", "TYPE", "COMBINE", "CROP", "INTERNAL", "TRIM", "PROPERTY", "REGIONTYPE", "FILLETRADIUS", "MAXRATIO",
+      "NOOFFSET", "NOTHICK", "SCALETHICK"}},
     {"INCLUDE", {"INPUT"}},
     {"INSTANCE", {"NAME", "PART"}},
     {"PART", {"NAME"}},
+    {"ENDINSTANCE", {}},
+    {"ENDPART", {}},
+    {"SOLIDSECTION",
+     {"ELSET", "MATERIAL", "COMPOSITE", "ORIENTATION", "CONTROLS", "ORDER", "REFNODE", "STACKDIRECTION", "SYMMETRIC",
+      "LAYUP"}},
     {"SYSTEM", {}}};
 
 std::vector<std::string> known_keywords() {
@@ -50,9 +57,28 @@ void add_parameters(Card& card, const DeckLine& line) {
     } else if (!name.empty()) {
       const auto known = known_parameters.find(card.keyword);
       card.parameters[known == known_parameters.end() ? name : spelled_out(name, known->second)] =
-          model::repaired(bare(field.substr(std::min(sign + 1, field.size()))));
+          bare(field.substr(std::min(sign + 1, field.size())));
     }
   }
+}
+
+/// Whether a line holds parameters of the card above it, and not data.
+bool holds_parameters(const Card& card, const DeckLine& line) {
+  if (line.text.find('*') != std::string_view::npos) return false;
+  if (line.text.find('=') != std::string_view::npos) return true;
+  const auto known = known_parameters.find(card.keyword);
+  const std::vector<std::string_view> fields = line.fields();
+  return known != known_parameters.end() && !fields.empty() && std::ranges::all_of(fields, [&](std::string_view field) {
+           const std::string name = spelled_out(capitals(field), known->second);
+           return name == "GENERATE" || name == "INTERNAL" || name == "UNSORTED";
+         });
+}
+
+/// Fortran lets an exponent go without its letter, as in 1.5-3.
+std::optional<double> fortran_number(std::string_view word) {
+  if (const std::optional<double> number = text::read_number(word)) return number;
+  const std::size_t sign = word.find_first_of("+-", 1);
+  return sign == std::string_view::npos ? std::nullopt : text::read_number(std::string(word).insert(sign, "e"));
 }
 
 }  // namespace
@@ -84,13 +110,15 @@ std::vector<std::string_view> DeckLine::fields() const {
   return found;
 }
 
-Deck::Deck(const std::string& path, std::string text) { read(path, std::move(text), 0); }
+Deck::Deck(const std::string& path, std::string text, text::Files included) : included_(std::move(included)) {
+  read(path, std::move(text), 0);
+}
 
 Point Deck::point(const DeckLine& line, std::size_t first) const {
   const std::vector<std::string_view> fields = line.fields();
   Point point{};
   for (std::size_t at = first; at < std::min(first + 3, fields.size()); ++at) {
-    const std::optional<double> number = fields[at].empty() ? 0 : real_number(fields[at]);
+    const std::optional<double> number = fields[at].empty() ? 0 : fortran_number(fields[at]);
     if (!number) {
       throw spot(line).error(fmt::format("expected a number, and found {}", shown(fields[at])),
                              "write numbers, with commas between them");
@@ -100,24 +128,27 @@ Point Deck::point(const DeckLine& line, std::size_t first) const {
   return point;
 }
 
-void Deck::check_spelling(const Card& card, const model::Notify& warn) const {
+void Deck::check_spelling(const Card& card) const {
   const std::string_view first = card.head.fields()[0];
   const std::vector<std::string> keywords = known_keywords();
   if (first.find('=') != std::string_view::npos &&
       std::any_of(keywords.begin(), keywords.end(), [&](const auto& known) { return card.keyword.starts_with(known); }))
     throw spot(card.head).error(fmt::format("{} is no keyword", shown(first)), "write a comma before each parameter");
-  if (!warn) return;
+  const auto refuse_slip = [&](const std::string& word, const std::vector<std::string>& known) {
+    const std::string hint = text::suggestion(word, known, "");
+    if (!hint.empty()) throw spot(card.head).error(fmt::format("{} would be passed over", shown(word)), hint);
+  };
   const auto known = known_parameters.find(card.keyword);
   if (known == known_parameters.end()) {
-    const std::string hint = model::suggestion(card.keyword, keywords, "");
-    if (!hint.empty()) warn(spot(card.head).warning(fmt::format("{} is passed over: {}", shown(first), hint)));
+    // *SHELL SECTION and its like are no slips for *SOLID SECTION.
+    if (!card.keyword.ends_with("SECTION")) refuse_slip(card.keyword, keywords);
     return;
   }
   for (const auto& [name, value] : card.parameters) {
     if (std::count(known->second.begin(), known->second.end(), name) > 0) continue;
-    warn(spot(card.head).warning(
-        fmt::format("{} is passed over in *{}: {}", shown(name), card.keyword,
-                    model::suggestion(name, known->second, "see that it changes no set or node"))));
+    refuse_slip(name, known->second);
+    throw spot(card.head).error(fmt::format("Appell does not read {} in *{}", shown(name), card.keyword),
+                                "take it out, if it changes no set or node");
   }
 }
 
@@ -129,7 +160,7 @@ bool Deck::is_unfinished(const DeckLine& line) const {
 void Deck::read(const std::string& path, std::string text, int depth) {
   DeckLine line{"", static_cast<int>(paths_.size()), 0};
   paths_.push_back(path);
-  std::string_view rest = texts_.emplace_back(model::each_foreign_line(std::move(text), card_in_plain_signs));
+  std::string_view rest = texts_.emplace_back(text::each_foreign_line(std::move(text), card_in_plain_signs));
   const auto first_line = [&] {
     return std::string_view(rest.begin(),
                             std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; }));
@@ -138,7 +169,7 @@ void Deck::read(const std::string& path, std::string text, int depth) {
     const std::string_view whole = first_line();
     rest.remove_prefix(whole.size());
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
-    line.text = model::trimmed(whole);
+    line.text = text::trimmed(whole);
     ++line.number;
   };
   while (!rest.empty()) {
@@ -151,9 +182,7 @@ void Deck::read(const std::string& path, std::string text, int depth) {
     Card card{line, "", {}, {}};
     add_parameters(card, line);
     // A comma carries the parameters on to the next line, but many files have a stray one before their data.
-    while (line.text.ends_with(',') && first_line().find('*') == std::string_view::npos &&
-           (first_line().find('=') != std::string_view::npos ||
-            spelled_out(capitals(first_line()), {"GENERATE"}) == "GENERATE")) {
+    while (line.text.ends_with(',') && holds_parameters(card, {first_line()})) {
       next();
       add_parameters(card, line);
     }
@@ -164,7 +193,7 @@ void Deck::read(const std::string& path, std::string text, int depth) {
 }
 
 void Deck::include(const Card& card, int depth) {
-  constexpr int max_depth = 16, max_files = 1000, max_megabytes = 2048;
+  constexpr int max_depth = 16, max_files = 1000;
   const std::string name = card.value("INPUT");
   if (name.empty()) throw spot(card.head).error("no file is named to include", "write *INCLUDE, INPUT=FILE");
   if (depth == max_depth || paths_.size() == max_files) {
@@ -173,20 +202,13 @@ void Deck::include(const Card& card, int depth) {
         "see that no file includes itself");
   }
   // The solvers look in the folder of the main file. Failing that, it may lie beside the file that names it.
-  const std::string& naming = paths_[card.head.file];
-  const auto lies_beside = [&](const std::string& other) {
-    std::error_code failed;
-    return std::filesystem::exists(std::filesystem::path(other).parent_path() / name, failed);
-  };
-  model::Sources folder;
-  folder.add_text(!lies_beside(paths_[0]) && lies_beside(naming) ? naming : paths_[0], "");
-  model::DataFile file;
+  text::DataFile file;
   try {
-    file = folder.read_data(name, "a mesh", max_megabytes);
+    file = included_.read({name, "a mesh"}, {paths_[0], paths_[card.head.file]});
   } catch (const Error& error) {
-    throw spot(card.head).error(error.cause(), "check the path, which starts from the mesh's folder");
+    throw spot(card.head).error(error.cause(), error.cure());
   }
-  read(file.path, model::as_utf8(std::move(file.bytes)), depth + 1);
+  read(file.path, text::as_utf8(std::move(file.bytes)), depth + 1);
 }
 
 }  // namespace appell::flexible

@@ -31,15 +31,15 @@ struct Card {
 /// Comments are gone, and included files stand in their places.
 class Deck {
  public:
-  Deck(const std::string& path, std::string text);
+  Deck(const std::string& path, std::string text, text::Files included);
 
   [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
   [[nodiscard]] std::vector<std::string> paths() const { return {paths_.begin(), paths_.end()}; }
   [[nodiscard]] Spot spot(const DeckLine& line) const { return {paths_[line.file], line.number}; }
   /// Three numbers of a line, from a field on. Those left out are 0.
   [[nodiscard]] Point point(const DeckLine& line, std::size_t first) const;
-  /// Warns of a keyword that looks like a slip for one of the mesh's, and of any parameter that those do not have.
-  void check_spelling(const Card& card, const model::Notify& warn) const;
+  /// Refuses a keyword that looks like a slip for one of the mesh's, and an unknown parameter of one of those.
+  void check_spelling(const Card& card) const;
   /// Whether its file ends in this line, with no line end.
   [[nodiscard]] bool is_unfinished(const DeckLine& line) const;
 
@@ -47,6 +47,7 @@ class Deck {
   void read(const std::string& path, std::string text, int depth);
   void include(const Card& card, int depth);
 
+  text::Files included_;
   std::deque<std::string> paths_, texts_;
   std::vector<Card> cards_;
 };

@@ -6,7 +6,8 @@
 #include <cstring>
 
 #include "flexible/mesh_listing.h"
-#include "model/encoding.h"
+#include "text/encoding.h"
+#include "text/numerals.h"
 
 namespace appell::flexible {
 namespace {
@@ -97,7 +98,7 @@ class GmshReader {
     const std::string_view found = rest_.substr(0, rest_.find_first_of("\r\n"));
     rest_.remove_prefix(found.size());
     advance(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
-    return model::trimmed(found);
+    return text::trimmed(found);
   }
 
   template <class Number>
@@ -122,7 +123,7 @@ class GmshReader {
   double real() {
     if (binary_) return raw<double>();
     const std::string_view text = word();
-    if (const std::optional<double> number = real_number(text)) return *number;
+    if (const std::optional<double> number = text::read_number(text)) return *number;
     throw unexpected("a number", text);
   }
 
@@ -155,7 +156,7 @@ class GmshReader {
 
   void read_format() {
     const std::string_view text = word();
-    const double version = real_number(text).value_or(0);
+    const double version = text::read_number(text).value_or(0);
     blocks_ = version == 4.1;
     if (!blocks_ && (version < 2 || version > 2.2)) throw old_version(text);
     const bool binary = written() != 0;
@@ -173,7 +174,7 @@ class GmshReader {
       const Key group{written(), written()};
       std::string_view name = rest_of_line();
       if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-      if (!name.empty()) names_[group] = model::repaired(name);
+      if (!name.empty()) names_[group] = text::as_utf8(std::string(name));
     }
   }
 

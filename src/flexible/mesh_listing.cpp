@@ -4,23 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 
-#include "model/encoding.h"
+#include "text/encoding.h"
 
 namespace appell::flexible {
-namespace {
-
-template <class Number>
-std::optional<Number> parsed(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
-  Number number{};
-  const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (failure != std::errc() || end != word.data() + word.size()) return std::nullopt;
-  return number;
-}
-
-}  // namespace
 
 std::string Spot::text() const { return line > 0 ? fmt::format("{}:{}", path, line) : std::string(path); }
 
@@ -46,15 +33,12 @@ int Listing::node_of(const Element& element, long tag) const {
                                "export the mesh again, with all its nodes");
 }
 
-std::optional<long> whole_number(std::string_view word) { return parsed<long>(word); }
-
-std::optional<double> real_number(std::string_view word) {
-  std::optional<double> number = parsed<double>(word);
-  if (const std::size_t at = number ? std::string_view::npos : word.find_first_of("dD,");
-      at != std::string_view::npos) {
-    number = parsed<double>(std::string(word).replace(at, 1, word[at] == ',' ? "." : "e"));
-  }
-  return number && std::isfinite(*number) ? number : std::nullopt;
+std::optional<long> whole_number(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  long number = 0;
+  const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (failure != std::errc() || end != word.data() + word.size()) return std::nullopt;
+  return number;
 }
 
 std::string shown(std::string_view word) {
@@ -62,7 +46,7 @@ std::string shown(std::string_view word) {
   std::string text(word.substr(0, most));
   std::replace_if(
       text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return fmt::format("'{}{}'", model::repaired(text), word.size() > most ? "…" : "");
+  return fmt::format("'{}{}'", text::as_utf8(text), word.size() > most ? "…" : "");
 }
 
 }  // namespace appell::flexible

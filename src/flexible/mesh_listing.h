@@ -52,12 +52,10 @@ struct Listing {
 
 /// Version 2.2 or 4.1; text in UTF-8, or binary.
 Listing read_gmsh(const std::string& path, std::string_view bytes);
-Listing read_abaqus(const std::string& path, std::string text, const model::Notify& warn);
+Listing read_abaqus(const std::string& path, std::string text, const text::Notify& warn, const text::Files& included);
 
-/// The number that is the whole of a word. A real number is finite, and may have Fortran's exponent, as in 1.5D-3, or a
-/// decimal comma.
+/// The integer that is the whole of a word.
 std::optional<long> whole_number(std::string_view word);
-std::optional<double> real_number(std::string_view word);
 /// A piece of a file as a message can show it: in quotes, short and printable.
 std::string shown(std::string_view word);
 

@@ -34,4 +34,9 @@ struct Inertia {
   std::vector<double> masses;
 };
 
+/// What a basis leaves out, as `model::Flexible::Omitted` has it.
+struct Truncation {
+  std::vector<double> compliance, inertia;
+};
+
 }  // namespace appell::flexible

@@ -2,95 +2,32 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
 
 #include "flexible/split.h"
-#include "flexible/symmetric_eigen.h"
 
 namespace appell::flexible {
 namespace {
 
-using Numbers = std::vector<double>;
-using Field = std::vector<Quadratic3>;  // at each node, or by coefficients
+constexpr double rod_rounding = 1e-14;  // of coefficients, which are near 1 for a rod of unit length
 
-constexpr double rounding = 1e-14;
+std::map<Strain, RodBasis> bases_of(const std::vector<Strain>& strains, const RodUse& use) {
+  std::map<Strain, RodBasis> bases;
+  for (const Strain strain : strains) bases.try_emplace(strain, use, is_bending(strain) ? 2 : 1);
+  return bases;
+}
 
-/// Gauss's nodes from 0 to 1. A polynomial of a lower degree than their count is known by its values there.
-struct Stations {
-  explicit Stations(int count) : count(count) {
-    for (int i = 0; i < count; ++i) {
-      double z = -std::cos(std::numbers::pi * (i + 0.75) / (count + 0.5)), slope = 1;
-      for (int pass = 0; pass < 8; ++pass) {
-        const Numbers P = legendre((z + 1) / 2, count + 1);
-        slope = count * (z * P[count] - P[count - 1]) / (z * z - 1);
-        z -= P[count] / slope;
-      }
-      x.push_back((z + 1) / 2);
-      weights.push_back(1 / ((1 - z * z) * slope * slope));
-    }
-  }
-
-  [[nodiscard]] Field coefficients(const Field& values) const {
-    Field result(count);
-    for (int i = 0; i < count; ++i) {
-      const Numbers P = legendre(x[i], count);
-      for (int n = 0; n < count; ++n) {
-        for (int axis = 0; axis < 3; ++axis) result[n][axis].add((2 * n + 1) * weights[i] * P[n], values[i][axis]);
-      }
-    }
-    return result;
-  }
-
-  /// The integral from 0, at each node, of the field with these coefficients.
-  [[nodiscard]] Field integral(const Field& coefficients) const {
-    Field result;
-    for (const double each : x) result.push_back(value_at(coefficients, each));
-    return result;
-  }
-
-  int count;
-  Numbers x, weights;
-};
+/// For strains of n terms, r is of degree 2 n + 1.
+int count_nodes(const std::map<Strain, RodBasis>& bases) {
+  int terms = 1;
+  for (const auto& [strain, basis] : bases) terms = std::max(terms, basis.terms);
+  return 2 * terms + 3;
+}
 
 void drop_rounding(Quadratic3& vector) {
   for (Quadratic& entry : vector) {
-    if (std::abs(entry.constant) < rounding) entry.constant = 0;
-    entry.drop(rounding, rounding);
+    if (std::abs(entry.constant) < rod_rounding) entry.constant = 0;
+    entry.drop(rod_rounding, rod_rounding);
   }
-}
-
-/// The strain at each node of each vibration mode, the slowest first. A displacement is the strain's `order`-th
-/// integral.
-std::vector<Numbers> modal_strains(const Stations& nodes, int count, int order) {
-  // The polynomials are orthonormal, so their stiffness matrix is the identity. Alone, the tip load's bends best.
-  Field strains(nodes.count);
-  for (int i = 0; i < nodes.count; ++i) {
-    Numbers& P = strains[i][0].linear = legendre(nodes.x[i], count);
-    for (int j = 0; j < count; ++j) P[j] *= count == 1 && order == 2 ? 1 - nodes.x[i] : std::sqrt(2 * j + 1);
-  }
-  Field shapes = nodes.coefficients(strains);
-  if (order == 2) shapes = nodes.coefficients(nodes.integral(shapes));
-  Quadratic mass;
-  const Field values = nodes.integral(shapes);
-  for (int i = 0; i < nodes.count; ++i) mass.add(nodes.weights[i], values[i][0], values[i][0]);
-
-  constexpr int samples = 200;
-  Field along;
-  for (int i = samples; i > 0; --i) along.push_back(value_at(shapes, static_cast<double>(i) / samples));
-  std::vector<Numbers> modes = symmetric_eigen(mass.hessian).vectors;
-  std::reverse(modes.begin(), modes.end());
-  for (Numbers& mode : modes) {
-    const auto of = [&mode](const Quadratic3& at) {
-      return std::inner_product(mode.begin(), mode.end(), at[0].linear.begin(), 0.0);
-    };
-    double peak = 0;
-    for (const Quadratic3& at : along) peak = std::abs(of(at)) > std::abs(peak) * (1 + 1e-9) ? of(at) : peak;
-    Numbers strain;
-    for (const Quadratic3& at : strains) strain.push_back(of(at) / peak);
-    mode = strain;
-  }
-  return modes;
 }
 
 Quadratic3 crossed(const Quadratic3& a, const Quadratic3& b) {
@@ -137,39 +74,51 @@ void add_section(Rod& rod, double weight, const Quadratic3& r, const Quadratic3&
 
 }  // namespace
 
-Quadratic3 value_at(const Field& coefficients, double x) {
+Quadratic3 Rod::value_at(const Field& slope, double x) const {
   Quadratic3 result;
-  const Numbers weights = integrated_legendre(x, static_cast<int>(coefficients.size()));
-  for (std::size_t j = 0; j < 3 * weights.size(); ++j) result[j % 3].add(weights[j / 3], coefficients[j / 3][j % 3]);
+  const std::vector<double> weights = nodes.integrals(x);
+  for (std::size_t j = 0; j < 3 * weights.size(); ++j) result[j % 3].add(weights[j / 3], slope[j / 3][j % 3]);
   drop_rounding(result);
   return result;
 }
 
-Rod::Rod(const std::vector<Strain>& strains, int count) {
-  const Stations nodes(2 * count + 3);  // r is of degree 2 count + 1
-  const std::size_t n = strains.size() * count;
-  Field curvature(nodes.count);
-  std::vector<Quadratic> stretch(nodes.count);
-  for (const Strain strain : strains) {
-    const bool bends = strain == Strain::about_y || strain == Strain::about_z;
-    for (const Numbers& mode : modal_strains(nodes, count, bends ? 2 : 1)) {
-      double stiffness = 0;
-      for (int i = 0; i < nodes.count; ++i) {
-        Numbers& linear = (strain == Strain::stretch ? stretch[i] : curvature[i][static_cast<int>(strain)]).linear;
-        linear.resize(n);
-        linear[stiffnesses.size()] = strain == Strain::about_y ? -mode[i] : mode[i];  // so that z rises with η
-        stiffness += nodes.weights[i] * mode[i] * mode[i];
-      }
-      stiffnesses.push_back(stiffness);
-    }
-  }
+Field Rod::integral(const Field& coefficients) const {
+  Field result;
+  for (const double x : nodes.x) result.push_back(value_at(coefficients, x));
+  return result;
+}
 
-  Field turn_slopes = curvature, slopes(nodes.count);
-  const Field first_turns = nodes.integral(nodes.coefficients(curvature));
-  for (int i = 0; i < nodes.count; ++i) add_cross(turn_slopes[i], 0.5, first_turns[i], curvature[i]);
+Rod::Rod(const std::vector<Strain>& strains, const RodUse& use)
+    : bases(bases_of(strains, use)), nodes(use.breaks(), count_nodes(bases)) {
+  std::map<Strain, Matrix> modes;
+  for (const auto& [strain, basis] : bases) modes[strain] = basis.strains(nodes);
+  for (const Strain strain : strains) kinds.insert(kinds.end(), use.modes, strain);
+  for (const Strain strain : strains) kinds.insert(kinds.end(), modes[strain].cols() - use.modes, strain);
+
+  Field curvature(nodes.size());
+  std::vector<Quadratic> stretch(nodes.size());
+  std::map<Strain, int> taken;
+  for (const Strain strain : kinds) {
+    const auto mode = modes[strain].col(taken[strain]++);
+    double stiffness = 0;
+    for (int i = 0; i < nodes.size(); ++i) {
+      Quadratic& entry = strain == Strain::stretch ? stretch[i] : curvature[i][static_cast<int>(strain)];
+      entry.linear.resize(kinds.size());
+      entry.linear[stiffnesses.size()] = strain == Strain::about_y ? -mode[i] : mode[i];  // so that z rises with η
+      stiffness += nodes.weights[i] * mode[i] * mode[i];
+    }
+    stiffnesses.push_back(stiffness);
+  }
+  integrate(curvature, stretch);
+}
+
+void Rod::integrate(const Field& curvature, const std::vector<Quadratic>& stretch) {
+  Field turn_slopes = curvature, slopes(nodes.size());
+  const Field first_turns = integral(nodes.coefficients(curvature));
+  for (int i = 0; i < nodes.size(); ++i) add_cross(turn_slopes[i], 0.5, first_turns[i], curvature[i]);
   turn = nodes.coefficients(turn_slopes);
-  const Field turns = nodes.integral(turn);
-  for (int i = 0; i < nodes.count; ++i) {
+  const Field turns = integral(turn);
+  for (int i = 0; i < nodes.size(); ++i) {
     const Quadratic3 e = tangent(turns[i]);
     slopes[i] = e;
     slopes[i][0].constant = 0;
@@ -177,9 +126,9 @@ Rod::Rod(const std::vector<Strain>& strains, int count) {
   }
   displacement = nodes.coefficients(slopes);
 
-  Field places = nodes.integral(displacement);
-  line = polar = {{}, Field(n), Numbers(n)};
-  for (int i = 0; i < nodes.count; ++i) {
+  Field places = integral(displacement);
+  line = polar = {{}, Field(kinds.size()), std::vector<double>(kinds.size())};
+  for (int i = 0; i < nodes.size(); ++i) {
     places[i][0].constant = nodes.x[i];
     add_section(*this, nodes.weights[i], places[i], turns[i]);
   }

@@ -87,15 +87,16 @@ Matrix extrapolation(const Rule& rule, Kind kind) {
   const int points = static_cast<int>(rule.weights.size()), terms = kind == Kind::hex20 ? 20 : corners_of(kind);
   Matrix basis(points, terms), weighted(points, terms);
   for (int q = 0; q < points; ++q) {
-    std::copy_n(Shape(kind == Kind::tet10 ? Kind::tet4 : kind, rule.shapes[q].xi).values.begin(), terms, basis[q]);
-    add_to(weighted[q], rule.weights[q], basis[q], terms);
+    std::copy_n(Shape(kind == Kind::tet10 ? Kind::tet4 : kind, rule.shapes[q].xi).values.begin(), terms,
+                basis.row(q).data());
+    weighted.row(q) = rule.weights[q] * basis.row(q);
   }
-  Matrix fit = solve_positive(inner(basis, weighted), transposed(weighted));
+  Matrix fit = solve_positive(basis.transpose() * weighted, weighted.transpose());
   if (kind != Kind::tet10) return fit;
-  Matrix all(10, points);
-  std::ranges::copy(fit.values, all.values.begin());
+  Matrix all = Matrix::Zero(10, points);
+  all.topRows(fit.rows()) = fit;
   for (int edge = 0; edge < 6; ++edge) {
-    for (const int end : tetrahedron_edges[edge]) add_to(all[4 + edge], 0.5, fit[end], points);
+    for (const int end : tetrahedron_edges[edge]) all.row(4 + edge) += 0.5 * fit.row(end);
   }
   return all;
 }

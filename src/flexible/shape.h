@@ -13,6 +13,7 @@ constexpr int max_cell_nodes = 20;
 
 constexpr bool is_tetrahedron(Cell::Kind kind) { return kind == Cell::Kind::tet4 || kind == Cell::Kind::tet10; }
 constexpr int corners_of(Cell::Kind kind) { return is_tetrahedron(kind) ? 4 : 8; }
+constexpr Point middle_of(Cell::Kind kind) { return is_tetrahedron(kind) ? Point{0.25, 0.25, 0.25} : Point{}; }
 
 /// The corners between which a quadratic tetrahedron has its other nodes.
 constexpr std::array<std::array<int, 2>, 6> tetrahedron_edges = {{{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}}};

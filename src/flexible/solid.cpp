@@ -14,7 +14,7 @@ namespace appell::flexible {
 namespace {
 
 /// Says nothing of a small mesh, unless it turns out to be slow.
-Progress progress_notes(const Mesh& mesh, const model::Notify& notify) {
+Progress progress_notes(const Mesh& mesh, const text::Notify& notify) {
   constexpr std::size_t many = 40'000;
   return [&mesh, &notify, start = std::chrono::steady_clock::now()](const std::string& stage) {
     const std::size_t unknowns = 3 * mesh.nodes.size();
@@ -24,7 +24,7 @@ Progress progress_notes(const Mesh& mesh, const model::Notify& notify) {
 }
 
 ReducedSolid load_or_compute(const std::string& key, const Mesh& mesh, const SolidTask& task,
-                             const model::Notify& notify) {
+                             const text::Notify& notify) {
   const std::optional<Cache> cache = Cache::of_user();
   if (std::optional<ReducedSolid> stored = cache ? cache->load(key) : std::nullopt) return std::move(*stored);
   ReducedSolid solid = compute_reduction(mesh, task, progress_notes(mesh, notify));
@@ -45,7 +45,7 @@ void trim(Memo& memo) {
 
 }  // namespace
 
-ReducedSolid reduce(const Mesh& mesh, const SolidTask& task, const model::Notify& notify) {
+ReducedSolid reduce(const Mesh& mesh, const SolidTask& task, const text::Notify& notify) {
   static std::mutex mutex;
   static Memo memo;
   const std::string key = cache_key(mesh, task);

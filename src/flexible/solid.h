@@ -17,6 +17,7 @@ struct SolidTask {
   int modes = 0;
   std::vector<std::string> faces;  ///< rigid, with six coordinates each
   std::vector<std::string> tractions, pressures;
+  std::vector<Point> points = {};  ///< within the mesh, at which forces act
 };
 
 /// Its modes are those of the reduced body clamped at its root, the slowest first, each with a peak displacement of 1.
@@ -43,17 +44,24 @@ struct ReducedSolid {
   std::array<Quadratic3, 3> moments;  ///< [j][i] is ∫ X_j r_i dV
   Inertia inertia;
   std::vector<double> stiffnesses;
+  std::vector<double> turns;  ///< the greatest turn of a cell in each mode
+  Truncation truncation;      ///< for the shifts along the axes, the turns about them, and each mode
   std::vector<Face> faces;
   std::vector<Traction> tractions;
   std::vector<Pressure> pressures;
+  std::vector<Quadratic3> points;  ///< where the task's have moved to
   /// The modes; then the static response, less its part in the modes, to: the body forces e_i; the body forces X_j e_i,
-  /// at 3 i + j; a traction e_i on each of the tractions' faces; and a pressure of 1 on each of the pressures'.
+  /// at 3 i + j; a traction e_i on each of the tractions' faces; a pressure of 1 on each of the pressures'; and a
+  /// force e_i at each of the points.
   std::shared_ptr<const model::Fields> fields;
 };
 
 /// Takes the result from the cache where it can. `notify` gets the progress of a long reduction.
 /// Throws errors that have no place yet.
-ReducedSolid reduce(const Mesh& mesh, const SolidTask& task, const model::Notify& notify);
+ReducedSolid reduce(const Mesh& mesh, const SolidTask& task, const text::Notify& notify);
+
+/// Of the volume.
+Point centroid(const Mesh& mesh);
 
 /// The nodes of the cell that holds the point, with the weights that interpolate there; nothing outside the mesh.
 std::optional<std::vector<std::pair<int, double>>> locate(const Mesh& mesh, const Point& point);

@@ -6,6 +6,8 @@
 namespace appell::flexible {
 namespace {
 
+constexpr double cancelled = 1e-13;
+
 double largest(const std::vector<double>& values) {
   double most = 0;
   for (const double x : values) most = std::max(most, std::abs(x));
@@ -23,8 +25,8 @@ void drop_cancelled(Vectors& vectors, const Vectors& before) {
   }
   for (Quadratic3& vector : vectors) {
     for (Quadratic& entry : vector) {
-      if (std::abs(entry.constant) <= 1e-13 * sizes[0]) entry.constant = 0;
-      entry.drop(1e-13 * sizes[1], 1e-13 * sizes[2]);
+      if (std::abs(entry.constant) <= cancelled * sizes[0]) entry.constant = 0;
+      entry.drop(cancelled * sizes[1], cancelled * sizes[2]);
     }
   }
 }

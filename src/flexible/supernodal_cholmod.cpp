@@ -57,20 +57,20 @@ class Supernodal : public Factor {
   }
 
   Matrix solve(const Matrix& loads) override {
-    if (loads.columns == 0) return loads;
-    Matrix fields = transposed(loads);
+    if (loads.cols() == 0) return loads;
+    Eigen::MatrixXd fields = loads;  // by columns
     cholmod_dense B{};
-    B.nrow = B.d = loads.rows;
-    B.ncol = loads.columns;
-    B.nzmax = fields.values.size();
-    B.x = fields.values.data();
+    B.nrow = B.d = loads.rows();
+    B.ncol = loads.cols();
+    B.nzmax = fields.size();
+    B.x = fields.data();
     B.xtype = CHOLMOD_REAL;
     B.dtype = CHOLMOD_DOUBLE;
     cholmod_dense* X = LOADED(cholmod_l_solve)(CHOLMOD_A, factor_, &B, &common_);
     require(X != nullptr);
-    std::copy_n(static_cast<const double*>(X->x), fields.values.size(), fields.values.begin());
+    std::copy_n(static_cast<const double*>(X->x), fields.size(), fields.data());
     LOADED(cholmod_l_free_dense)(&X, &common_);
-    return transposed(fields);
+    return fields;
   }
 
  private:

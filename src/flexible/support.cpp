@@ -10,14 +10,17 @@
 namespace appell::flexible {
 namespace {
 
+constexpr double in_line = 1e-6;  // how far off a line a node may be, as a share of that line's length
+
 using Nodes = std::vector<int>;
 
 bool on_one_line(const Mesh& mesh, const Nodes& nodes) {
   if (nodes.size() < 3) return true;
   const auto offset = [&](int node) { return difference(mesh.nodes[node], mesh.nodes[nodes[0]]); };
   const Point axis = offset(std::ranges::max(nodes, {}, [&](int node) { return length(offset(node)); }));
-  return std::ranges::all_of(
-      nodes, [&](int node) { return length(vector_product(axis, offset(node))) <= 1e-6 * scalar_product(axis, axis); });
+  return std::ranges::all_of(nodes, [&](int node) {
+    return length(vector_product(axis, offset(node))) <= in_line * scalar_product(axis, axis);
+  });
 }
 
 }  // namespace

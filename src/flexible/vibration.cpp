@@ -33,10 +33,9 @@ int unsplit(const std::vector<double>& squares, int count) {
 }
 
 Matrix all_at_once(const Sparse& K, const Sparse& M, int count) {
-  Matrix identity(K.rows(), K.rows());
-  for (int i = 0; i < K.rows(); ++i) identity[i][i] = 1;
+  const Matrix identity = Matrix::Identity(K.rows(), K.rows());
   const Vibrations all = dense_vibrations(product(K, identity), product(M, identity));
-  return columns_of(all.shapes, 0, unsplit(all.squares, count));
+  return all.shapes.leftCols(unsplit(all.squares, count));
 }
 
 /// A linear map, as Spectra takes it.
@@ -45,14 +44,10 @@ struct Operator {
 
   [[nodiscard]] Eigen::Index rows() const { return size; }
   void set_shift(double /*always_zero*/) const {}
-  void perform_op(const double* x, double* y) const {
-    Matrix column(size, 1);
-    std::copy_n(x, size, column[0]);
-    std::ranges::copy(apply(std::move(column)).values, y);
-  }
+  void perform_op(const double* x, double* y) const { Matrix::Map(y, size, 1) = apply(Matrix::Map(x, size, 1)); }
 
   int size;
-  std::function<Matrix(Matrix)> apply;
+  std::function<Matrix(const Matrix&)> apply;
 };
 
 class Search {
@@ -63,7 +58,7 @@ class Search {
     const double mass = std::accumulate(M.values.begin(), M.values.end(), 0.0);
     for (double& value : M_.values) value /= mass;
     const Matrix x = factor.solve(product(M_, random_shape())), load = product(M_, x);
-    unit_ = inner(x, load)[0][0] / inner(factor.solve(load), load)[0][0];
+    unit_ = x.col(0).dot(load.col(0)) / factor.solve(load).col(0).dot(load.col(0));
   }
 
   Matrix slowest(int count) {
@@ -81,37 +76,31 @@ class Search {
  private:
   Matrix random_shape() {
     Matrix shape(M_.rows(), 1);
-    for (double& value : shape.values) value = std::ldexp(static_cast<double>(random_()), -32) - 0.5;
+    for (double& value : shape.reshaped()) value = std::ldexp(static_cast<double>(random_()), -32) - 0.5;
     return shape;
   }
 
   /// x − A Bᵀ x
-  static Matrix projected(Matrix x, const Matrix& A, const Matrix& B) {
-    add_to(x[0], -1, product(A, inner(B, x))[0], x.rows);
-    return x;
-  }
+  static Matrix projected(const Matrix& x, const Matrix& A, const Matrix& B) { return x - A * (B.transpose() * x); }
 
   /// Always from a random start: Spectra 1.0 loses orthogonality if it starts from an eigenvector.
   Vibrations run(int count, double tolerance) {
     const int size = M_.rows();
     Operator mass{size, [this](const Matrix& x) { return product(M_, x); }};
-    Operator inverse{size, [this](Matrix load) {
-                       for (double& value : load.values) value *= unit_;
-                       return projected(factor_.solve(projected(std::move(load), momenta_, shapes_)), shapes_,
-                                        momenta_);
+    Operator inverse{size, [this](const Matrix& load) {
+                       return projected(factor_.solve(projected(unit_ * load, momenta_, shapes_)), shapes_, momenta_);
                      }};
     Spectra::SymGEigsShiftSolver<Operator, Operator, Spectra::GEigsMode::ShiftInvert> solver(
         inverse, mass, count, count + std::max(count, least_room), 0);
-    solver.init(projected(random_shape(), shapes_, momenta_)[0]);
+    solver.init(projected(random_shape(), shapes_, momenta_).data());
     try {
       solver.compute(Spectra::SortRule::LargestMagn, 300, tolerance, Spectra::SortRule::SmallestAlge);
     } catch (const std::runtime_error&) {
       give_up();
     }
     if (solver.info() != Spectra::CompInfo::Successful) give_up();
-    Vibrations found{{}, Matrix(size, count)};
+    Vibrations found{{}, solver.eigenvectors()};
     for (const double square : solver.eigenvalues()) found.squares.push_back(unit_ * square);
-    Eigen::MatrixXd::Map(found.shapes[0], count, size) = solver.eigenvectors().transpose();
     return found;
   }
 
@@ -125,20 +114,17 @@ class Search {
     std::vector<int> order(squares_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [this](int k) { return squares_[k]; });
-    Matrix result(shapes_.rows, count);
-    for (int i = 0; i < result.rows; ++i) {
-      for (int k = 0; k < count; ++k) result[i][k] = shapes_[i][order[k]];
-    }
-    return result;
+    order.resize(count);
+    return shapes_(Eigen::seqN(0, shapes_.rows()), order);
   }
 
   /// The shapes must be orthonormal, and have the frequencies that were found for them.
   Matrix verified(Matrix shapes, const std::vector<double>& squares) {
-    const Matrix loads = product(M_, shapes), masses = inner(shapes, loads),
-                 compliances = inner(factor_.solve(loads), loads);
-    for (int k = 0; k < shapes.columns; ++k) {
-      double miss = std::abs(compliances[k][k] * squares[k] - 1);
-      for (int l = 0; l < shapes.columns; ++l) miss += std::abs(masses[k][l] - (k == l ? 1 : 0));
+    const Matrix loads = product(M_, shapes), masses = shapes.transpose() * loads,
+                 compliances = factor_.solve(loads).transpose() * loads;
+    for (int k = 0; k < shapes.cols(); ++k) {
+      double miss = std::abs(compliances(k, k) * squares[k] - 1);
+      for (int l = 0; l < shapes.cols(); ++l) miss += std::abs(masses(k, l) - (k == l ? 1 : 0));
       if (!(miss < rough)) give_up();
     }
     return shapes;
@@ -155,7 +141,7 @@ class Search {
 }  // namespace
 
 Matrix slowest_vibrations(const Sparse& K, const Sparse& M, Factor& factor, int count) {
-  if (count == 0) return {K.rows(), 0};
+  if (count == 0) return Matrix::Zero(K.rows(), 0);
   if (K.rows() <= 4 * (count + least_room)) return all_at_once(K, M, count);
   return Search(M, factor).slowest(count);
 }

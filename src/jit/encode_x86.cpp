@@ -17,6 +17,26 @@ namespace Inst = x86::Inst;
 using asmjit::Imm;
 using asmjit::Operand;
 
+// Version 1.18 of asmjit renamed its functions. `Failure` remembers that it refused something, so that the interpreter
+// takes over.
+#if ASMJIT_LIBRARY_VERSION >= 0x011200
+struct Failure : asmjit::ErrorHandler {
+  explicit Failure(asmjit::CodeHolder& code) { code.set_error_handler(this); }
+  void handle_error(asmjit::Error, const char*, asmjit::BaseEmitter*) override { seen = true; }
+  bool seen = false;
+};
+void validate(x86::Assembler& out) { out.add_diagnostic_options(asmjit::DiagnosticOptions::kValidateAssembler); }
+const asmjit::CodeBuffer& text_of(const asmjit::CodeHolder& code) { return code.text_section()->buffer(); }
+#else
+struct Failure : asmjit::ErrorHandler {
+  explicit Failure(asmjit::CodeHolder& code) { code.setErrorHandler(this); }
+  void handleError(asmjit::Error, const char*, asmjit::BaseEmitter*) override { seen = true; }
+  bool seen = false;
+};
+void validate(x86::Assembler& out) { out.addDiagnosticOptions(asmjit::DiagnosticOptions::kValidateAssembler); }
+const asmjit::CodeBuffer& text_of(const asmjit::CodeHolder& code) { return code.textSection()->buffer(); }
+#endif
+
 constexpr std::array<x86::Gp, 4> areas = {x86::rbx, x86::r14, x86::rbp, x86::r15};
 constexpr std::array<x86::Gp, 9> pointers = {x86::rax, x86::rcx, x86::rdx, x86::rsi, x86::rdi,
                                              x86::r8,  x86::r9,  x86::r10, x86::r11};
@@ -74,7 +94,7 @@ class Encoder {
  public:
   Encoder(const Plan& plan, Kernel kernel, asmjit::CodeHolder& code)
       : plan_(plan), kernel_(kernel), avx512_(plan.target.width == 8), out_(&code), addresses_(plan, out_) {
-    if (avx512_) out_.addDiagnosticOptions(asmjit::DiagnosticOptions::kValidateAssembler);
+    if (avx512_) validate(out_);
   }
 
   void run() {
@@ -231,12 +251,6 @@ class Encoder {
   Addresses addresses_;
 };
 
-/// Remembers that asmjit refused something, so that the interpreter takes over.
-struct Failure : asmjit::ErrorHandler {
-  void handleError(asmjit::Error, const char*, asmjit::BaseEmitter*) override { seen = true; }
-  bool seen = false;
-};
-
 }  // namespace
 
 Target target_of_width(int width) { return width == 8 ? Target{8, 32, true} : Target{4, 16, false}; }
@@ -247,13 +261,12 @@ std::optional<Target> native_target() {
 }
 
 std::vector<std::uint8_t> encode(const Plan& plan, Kernel kernel) {
-  Failure failure;
   asmjit::CodeHolder code;
   code.init(asmjit::Environment::host());
-  code.setErrorHandler(&failure);
+  Failure failure(code);
   Encoder(plan, kernel, code).run();
   if (failure.seen) return {};
-  const asmjit::CodeBuffer& bytes = code.textSection()->buffer();
+  const asmjit::CodeBuffer& bytes = text_of(code);
   return {bytes.data(), bytes.data() + bytes.size()};
 }
 

@@ -23,7 +23,11 @@ LaneRoutine::LaneRoutine(tape::Tape tape, bool generate, int lanes)
 }
 
 const double* LaneRoutine::operator()(const double* arguments) {
-  if (code_ == nullptr || !code_->run(arguments, results_.data(), workspace_.data())) interpret(arguments);
+  if (disturbance_ != nullptr && *disturbance_ != 0) [[unlikely]] {
+    tape::interpret_disturbed(*tape_, arguments, results_.data(), cells_.data(), *disturbance_);
+  } else if (code_ == nullptr || !code_->run(arguments, results_.data(), workspace_.data())) {
+    interpret(arguments);
+  }
   return results_.data();
 }
 

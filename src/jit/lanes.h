@@ -25,6 +25,9 @@ class LaneRoutine {
   /// valid until the next call.
   const double* operator()(const double* arguments);
 
+  /// For scalar code. While that number is not 0, the results have other rounding errors, of which it is the seed.
+  void disturb_by(const int* seed) { disturbance_ = seed; }
+
   [[nodiscard]] bool is_built() const { return tape_ != nullptr; }
   [[nodiscard]] const tape::Tape& tape() const { return *tape_; }
   [[nodiscard]] int lanes() const { return lanes_; }
@@ -36,6 +39,7 @@ class LaneRoutine {
 
   std::shared_ptr<const tape::Tape> tape_;
   std::shared_ptr<const MachineCode> code_;
+  const int* disturbance_ = nullptr;
   int lanes_ = 0;
   std::vector<double> cells_;  // the interpreter's
   AlignedVector results_, workspace_;

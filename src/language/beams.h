@@ -5,6 +5,7 @@
 
 namespace appell::language {
 
-std::unique_ptr<Body> read_beam(const Statement& statement, Scope& scope, model::Model& model);
+std::unique_ptr<Body> read_beam(const Statement& statement, Scope& scope, model::Model& model,
+                                std::set<std::string>& frozen);
 
 }  // namespace appell::language

@@ -4,13 +4,23 @@
 
 #include <algorithm>
 
-#include "language/elements.h"
+#include "algebra/evaluate.h"
 
 namespace appell::language {
 
 using namespace algebra;
 
 namespace {
+
+// What the theory neglects is about 5% at these: a cantilever whose tip has turned so far sags 4% less than it says.
+constexpr double max_turn = 0.3, max_strain = 0.05;
+
+/// Above 0 while each of the squares is below that of the bound.
+Expr margin_below(const Exprs& squares, double bound) {
+  Expr greatest = squares[0];
+  for (std::size_t k = 1; k < squares.size(); ++k) greatest = make(Op::max, {greatest, squares[k]});
+  return 1 - greatest / real(bound * bound);
+}
 
 int declare_frame(const Statement& statement, const Keys& keys, const std::string& name, Scope& scope,
                   model::Model& model) {
@@ -22,13 +32,26 @@ int declare_frame(const Statement& statement, const Keys& keys, const std::strin
 
 }  // namespace
 
-Body::Body(const Statement& statement, const Keys& keys, Scope& scope, model::Model& model)
+Body::Body(const Statement& statement, const Keys& keys, Scope& scope, model::Model& model,
+           std::set<std::string>& frozen)
     : name(scope.full_name(statement.name.value())),
       span(statement.span),
       frame(declare_frame(statement, keys, name, scope, model)),
+      index(isize(model.flexibles)),
       scope_(scope),
       model_(model),
-      damping_(keys.has("damping") ? positive(keys, "damping", true) : 0) {}
+      frozen_(frozen),
+      damping_(keys.has("damping") ? positive(keys, "damping", true) : 0) {
+  model.flexibles.emplace_back().frame = frame;
+  const Vec3 com = deferred_vector("com", [this] { return model_.flexibles[index].points[0].position; });
+  model.flexibles[index].points = {{0, com, {}}};
+}
+
+void Body::finish(const Loaded& loaded) {
+  reduce(loaded);
+  is_reduced_ = true;
+  for (const auto& [first, values] : waiting_) std::ranges::copy(values(), model_.deferred.begin() + first);
+}
 
 std::optional<Value> Body::member(const Syntax& use) {
   if (use.text != "eta[]" && use.text != "eta") {
@@ -40,7 +63,7 @@ std::optional<Value> Body::member(const Syntax& use) {
       throw Error(fmt::format("'{}' is not a function", use.text), "leave out the brackets");
     append(known, more);
     throw Error(fmt::format("'{}' has no member '{}'", name, use.text),
-                model::suggestion(use.text, known, "besides those of a frame it has eta, " + model::listed(more)));
+                text::suggestion(use.text, known, "besides those of a frame it has eta, " + text::listed(more)));
   }
   const long k = use.text == "eta" ? 0 : scope_.evaluate(use.args[1], as_whole, "an index");
   if (k >= 1 && k <= isize(eta_)) return eta_[k - 1];
@@ -80,8 +103,62 @@ const Syntax& Body::argument(const Syntax& use, const std::string& example) cons
               fmt::format("write {}.{}({})", name, use.text, example));
 }
 
-Reference Body::add_frame(const std::string& member, model::Span at) {
-  model_.frames.push_back({name + "." + member, at, frame, {}, {}});
+std::optional<double> Body::frozen_value(Expr e) {
+  bool known = true;
+  const Values values = [&](Expr symbol) {
+    std::optional<double> value;
+    if (model::role_of(symbol) == model::Role::parameter) {
+      const std::string& parameter = symbol.symbol().name;
+      if (constexpr std::string_view unknown = "set."; parameter.starts_with(unknown)) {  // see Reader::add_varied
+        throw Error(fmt::format("{} goes into the shapes of '{}' as a number, so it cannot be solved for",
+                                parameter.substr(unknown.size()), name),
+                    "give it a value, and try several with --set or --vary");
+      }
+      frozen_.insert(parameter);
+      if (const std::optional<Expr> given = model_.parameters[symbol.symbol().tag.index].value)
+        value = frozen_value(*given);
+    }
+    known = known && value.has_value();
+    return value.value_or(1);
+  };
+  const double value = Evaluator(values)(e);
+  return known ? std::optional(value) : std::nullopt;
+}
+
+Exprs Body::deferred(const std::string& member, int count, const std::function<Exprs()>& values) {
+  if (is_reduced_) return values();
+  const int first = isize(model_.deferred);
+  model_.deferred.resize(first + count);
+  waiting_[first] = values;
+  Exprs symbols;
+  for (int i = first; i < first + count; ++i) {
+    deferred_.push_back(i);
+    symbols.push_back(scope_.members().waiting(model::Role::deferred, i, 0, name + "." + member));
+  }
+  return symbols;
+}
+
+Vec3 Body::deferred_vector(const std::string& member, const std::function<Vec3()>& value) {
+  const Exprs symbols = deferred(member, 3, [value] {
+    const Vec3 vector = value();
+    return Exprs(vector.begin(), vector.end());
+  });
+  return {symbols[0], symbols[1], symbols[2]};
+}
+
+bool Body::has_loaded_member(const Loaded& loaded) const {
+  return std::ranges::any_of(deferred_, [&](int place) { return loaded.deferred.contains(place); });
+}
+
+Vec3 Body::apparent_gravity() {
+  Members& members = scope_.members();
+  Vec3 field = -each([this](Expr e) { return scope_.rate(e); }, members.velocity(frame));
+  for (const model::Quantity& g : model_.gravity) field = field + Vec3{g.values[0], g.values[1], g.values[2]};
+  return transpose(members.axes(frame)) * field;
+}
+
+Reference Body::add_frame(const std::string& member, const Vec3& undeformed, text::Span at) {
+  model_.frames.push_back({name + "." + member, at, frame, undeformed, {}});
   return {Reference::Kind::frame, isize(model_.frames) - 1};
 }
 
@@ -90,13 +167,22 @@ void Body::place(int member, const flexible::Placement& placement) {
   model_.frames[member].rotate = flexible::rotation_by(placement.turn, [this](Expr e) { return scope_.rate(e); });
 }
 
-void Body::watch_turn(const Vec3& turn) {
-  model_.cautions.push_back({span, dot(turn, turn) - Expr(9) / 100,
-                             fmt::format("a part of '{}' turns by more than 0.3 rad against its root", name),
-                             "That is past what its theory holds for: make it a chain of shorter bodies"});
+void Body::limit_deformation(const Exprs& turns, const Exprs& strains) {
+  const auto add = [this](const Exprs& squares, double bound, std::string cause, const std::string& cure) {
+    if (std::ranges::all_of(squares, [](Expr square) { return square.is_zero(); })) return;
+    model_.limits.push_back({span, margin_below(squares, bound), std::move(cause),
+                             "the theory of flexible bodies holds only for small deformations: " + cure});
+  };
+  add(turns, max_turn, fmt::format("a part of '{}' turns by more than {} rad against its root", name, max_turn),
+      "make it a chain of shorter bodies");
+  add(strains, max_strain, fmt::format("'{}' is strained by more than {:g}%", name, 100 * max_strain),
+      "check its stiffness and the loads");
 }
 
-void Body::add_elasticity(const Exprs& masses, const Exprs& stiffnesses) {
+void Body::add_body(model::Flexible body, const Exprs& masses, const Exprs& stiffnesses) {
+  body.frame = frame;
+  for (int k = 0; k < isize(stiffnesses); ++k) body.modes[k].stiffness = stiffnesses[k];
+  model_.flexibles[index] = std::move(body);
   Expr energy, loss;
   for (int k = 0; k < isize(stiffnesses); ++k) {
     energy += stiffnesses[k] * pow(eta_[k], 2) / 2;

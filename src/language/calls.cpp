@@ -7,7 +7,7 @@
 
 #include "algebra/evaluate.h"
 #include "algebra/table.h"
-#include "language/scope.h"
+#include "language/tables.h"
 
 namespace appell::language {
 namespace {
@@ -49,9 +49,9 @@ std::vector<std::string> Scope::builtin_names() {
   return names;
 }
 
-Expr Scope::watch(const std::string& function, model::Span span, Expr result) {
+Expr Scope::watch(const std::string& function, text::Span span, Expr result) {
   if (!is_constant(result)) {
-    model_.hazards.push_back({function, span, {result, guard_}});
+    model_.hazards.push_back({function, span, result, guard_});
   } else if (!std::isfinite(constant_value(result))) {
     throw model_.sources.error(span, fmt::format("{} has no finite value here", function), "check its argument");
   }
@@ -62,6 +62,7 @@ Value Scope::call_user(const Function& function, const Syntax& syntax) {
   std::string usage;
   for (const std::string& parameter : function.parameters) usage += (usage.empty() ? "" : ", ") + parameter;
   check_count(syntax, isize(function.parameters), fmt::format("{}({})", syntax.text, usage));
+  reserve_steps(function.least_steps);
   Locals locals = function.captured;
   for (int i = 0; i < isize(function.parameters); ++i)
     locals.emplace_back(function.parameters[i], evaluate(syntax.args[i + 1]));
@@ -84,7 +85,8 @@ Value Scope::call_table(int which, const Syntax& syntax) {
   const std::string& name = Graph::current().table(which)->name;
   if (syntax.args.size() != 3)
     check_count(syntax, 1, fmt::format("{0}(x), or {0}(x, n) for its n-th derivative", name));
-  const Expr x = evaluate(syntax.args[1], as_scalar, "the argument of " + name);
+  const Expr x =
+      from_origin(*Graph::current().table(which), evaluate(syntax.args[1], as_scalar, "the argument of " + name));
   const long order =
       syntax.args.size() == 3 ? evaluate(syntax.args[2], as_whole, "the order of a table's derivative") : 0;
   if (order < 0) throw Error("the order of a derivative cannot be negative", "for an area, write integral(s, a, b, f)");
@@ -101,6 +103,7 @@ Value Scope::call_scalar(Op op, const Syntax& syntax) {
   for (std::size_t i = arity(op); i < syntax.args.size(); ++i) {
     const Expr first = result, second = i > 1 ? evaluate(syntax.args[i], as_scalar, what) : 0;
     result = make(op, {first, second});
+    if (op == Op::atan2) model_.switches.push_back({syntax.text, syntax.span, {if_less(second, 0, first, 1)}});
     if (op >= Op::abs) model_.switches.push_back({syntax.text, syntax.span, {first - second}});
   }
   if (op == Op::tan && cos(evaluate(syntax.args[1], as_scalar, what)).is_zero()) result = 1 / Expr(0);
@@ -167,7 +170,9 @@ Value Scope::differentiate(const Syntax& syntax) {
   Derivative partial(
       [&](Expr symbol) -> Expr {
         if (symbol == by) return 1;
-        if (!symbol.reads(tiers(Tier::waiting)) || by.reads(tiers(Tier::bound))) return 0;
+        // What these are, and so whether they change, shows only when the model is whole.
+        constexpr Tiers derived = tiers(Tier::waiting, Tier::input, Tier::acceleration, Tier::higher, Tier::multiplier);
+        if (!symbol.reads(derived) || by.reads(tiers(Tier::bound))) return 0;
         return members_.waiting(model::Role::partial, static_cast<int>(symbol.id()), static_cast<int>(by.id()),
                                 symbol.symbol().text());
       },

@@ -60,7 +60,7 @@ void apply_shape(const Keys& keys, model::Body& body, Scope& scope, Model& model
   model.shapes.push_back(std::move(shape));
 }
 
-void read_continuum(const Statement& statement, const std::string& name, Scope& scope, Model& model) {
+void add_continuum(const Statement& statement, const std::string& name, Scope& scope, Model& model) {
   const Keys keys(statement, {"over", "from", "to", "density", "parent", "at"}, scope, model);
   model::Continuum continuum{name,
                              statement.span,
@@ -86,18 +86,24 @@ void add_wrench(model::Load& load, int frame, const Vec3& force, const Vec3& poi
   append(load.flows, members.omega(frame));
 }
 
-void read_spring(const Statement& statement, Scope& scope, Model& model) {
+/// 1 where x is 0, and else 0. It is no switch, and its derivatives and its printed form are 0.
+Expr where_zero(Expr x) { return 1 - ratio(x, x); }
+
+void add_spring(const Statement& statement, Scope& scope, Model& model) {
   const Keys keys(statement, {"from", "to", "stiffness", "damping", "length"}, scope, model);
-  const Vec3 from = scope.members().origin(keys.get("from", as_frame));
-  const Vec3 to = scope.members().origin(keys.get("to", as_frame)), d = to - from;
-  const Expr stretch = norm(d) - keys.get_or_zero("length", as_scalar);
-  // After its energy come its ends, for the drawing.
+  const model::Spring ends{keys.get("from", as_frame), keys.get("to", as_frame)};
+  model.springs.push_back(ends);
+  const Vec3 d = scope.members().origin(ends.to) - scope.members().origin(ends.from);
+  const Expr length = keys.get_or_zero("length", as_scalar);
   model.potentials.push_back(
-      {"spring", statement.span, {keys.get_or_zero("stiffness", as_scalar) * pow(stretch, 2) / 2, from[0], to[0]}});
+      {"", statement.span, {keys.get_or_zero("stiffness", as_scalar) * pow(norm(d) - length, 2) / 2}});
   if (!keys.has("damping")) return;
-  const Expr along = dot(d, each([&](Expr e) { return scope.rate(e); }, d));
-  model.dissipations.push_back(
-      {"", statement.span, {ratio(keys.get("damping", as_scalar) * pow(along, 2) / 2, dot(d, d))}});
+  // Where the ends meet they part along their relative velocity, so in the limit all of it is the rate of stretching.
+  // A spring with a free length has no force there, and needs no limit.
+  const Vec3 v = each([&](Expr e) { return scope.rate(e); }, d);
+  const Expr squared_rate =
+      ratio(pow(dot(d, v), 2), dot(d, d)) + where_zero(length) * where_zero(dot(d, d)) * dot(v, v);
+  model.dissipations.push_back({"", statement.span, {keys.get("damping", as_scalar) * squared_rate / 2}});
 }
 
 model::Load generalized_force(const Statement& statement, Expr on, const Keys& keys) {
@@ -110,8 +116,9 @@ model::Load generalized_force(const Statement& statement, Expr on, const Keys& k
   return {statement.span, {keys.get("value", as_scalar)}, {prime(on)}};
 }
 
-model::Load force_or_torque(const Statement& statement, Scope& scope, const Model& model) {
-  const bool is_force = statement.word == "force";
+/// A torque has no site to find.
+model::Load force_or_torque(const Statement& statement, Scope& scope, const Model& model, const FindSite& find_site) {
+  const bool is_force = find_site != nullptr;
   std::vector<std::string> known = {"on", "value", "against"};
   if (is_force) known.emplace_back("at");
   const Keys keys(statement, known, scope, model);
@@ -126,67 +133,99 @@ model::Load force_or_torque(const Statement& statement, Scope& scope, const Mode
   });
   const Vec3 force = is_force ? value : Vec3{}, torque = is_force ? Vec3{} : value;
   model::Load load{statement.span, {}, {}};
-  add_wrench(load, frame, force, point, torque, scope.members());
-  if (keys.has("against")) add_wrench(load, keys.get("against", as_frame), -force, point, -torque, scope.members());
+  Site on{frame, point}, against{keys.get_or_zero("against", as_frame), point};
+  if (is_force) std::tie(on, against) = std::pair{find_site(on, force), find_site(against, -force)};
+  const Vec3& shared = on.point == point ? against.point : on.point;  // so that the pair has no moment
+  add_wrench(load, on.frame, force, shared, torque, scope.members());
+  if (keys.has("against")) add_wrench(load, against.frame, -force, shared, -torque, scope.members());
   return load;
+}
+
+void declare_load(const Statement& statement, Scope& scope) {
+  if (statement.name)
+    scope.declare(scope.full_name(*statement.name), Reference{Reference::Kind::load, 0}, statement.name->span);
+}
+
+/// `add_mass` adds whatever rides on the frame, from the further keys.
+void add_frame(const Statement& statement, const std::vector<std::string>& further, Scope& scope, Model& model,
+               const std::function<void(const Keys&, const std::string& name)>& add_mass) {
+  const Syntax& named = statement.name.value();
+  const std::string name = scope.full_name(named);
+  std::vector<std::string> known = {"parent", "at", "rotate"};
+  append(known, further);
+  const Keys keys(statement, known, scope, model);
+  model::Frame frame = read_frame(keys, name, statement.span);
+  add_mass(keys, name);
+  scope.declare(name, Reference{Reference::Kind::frame, isize(model.frames)}, named.span);
+  model.frames.push_back(std::move(frame));
 }
 
 }  // namespace
 
-model::Frame read_frame(const Keys& keys, const std::string& name, model::Span span) {
+model::Frame read_frame(const Keys& keys, const std::string& name, text::Span span) {
   model::Frame frame{name, span, keys.get_or_zero("parent", as_frame), keys.get_or_zero("at", as_vector), {}};
   if (keys.has("rotate")) frame.rotate = keys.get("rotate", as_matrix).factors();
   return frame;
 }
 
-void read_mass(const Statement& statement, Scope& scope, Model& model, const model::Notify& notify) {
-  const Syntax& named = statement.name.value();
-  const std::string name = scope.full_name(named);
-  if (statement.word == "continuum") {
-    read_continuum(statement, name, scope, model);
-    return scope.declare(name, Reference{Reference::Kind::continuum, 0}, named.span);
-  }
-  std::vector<std::string> known = {"parent", "at", "rotate"};
-  if (statement.word != "frame") known.emplace_back("mass");
-  if (statement.word == "body") known.insert(known.end(), {"com", "inertia", "shape"});
-  const Keys keys(statement, known, scope, model);
-  model::Frame frame = read_frame(keys, name, statement.span);
-  if (statement.word != "frame") {
-    model::Body body{isize(model.frames), keys.get("mass", as_scalar), {}, {}};
-    if (keys.has("com")) body.com = keys.get("com", as_vector);
-    if (keys.has("shape")) apply_shape(keys, body, scope, model);
-    if (keys.has("inertia")) body.inertia = keys.get("inertia", as_inertia);
-    if (statement.word == "body" && !keys.has("shape") && !keys.has("inertia")) {
-      notify(model.sources.warning(statement.span,
-                                   fmt::format("body '{}' has no inertia and no shape, so it is a point mass", name)));
-    }
-    model.bodies.push_back(body);
-  }
-  scope.declare(name, Reference{Reference::Kind::frame, isize(model.frames)}, named.span);
-  model.frames.push_back(std::move(frame));
+void read_plain_frame(const Statement& statement, Scope& scope, Model& model) {
+  add_frame(statement, {}, scope, model, [](const Keys&, const std::string&) {});
 }
 
-void read_load(const Statement& statement, Scope& scope, Model& model) {
-  if (statement.word == "spring") {
-    read_spring(statement, scope, model);
-  } else {
-    model.loads.push_back(force_or_torque(statement, scope, model));
-  }
-  if (statement.name)
-    scope.declare(scope.full_name(*statement.name), Reference{Reference::Kind::load, 0}, statement.name->span);
+void read_particle(const Statement& statement, Scope& scope, Model& model) {
+  add_frame(statement, {"mass"}, scope, model, [&](const Keys& keys, const std::string&) {
+    model.bodies.push_back({isize(model.frames), keys.get("mass", as_scalar), {}, {}});
+  });
+}
+
+void read_body(const Statement& statement, Scope& scope, Model& model, const text::Notify& notify) {
+  add_frame(statement, {"mass", "com", "inertia", "shape"}, scope, model,
+            [&](const Keys& keys, const std::string& name) {
+              model::Body body{isize(model.frames), keys.get("mass", as_scalar), {}, {}};
+              if (keys.has("com")) body.com = keys.get("com", as_vector);
+              if (keys.has("shape")) apply_shape(keys, body, scope, model);
+              if (keys.has("inertia")) body.inertia = keys.get("inertia", as_inertia);
+              if (!keys.has("shape") && !keys.has("inertia")) {
+                notify(model.sources.warning(
+                    statement.span, fmt::format("body '{}' has no inertia and no shape, so it is a point mass", name)));
+              }
+              model.bodies.push_back(body);
+            });
+}
+
+void read_continuum(const Statement& statement, Scope& scope, Model& model) {
+  const Syntax& named = statement.name.value();
+  const std::string name = scope.full_name(named);
+  add_continuum(statement, name, scope, model);
+  scope.declare(name, Reference{Reference::Kind::continuum, 0}, named.span);
+}
+
+void read_force(const Statement& statement, Scope& scope, Model& model, const FindSite& find_site) {
+  model.loads.push_back(force_or_torque(statement, scope, model, find_site));
+  declare_load(statement, scope);
+}
+
+void read_torque(const Statement& statement, Scope& scope, Model& model) {
+  model.loads.push_back(force_or_torque(statement, scope, model, nullptr));
+  declare_load(statement, scope);
+}
+
+void read_spring(const Statement& statement, Scope& scope, Model& model) {
+  add_spring(statement, scope, model);
+  declare_load(statement, scope);
 }
 
 void read_servo(const Statement& statement, Scope& scope, Model& model) {
   const Keys keys(statement, {"hold", "by", "erugin"}, scope, model);
   const model::Servo servo{statement.name ? scope.full_name(*statement.name) : "", statement.span,
                            keys.get("hold", as_scalar), keys.get("by", as_scalar),
-                           keys.get_or_zero("erugin", as_scalar)};
-  const model::Span by = keys.syntax("by").span;
+                           keys.has("erugin") ? std::optional(keys.get("erugin", as_scalar)) : std::nullopt};
+  const text::Span by = keys.syntax("by").span;
   if (servo.by.op() != Op::symbol || model::role_of(servo.by) != model::Role::input) {
     throw model.sources.error(by, "'by' must be an input",
                               "declare one, as in 'input F', and let a load or an ode read it");
   }
-  for (const auto& [key, value] : {std::pair("hold", servo.hold), std::pair("erugin", servo.erugin)}) {
+  for (const auto& [key, value] : {std::pair("hold", servo.hold), std::pair("erugin", servo.erugin.value_or(0))}) {
     const Exprs inputs = symbols_of(value, tiers(Tier::input));
     if (inputs.empty()) continue;
     throw model.sources.error(

@@ -10,12 +10,12 @@ namespace appell::language {
 class Flexibles {
  public:
   /// `frozen` gets the parameters that go into a reduction as numbers.
-  Flexibles(Scope& scope, model::Model& model, const model::Notify& notify, std::set<std::string>& frozen);
+  Flexibles(Scope& scope, model::Model& model, const text::Notify& notify, std::set<std::string>& frozen);
 
   /// A `beam`, a `solid`, a `traction` or a `pressure`.
   void read(const Statement& statement);
-  /// Warns of a `force` on a flexible body's own frame, which does not load the point where it seems to act.
-  void check_force(const Statement& statement);
+  /// A force on a flexible body acts on the matter at its point, and not on the body's frame.
+  Site find_site(const Site& site, const Vec3& force, text::Span at);
   void finish();
 
  private:
@@ -23,7 +23,7 @@ class Flexibles {
 
   Scope& scope_;
   model::Model& model_;
-  const model::Notify& notify_;
+  const text::Notify& notify_;
   std::set<std::string>& frozen_;
   std::map<int, std::unique_ptr<Body>> bodies_;  // by frame
 };

@@ -13,7 +13,7 @@ Keys::Keys(const Statement& statement, const std::vector<std::string>& known, Sc
     if (std::find(known.begin(), known.end(), key) == known.end()) {
       const char* article = statement.word.find_first_of("aeiou") == 0 ? "an" : "a";
       throw model.sources.error(item.target.span, fmt::format("{} {} has no key '{}'", article, statement.word, key),
-                                model::suggestion(key, known, "its keys are " + model::listed(known)));
+                                text::suggestion(key, known, "its keys are " + text::listed(known)));
     }
     if (!item.value || !values_.emplace(key, &*item.value).second) {
       throw model.sources.error(item.target.span, fmt::format("the key '{}' is given twice", key), "remove one");

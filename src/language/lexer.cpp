@@ -7,7 +7,7 @@
 namespace appell::language {
 namespace {
 
-using model::Span;
+using text::Span;
 
 bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
 
@@ -22,13 +22,15 @@ const char* cure_for(char32_t c) {
     case U'√': return "write sqrt(x)";
     case 0xad: return "this soft hyphen may be a minus or nothing: type a minus, or remove it";
     default:
-      return c < 0x80 ? "remove it; a comment starts with #" : "write it with + - * / ^ and functions, or remove it";
+      return c < 0x80 ? "remove it; a comment starts with #"
+                      : "write it with + - * / ^ and functions, or remove it. If you typed another sign, save the file "
+                        "as UTF-8";
   }
 }
 
 class Lexer {
  public:
-  Lexer(const model::Sources& sources, int source) : sources_(sources), source_(source) {}
+  Lexer(const text::Sources& sources, int source) : sources_(sources), source_(source) {}
 
   void read_line(const std::string& line) {
     ++line_;
@@ -102,7 +104,7 @@ class Lexer {
   void read_sign(Token& token) {
     token.kind = Token::Kind::sign;
     const char32_t c = peek();
-    if (c == 0xfffd) {
+    if (c == 0 || c == 0xfffd) {
       throw sources_.error(token.span, "this is not UTF-8 or UTF-16 text", "save the file as UTF-8");
     }
     if (std::u32string_view(U"+-*/^()[],=~<>:.'").find(c) == std::u32string_view::npos) {
@@ -168,7 +170,7 @@ class Lexer {
     tokens_.push_back(std::move(token));
   }
 
-  const model::Sources& sources_;
+  const text::Sources& sources_;
   int source_, line_ = 0;
   std::u32string original_, text_;  // the line, and the line with ASCII twins
   std::vector<int> columns_;        // where each character of the latter came from
@@ -178,46 +180,11 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view bytes, const std::string& name, model::Sources& sources) {
+std::vector<Token> tokenize(std::string_view bytes, const std::string& name, text::Sources& sources) {
   const std::vector<std::string> lines = decode_lines(bytes);
   Lexer lexer(sources, sources.add(name, lines));
   for (const std::string& line : lines) lexer.read_line(line);
   return lexer.finish();
-}
-
-void warn_of_decimal_commas(const std::vector<Token>& tokens, const model::Sources& sources,
-                            const model::Notify& warn) {
-  const auto touches_next = [&](std::size_t i) {
-    const Span span = tokens[i].span, next = tokens[i + 1].span;
-    return next.line == span.line && next.column == span.column + std::ssize(tokens[i].text);
-  };
-  const auto is_whole = [&](std::size_t i) {
-    return tokens[i].kind == Token::Kind::number && tokens[i].text.find_first_of(".eE") == std::string::npos;
-  };
-  // Only where the other commas of the bracket have a blank after them.
-  struct Bracket {
-    bool spaced = false;
-    std::size_t tight = 0;
-  };
-  std::vector<Bracket> open;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const std::string_view sign = tokens[i].kind == Token::Kind::sign ? std::string_view(tokens[i].text) : "";
-    if (sign == "(" || sign == "[") open.emplace_back();
-    if (open.empty()) continue;
-    if (sign == "," && !touches_next(i)) {
-      open.back().spaced = true;
-    } else if (sign == "," && is_whole(i - 1) && touches_next(i - 1) && tokens[i + 1].kind == Token::Kind::number &&
-               tokens[i + 1].text != "0" && tokens[i + 1].text.find('.') == std::string::npos) {
-      open.back().tight = i;
-    }
-    if (sign != ")" && sign != "]") continue;
-    if (const std::size_t at = open.back().tight; at > 0 && open.back().spaced) {
-      warn(
-          sources.warning(tokens[at].span, fmt::format("'{0},{1}' is read as two numbers: write {0}.{1}, or '{0}, {1}'",
-                                                       tokens[at - 1].text, tokens[at + 1].text)));
-    }
-    open.pop_back();
-  }
 }
 
 }  // namespace appell::language

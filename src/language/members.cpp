@@ -25,8 +25,8 @@ int place_in(const Names& names, const std::string& name) {
 }
 
 [[noreturn]] void no_member(const Value& owner, const std::string& member, const Names& known) {
-  const std::string cure = known.empty() ? "remove it" : "its members are " + model::listed(known);
-  throw Error(fmt::format("{} has no member '{}'", describe(owner), member), model::suggestion(member, known, cure));
+  const std::string cure = known.empty() ? "remove it" : "its members are " + text::listed(known);
+  throw Error(fmt::format("{} has no member '{}'", describe(owner), member), text::suggestion(member, known, cure));
 }
 
 }  // namespace

@@ -4,24 +4,15 @@
 #include <utility>
 
 #include "algebra/expr.h"
-#include "language/syntax.h"
+#include "language/slips.h"
 
 namespace appell::language {
 namespace {
 
 using Kind = Syntax::Kind;
-using Words = std::vector<std::string>;
+using Form = StatementKind::Form;
 
-const Words lists = {"const", "param", "coord", "attitude", "speed", "input",
-                     "state", "ode",   "let",   "initial",  "output"};
-const Words named = {"frame", "particle", "body", "continuum", "table", "import", "beam", "solid"};
-const Words maybe_named = {"force", "torque", "spring", "servo", "event", "traction", "pressure"};
-const Words expressions = {"kinetic", "gravity", "potential", "dissipation"};
-const Words others = {"constraint", "for", "end"};
-
-bool among(const Words& words, const std::string& word) { return std::count(words.begin(), words.end(), word) > 0; }
-
-Syntax wrap(Kind kind, model::Span span, std::string text, Syntax inner) {
+Syntax wrap(Kind kind, text::Span span, std::string text, Syntax inner) {
   Syntax outer{kind, span, std::move(text), {}};
   outer.args.push_back(std::move(inner));
   return outer;
@@ -29,9 +20,11 @@ Syntax wrap(Kind kind, model::Span span, std::string text, Syntax inner) {
 
 class Parser {
  public:
-  Parser(const std::vector<Token>& tokens, const model::Sources& sources) : tokens_(tokens), sources_(sources) {}
+  Parser(const std::vector<Token>& tokens, const text::Sources& sources) : tokens_(tokens), sources_(sources) {
+    refuse_decimal_commas(tokens, sources);
+  }
 
-  std::vector<Statement> block(const Token* loop) {
+  std::vector<Statement> block(const Grammar& grammar, const Token* loop) {
     const Deeper deeper(*this);
     std::vector<Statement> statements;
     while (peek().kind != Token::Kind::end) {
@@ -40,7 +33,7 @@ class Parser {
         next();
         return statements;
       }
-      statements.push_back(statement());
+      statements.push_back(statement(grammar));
       end_line();
     }
     if (loop != nullptr) throw sources_.error(loop->span, "this 'for' is never closed", "add a line with 'end'");
@@ -175,7 +168,7 @@ class Parser {
   Syntax postfix() {
     Syntax value = primary();
     for (const Deeper deeper(*this);; deeper.again()) {
-      const model::Span span = value.span;
+      const text::Span span = value.span;
       if (is("'")) {
         value = wrap(Kind::prime, span, "", std::move(value));
         while (accept("'")) value.text += '\'';
@@ -200,8 +193,15 @@ class Parser {
     }
   }
 
+  void check_degrees(const Syntax& whole) const {
+    const Token& last = tokens_[at_ - 1];
+    const Syntax& operand = whole.args.back();
+    const bool has_degrees = (operand.kind == Kind::negate ? operand.args[0] : operand).kind == Kind::degrees;
+    if (has_degrees && last.kind == Token::Kind::name) refuse_loose_degrees(whole, last, sources_);
+  }
+
   Syntax unary() {
-    const model::Span span = peek().span;
+    const text::Span span = peek().span;
     if (is("-") || is("+")) {
       const Deeper deeper(*this);
       return next().text == "+" ? unary() : wrap(Kind::negate, span, "", unary());
@@ -211,6 +211,7 @@ class Parser {
     const Deeper deeper(*this);
     Syntax power = wrap(Kind::power, next().span, "", std::move(base));
     power.args.push_back(unary());
+    check_degrees(power);
     return power;
   }
 
@@ -218,18 +219,19 @@ class Parser {
 
   Syntax chain(std::string_view signs, Syntax (Parser::*operand)()) {
     const auto goes_on = [&] { return is(signs.substr(0, 1)) || is(signs.substr(1)); };
-    const model::Span span = peek().span;
+    const text::Span span = peek().span;
     Syntax result = (this->*operand)();
     if (goes_on()) result = wrap(Kind::chain, span, "", std::move(result));
     while (goes_on()) {
       result.text += next().text;
       result.args.push_back((this->*operand)());
+      check_degrees(result);
     }
     return result;
   }
 
   void element(Statement& statement) {
-    if (among(named, statement.word) || !is("(")) statement.name = name();
+    if (statement.kind->form == Form::named || !is("(")) statement.name = name();
     expect("(");
     while (!accept(")")) {
       if (peek().kind != Token::Kind::name) unexpected("a key, as in 'at = …',");
@@ -241,7 +243,7 @@ class Parser {
     }
   }
 
-  void constraint(Statement& statement) {
+  void equation(Statement& statement) {
     Syntax left = expression();
     if (left.kind == Kind::name && accept(":")) statement.name = std::exchange(left, expression());
     if (left.kind == Kind::compare) {
@@ -252,7 +254,7 @@ class Parser {
     statement.items.push_back({std::move(left), expression(), false});
   }
 
-  void loop(Statement& statement, const Token& word) {
+  void loop(Statement& statement, const Grammar& grammar, const Token& word) {
     statement.name = name();
     if (peek().text != "in") throw sources_.error(peek().span, "expected 'in'", "write a loop as: for i in 1..n");
     next();
@@ -260,60 +262,57 @@ class Parser {
     expect("..");
     statement.items.push_back({std::move(from), expression(), false});
     end_line();
-    statement.body = block(&word);
+    statement.body = block(grammar, &word);
   }
 
-  [[noreturn]] void unknown(const Token& word) const {
-    Words known;
-    for (const Words* words : {&lists, &named, &maybe_named, &expressions, &others})
-      known.insert(known.end(), words->begin(), words->end());
+  [[noreturn]] void unknown(const Token& word, const Grammar& grammar) const {
+    std::vector<std::string> known;
+    for (const StatementKind& kind : grammar) known.emplace_back(kind.word);
+    known.emplace_back("end");
     throw sources_.error(
         word.span, fmt::format("no statement starts with '{}'", word.text),
-        model::suggestion(word.text, known, "start with a word such as param, coord, let, body or force"));
+        text::suggestion(word.text, known, "start with a word such as param, coord, let, body or force"));
   }
 
-  Statement statement() {
+  Statement statement(const Grammar& grammar) {
     const Token& word = next();
-    Statement result{word.text, word.span, std::nullopt, {}, {}};
-    if (word.kind != Token::Kind::name) unknown(word);
-    if (among(lists, word.text)) {
-      do {
-        result.items.push_back(item());
-      } while (accept(","));
-    } else if (among(named, word.text) || among(maybe_named, word.text)) {
-      element(result);
-    } else if (among(expressions, word.text)) {
-      result.items.push_back({expression(), std::nullopt, false});
-    } else if (word.text == "constraint") {
-      constraint(result);
-    } else if (word.text == "for") {
-      loop(result, word);
-    } else {
-      unknown(word);
+    const auto kind = std::ranges::find(grammar, word.text, &StatementKind::word);
+    if (word.kind != Token::Kind::name || kind == grammar.end()) unknown(word, grammar);
+    Statement result{&*kind, word.text, word.span, std::nullopt, {}, {}};
+    switch (kind->form) {
+      case Form::list: do { result.items.push_back(item());
+        } while (accept(","));
+        break;
+      case Form::named:
+      case Form::nameable: element(result); break;
+      case Form::expression: result.items.push_back({expression(), std::nullopt, false}); break;
+      case Form::equation: equation(result); break;
+      case Form::loop: loop(result, grammar, word); break;
     }
     return result;
   }
 
   const std::vector<Token>& tokens_;
-  const model::Sources& sources_;
+  const text::Sources& sources_;
   std::size_t at_ = 0;
   int depth_ = 0;
 };
 
 }  // namespace
 
-std::vector<Statement> parse_statements(const std::vector<Token>& tokens, const model::Sources& sources) {
-  return Parser(tokens, sources).block(nullptr);
+std::vector<Statement> parse_statements(const std::vector<Token>& tokens, const text::Sources& sources,
+                                        const Grammar& grammar) {
+  return Parser(tokens, sources).block(grammar, nullptr);
 }
 
-Syntax parse_expression(const std::vector<Token>& tokens, const model::Sources& sources) {
+Syntax parse_expression(const std::vector<Token>& tokens, const text::Sources& sources) {
   Parser parser(tokens, sources);
   Syntax expression = parser.expression();
   parser.end_text();
   return expression;
 }
 
-Item parse_setting(const std::vector<Token>& tokens, const model::Sources& sources) {
+Item parse_setting(const std::vector<Token>& tokens, const text::Sources& sources) {
   Parser parser(tokens, sources);
   Item setting = parser.item();
   if (!setting.value) throw sources.error(setting.target.span, "this sets nothing", "write name=value, or name~guess");

@@ -6,8 +6,6 @@
 
 #include "algebra/evaluate.h"
 #include "language/elements.h"
-#include "language/events.h"
-#include "language/tables.h"
 #include "language/text.h"
 
 namespace appell::language {
@@ -18,8 +16,9 @@ using model::Role;
 
 constexpr int max_coordinates = 10000;
 
-model::Model empty_model() {
+model::Model empty_model(text::Files files) {
   model::Model model;
+  model.files = std::move(files);
   model.time = make_symbol("t", Tier::time, Role::time);
   model.frames.push_back({"world", {}, 0, {}, {}});
   return model;
@@ -42,20 +41,20 @@ void require_fixed(Expr value, const std::string& what) {
 }  // namespace
 
 Reader::Reader(std::string_view bytes, const std::string& file_name, const std::vector<std::string>& settings,
-               model::Notify notify, const std::vector<std::string>& varied, bool free_base)
-    : model_(empty_model()), scope_(model_), notify_(std::move(notify)), flexibles_(scope_, model_, notify_, consts_) {
+               text::Notify notify, const std::vector<std::string>& varied, bool free_base, text::Files files)
+    : model_(empty_model(std::move(files))),
+      scope_(model_),
+      notify_(std::move(notify)),
+      flexibles_(scope_, model_, notify_, consts_) {
   if (is_urdf(file_name, bytes)) {
-    const urdf::Robot robot = urdf::read({file_name, std::string(bytes)}, model_.sources, notify_);
+    const urdf::Robot robot = urdf::read({file_name, std::string(bytes)}, model_, notify_);
     add_settings(settings, varied);
     add_robot(robot, {"robot", "", robot[0].span, free_base, {}}, declarer(), scope_, model_, notify_);
     model_.gravity.push_back({"", robot[0].span, {0, 0, number(Rational(-981, 100))}});
   } else {
     if (free_base) throw Error("--base frees only a URDF given in place of a model", "write base = free in the import");
-    const std::vector<Statement> statements = [&] {
-      const std::vector<Token> tokens = tokenize(bytes, file_name, model_.sources);
-      warn_of_decimal_commas(tokens, model_.sources, notify_);
-      return parse_statements(tokens, model_.sources);
-    }();
+    const std::vector<Statement> statements =
+        parse_statements(tokenize(bytes, file_name, model_.sources), model_.sources, grammar());
     if (statements.empty()) {
       throw model_.sources.error({0, 1, 1}, "the model has no statement",
                                  "start with a coordinate and a mass, as in docs/language.md");
@@ -63,6 +62,8 @@ Reader::Reader(std::string_view bytes, const std::string& file_name, const std::
     add_settings(settings, varied);
     read(statements);
   }
+  apply_input_settings();
+  order_inputs();
   flexibles_.finish();
   for (const model::Variable& state : model_.states) {
     if (state.value) continue;
@@ -100,49 +101,45 @@ void Reader::add_varied(const std::string& name) {
 
 std::optional<std::string> Reader::as_declared(const std::string& heading) const {
   const std::string text = normalized(with_twins(heading)), name(trimmed(text.substr(0, text.find_first_of("'."))));
-  if (scope_.has(name)) return heading;
-  std::vector<std::string> alike = scope_.names();
+  // An index may be any expression, and a member is a flexible body's or an attitude's.
+  const bool is_part = scope_.has(name) ? text.find('.') != std::string::npos : name.ends_with(']');
+  if (is_part || std::count(settable_.begin(), settable_.end(), name) > 0) return heading;
+  std::vector<std::string> alike = settable_;
   std::erase_if(alike, [&](const std::string& other) { return folded(other) != folded(name); });
   if (alike.size() != 1) return std::nullopt;
   return alike[0] + folded(text.substr(text.find(name) + name.size()));
 }
 
-std::pair<Value, model::Span> Reader::evaluate(const std::string& text) {
+std::pair<Value, text::Span> Reader::evaluate(const std::string& text) {
   const Syntax syntax = parse_expression(tokenize(text, "expression", model_.sources), model_.sources);
   return {scope_.evaluate(syntax), syntax.span};
 }
 
 void Reader::read(const std::vector<Statement>& statements) {
-  for (const Statement& statement : statements) scope_.at(statement.span, [&] { read(statement); });
+  for (const Statement& statement : statements)
+    scope_.at(statement.span, [&] { statement.kind->read(*this, statement); });
 }
 
-void Reader::read(const Statement& statement) {
-  const std::string& word = statement.word;
-  if (word == "frame" || word == "particle" || word == "body" || word == "continuum")
-    return read_mass(statement, scope_, model_, notify_);
-  if (word == "beam" || word == "solid" || word == "traction" || word == "pressure") {
-    flexibles_.read(statement);
-    return check_size(model_);
-  }
-  if (word == "force") flexibles_.check_force(statement);
-  if (word == "force" || word == "torque" || word == "spring") return read_load(statement, scope_, model_);
-  if (word == "servo") return read_servo(statement, scope_, model_);
-  if (word == "event") return read_event(statement, scope_, model_);
-  if (word == "table") return read_table(statement, scope_, model_, notify_);
-  if (word == "import") return read_import(statement, declarer(), scope_, model_, notify_);
-  if (word == "constraint") return read_constraint(statement, scope_, model_);
-  const Item& first = statement.items[0];
-  if (word == "for")
-    return scope_.repeat(statement.name.value(), first.target, value_of(first), [&] { read(statement.body); });
-  if (word == "gravity") {
-    const Vec3 g = scope_.evaluate(first.target, as_vector, "gravity");
-    return model_.gravity.push_back({"", statement.span, {g.begin(), g.end()}});
-  }
-  if (word == "kinetic" || word == "potential" || word == "dissipation") {
-    auto& list = word == "kinetic" ? model_.kinetic : word == "potential" ? model_.potentials : model_.dissipations;
-    return list.push_back({"", statement.span, {scope_.evaluate(first.target, as_scalar, "'" + word + "'")}});
-  }
-  for (const Item& item : statement.items) scope_.at(item.target.span, [&] { read_item(word, item); });
+void Reader::read_robot(const Statement& statement) { read_import(statement, declarer(), scope_, model_, notify_); }
+
+void Reader::read_flexible(const Statement& statement) {
+  flexibles_.read(statement);
+  check_size(model_);
+}
+
+void Reader::read_any_force(const Statement& statement) {
+  read_force(statement, scope_, model_,
+             [&](const Site& site, const Vec3& force) { return flexibles_.find_site(site, force, statement.span); });
+}
+
+void Reader::read_gravity(const Statement& statement) {
+  const Vec3 g = scope_.evaluate(statement.items[0].target, as_vector, "gravity");
+  model_.gravity.push_back({"", statement.span, {g.begin(), g.end()}});
+}
+
+void Reader::read_loop(const Statement& statement) {
+  const Item& range = statement.items[0];
+  scope_.repeat(statement.name.value(), range.target, value_of(range), [&] { read(statement.body); });
 }
 
 const Syntax& Reader::value_of(const Item& item) const {
@@ -152,83 +149,113 @@ const Syntax& Reader::value_of(const Item& item) const {
                              "write name = value");
 }
 
-void Reader::read_item(const std::string& word, const Item& item) {
-  if (word == "initial") return read_start(item);
-  if (word == "ode") return read_ode(item);
-  if (word == "let" && item.target.kind == Syntax::Kind::call)
-    return scope_.declare_function(item.target, value_of(item));
-  const std::string name = scope_.full_name(item.target);
-  const model::Span span = item.target.span;
-  if (word == "const" || word == "param" || word == "input") return read_number(word, name, item);
-  if (word == "coord" || word == "attitude" || word == "state") return read_coordinate(word, name, item);
-  if (word == "speed") {
-    const int index = isize(model_.speeds);
-    const Expr meaning = scope_.evaluate(value_of(item), as_scalar, "a speed");
-    model_.speeds.push_back({make_symbol(name, Tier::velocity, Role::speed, index), meaning, span});
-    return scope_.declare(name, scope_.members().waiting(Role::speed_value, index, 0, name), span);
-  }
-  const Value value = scope_.evaluate(value_of(item));
-  if (word == "output") model_.outputs.push_back({name, span, as_components(value, "an output")});
-  scope_.declare(name, value, span);
-}
+std::string Reader::settable_name(const Item& item) { return settable_.emplace_back(scope_.full_name(item.target)); }
 
-void Reader::read_number(const std::string& word, const std::string& name, const Item& item) {
+const Item& Reader::as_set(const std::string& name, const Item& item) {
   const Item* given = &item;
   for (Setting& setting : settings_) {
     if (setting.name != name) continue;
     setting.used = true;
     given = &setting.item;
   }
-  std::optional<Expr> value;
-  if (given->value || word == "const") {
-    const Syntax& syntax = value_of(*given);
-    value = scope_.evaluate(syntax, as_scalar, fmt::format("the value of {} '{}'", word, name));
-    scope_.at(syntax.span, [&] {
-      if (word == "param") require_fixed(*value, "a parameter");
-      if (word == "const" && !is_constant(*value)) {
-        throw Error(fmt::format("the const '{}' must be a number", name),
-                    "use 'param' or 'let' for an expression of other symbols");
-      }
-    });
-  }
-  if (word == "const") {
-    consts_.insert(name);
-    return scope_.declare(name, value.value_or(0), item.target.span);
-  }
-  const bool input = word == "input";
-  auto& list = input ? model_.inputs : model_.parameters;
-  const Expr symbol =
-      make_symbol(name, input ? Tier::input : Tier::parameter, input ? Role::input : Role::parameter, isize(list));
-  list.push_back({symbol, value, item.target.span});
-  scope_.declare(name, symbol, item.target.span);
+  return *given;
 }
 
-void Reader::read_coordinate(const std::string& word, const std::string& name, const Item& item) {
-  const model::Span span = item.target.span;
-  if (word == "state") {
-    model_.states.push_back({make_symbol(name, Tier::state, Role::state, isize(model_.states)), std::nullopt, span});
-    scope_.declare(name, model_.states.back().symbol, span);
-  } else if (word == "coord") {
-    scope_.declare(name, add_coordinate(model_, name, span), span);
-  } else {
-    const int index = isize(model_.attitudes);
-    model::Attitude attitude{{}, {}, identity(), false, span};
-    for (int i = 0; i < 4; ++i)
-      attitude.q[i] = make_symbol(fmt::format("{}.q{}", name, i), Tier::position, Role::euler, index, i);
-    for (int i = 0; i < 3; ++i) {
-      attitude.w[i] = make_symbol(fmt::format("{}.w{}", name, i + 1), Tier::velocity, Role::turn, index, i);
-      model_.declarations[attitude.w[i]] = span;
-    }
-    Graph::current().add_unit_quaternion(attitude.q);
-    append(model_.positions, attitude.q);
-    append(model_.velocities, attitude.w);
-    model_.attitudes.push_back(attitude);
-    Matrix matrix = Matrix::of({model::known_turn(model::euler_matrix(attitude.q), attitude.w)});
-    matrix.attitude = index;
-    scope_.declare(name, matrix, span);
+void Reader::add_variable(std::vector<model::Variable>& list, Expr symbol, std::optional<Expr> value, text::Span span) {
+  list.push_back({symbol, value, span});
+  scope_.declare(symbol.symbol().name, symbol, span);
+}
+
+void Reader::read_const(const Item& item) {
+  const std::string name = settable_name(item);
+  const Syntax& syntax = value_of(as_set(name, item));
+  const Expr value = scope_.evaluate(syntax, as_scalar, fmt::format("the value of const '{}'", name));
+  if (!is_constant(value)) {
+    throw model_.sources.error(syntax.span, fmt::format("the const '{}' must be a number", name),
+                               "use 'param' or 'let' for an expression of other symbols");
   }
+  consts_.insert(name);
+  scope_.declare(name, value, item.target.span);
+}
+
+void Reader::read_parameter(const Item& item) {
+  const std::string name = settable_name(item);
+  std::optional<Expr> value;
+  if (const Item& given = as_set(name, item); given.value) {
+    const Syntax& syntax = value_of(given);
+    value = scope_.evaluate(syntax, as_scalar, fmt::format("the value of param '{}'", name));
+    scope_.at(syntax.span, [&] { require_fixed(*value, "a parameter"); });
+  }
+  add_variable(model_.parameters, make_symbol(name, Tier::parameter, Role::parameter, isize(model_.parameters)), value,
+               item.target.span);
+}
+
+void Reader::read_input(const Item& item) {
+  const std::string name = settable_name(item);
+  std::optional<Expr> value;
+  if (&as_set(name, item) == &item && item.value)
+    value = scope_.evaluate(value_of(item), as_scalar, fmt::format("the value of input '{}'", name));
+  add_variable(model_.inputs, make_symbol(name, Tier::input, Role::input, isize(model_.inputs)), value,
+               item.target.span);
+}
+
+void Reader::finish_freedom(const Item& item) {
   check_size(model_);
   if (item.value) read_start(item);
+}
+
+void Reader::read_coordinate(const Item& item) {
+  const std::string name = settable_name(item);
+  scope_.declare(name, add_coordinate(model_, name, item.target.span), item.target.span);
+  finish_freedom(item);
+}
+
+void Reader::read_attitude(const Item& item) {
+  const std::string name = settable_name(item);
+  const text::Span span = item.target.span;
+  const int index = isize(model_.attitudes);
+  model::Attitude attitude{{}, {}, identity(), false, span};
+  for (int i = 0; i < 4; ++i)
+    attitude.q[i] = make_symbol(fmt::format("{}.q{}", name, i), Tier::position, Role::euler, index, i);
+  for (int i = 0; i < 3; ++i) {
+    attitude.w[i] = make_symbol(fmt::format("{}.w{}", name, i + 1), Tier::velocity, Role::turn, index, i);
+    model_.declarations[attitude.w[i]] = span;
+  }
+  Graph::current().add_unit_quaternion(attitude.q);
+  append(model_.positions, attitude.q);
+  append(model_.velocities, attitude.w);
+  model_.attitudes.push_back(attitude);
+  Matrix matrix = Matrix::of({model::known_turn(model::euler_matrix(attitude.q), attitude.w)});
+  matrix.attitude = index;
+  scope_.declare(name, matrix, span);
+  finish_freedom(item);
+}
+
+void Reader::read_state(const Item& item) {
+  add_variable(model_.states, make_symbol(settable_name(item), Tier::state, Role::state, isize(model_.states)),
+               std::nullopt, item.target.span);
+  finish_freedom(item);
+}
+
+void Reader::read_speed(const Item& item) {
+  const std::string name = settable_name(item);
+  const int index = isize(model_.speeds);
+  const Expr meaning = scope_.evaluate(value_of(item), as_scalar, "a speed");
+  model_.speeds.push_back({make_symbol(name, Tier::velocity, Role::speed, index), meaning, item.target.span});
+  scope_.declare(name, scope_.members().waiting(Role::speed_value, index, 0, name), item.target.span);
+}
+
+void Reader::read_let(const Item& item) {
+  if (item.target.kind == Syntax::Kind::call) return scope_.declare_function(item.target, value_of(item));
+  const std::string name = scope_.full_name(item.target);
+  scope_.declare(name, scope_.evaluate(value_of(item)), item.target.span);
+}
+
+void Reader::read_output(const Item& item) {
+  const std::string name = scope_.full_name(item.target);
+  const Value value = scope_.evaluate(value_of(item));
+  model_.outputs.push_back({name, item.target.span, as_components(value, "an output")});
+  scope_.declare(name, value, item.target.span);
 }
 
 void Reader::read_ode(const Item& item) {
@@ -274,11 +301,42 @@ void Reader::read_start(const Item& item) {
 }
 
 Declare Reader::declarer() {
-  return [this](const std::string& word, const std::string& name, model::Span span) {
+  return [this](const std::string& word, const std::string& name, text::Span span) {
     const Item item{{Syntax::Kind::name, span, name, {}}, std::nullopt, false};
-    read_item(word, item);
+    std::ranges::find(grammar(), word, &StatementKind::word)
+        ->read(*this, {nullptr, word, span, std::nullopt, {item}, {}});
     return scope_.evaluate(item.target);
   };
+}
+
+/// These wait until the model is read, so that a feedback law may name all of it.
+void Reader::apply_input_settings() {
+  for (const Setting& setting : settings_) {
+    for (model::Variable& input : model_.inputs) {
+      if (input.symbol.symbol().name != setting.name) continue;
+      input.value =
+          scope_.evaluate(value_of(setting.item), as_scalar, fmt::format("the value of input '{}'", setting.name));
+    }
+  }
+}
+
+void Reader::order_inputs() {
+  std::vector<bool> placed(model_.inputs.size());
+  const auto is_placed = [&](Expr input) { return placed[input.symbol().tag.index]; };
+  for (bool gains = true; gains;) {
+    gains = false;
+    for (int i = 0; i < isize(placed); ++i) {
+      if (placed[i] ||
+          !std::ranges::all_of(symbols_of(model_.inputs[i].value.value_or(0), tiers(Tier::input)), is_placed))
+        continue;
+      model_.input_order.push_back(i);
+      placed[i] = gains = true;
+    }
+  }
+  const auto left = std::ranges::find_if_not(model_.inputs, is_placed, &model::Variable::symbol);
+  if (left == model_.inputs.end()) return;
+  throw model_.sources.error(left->span, fmt::format("the input '{}' depends on itself", left->symbol.symbol().name),
+                             "write it in the state alone");
 }
 
 void Reader::apply_start_settings() {

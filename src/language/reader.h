@@ -13,7 +13,8 @@ class Reader {
   /// Reads the bytes of a `.mech` file or a URDF into the current graph. `settings` are the texts of `--set`.
   /// Each of `varied` is set, as by `--set`, to a parameter of its own with no value: these are the model's first.
   Reader(std::string_view bytes, const std::string& file_name, const std::vector<std::string>& settings,
-         model::Notify notify, const std::vector<std::string>& varied = {}, bool free_base = false);
+         text::Notify notify, const std::vector<std::string>& varied = {}, bool free_base = false,
+         text::Files files = text::Files());
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
   ~Reader() = default;
@@ -22,10 +23,12 @@ class Reader {
   /// A const may size the model, and so cannot be varied without reading it again. Nor can a parameter that goes into a
   /// solid's finite elements.
   [[nodiscard]] bool is_const(const std::string& name) const { return consts_.contains(name); }
-  /// A column's heading, such as `Theta'`, in the letter case of the one name that it can mean, if any.
+  /// A column's heading, such as `Theta'`, in the letter case of the one settable name that it can mean, if any.
   [[nodiscard]] std::optional<std::string> as_declared(const std::string& heading) const;
+  /// What `--set` takes, without primes and members.
+  [[nodiscard]] const std::vector<std::string>& settable() const { return settable_; }
   /// Any further expression among the model's names.
-  std::pair<Value, model::Span> evaluate(const std::string& text);
+  std::pair<Value, text::Span> evaluate(const std::string& text);
 
  private:
   struct Setting {
@@ -38,20 +41,41 @@ class Reader {
   void add_setting(Item item);
   void add_varied(const std::string& name);
   void read(const std::vector<Statement>& statements);
-  void read(const Statement& statement);
-  void read_item(const std::string& word, const Item& item);
-  void read_number(const std::string& word, const std::string& name, const Item& item);
-  void read_coordinate(const std::string& word, const std::string& name, const Item& item);
+  /// The table of statements, in statements.cpp.
+  static const Grammar& grammar();
+  void read_robot(const Statement& statement);
+  void read_flexible(const Statement& statement);
+  void read_any_force(const Statement& statement);
+  void read_gravity(const Statement& statement);
+  void read_loop(const Statement& statement);
+  /// The item's full name, which `--set` takes from now on.
+  std::string settable_name(const Item& item);
+  /// The last setting of this name, or else the item itself.
+  const Item& as_set(const std::string& name, const Item& item);
+  void add_variable(std::vector<model::Variable>& list, Expr symbol, std::optional<Expr> value, text::Span span);
+  void finish_freedom(const Item& item);
+  void read_const(const Item& item);
+  void read_parameter(const Item& item);
+  void read_input(const Item& item);
+  void read_coordinate(const Item& item);
+  void read_attitude(const Item& item);
+  void read_state(const Item& item);
+  void read_speed(const Item& item);
+  void read_let(const Item& item);
+  void read_output(const Item& item);
   void read_ode(const Item& item);
   void read_start(const Item& item);
   Declare declarer();
+  void apply_input_settings();
+  void order_inputs();
   void apply_start_settings();
   [[nodiscard]] const Syntax& value_of(const Item& item) const;
 
   model::Model model_;
   Scope scope_;
-  model::Notify notify_;
+  text::Notify notify_;
   std::vector<Setting> settings_;
+  std::vector<std::string> settable_;
   std::set<std::string> consts_;
   Flexibles flexibles_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "algebra/evaluate.h"
@@ -46,22 +47,48 @@ Vec3 first_in_plane(const Vec3& normal) {
   return (identity()[next] - normal[next] * normal) / sqrt(1 - normal[next] * normal[next]);
 }
 
+/// What a joint's name is followed by in each name that it declares.
+struct Endings {
+  std::vector<std::string> coordinates, inputs;
+  bool attitude = false;
+};
+
+Endings endings_of(const Joint& joint) {
+  if (joint.type == Type::fixed || joint.mimic) return {};
+  if (joint.type == Type::planar) return {{"_x", "_y", "_angle"}, {"_x", "_y", "_angle"}};
+  if (joint.type == Type::floating) return {{"_x", "_y", "_z"}, {}, true};
+  if (joint.type == Type::spherical) return {{}, {"_x", "_y", "_z"}, true};
+  return {{""}, {""}};
+}
+
+/// Adds the names that the joint would declare under this one, unless any of them is taken.
+bool claim_names(const Joint& joint, const std::string& name, std::set<std::string>& taken) {
+  const Endings endings = endings_of(joint);
+  std::vector<std::string> names(endings.attitude ? 1 : 0, name);
+  for (const std::string& ending : endings.coordinates) names.push_back(name + ending);
+  for (const std::string& ending : endings.inputs) names.push_back(fmt::format("tau_{}{}", name, ending));
+  if (std::any_of(names.begin(), names.end(), [&](const std::string& each) { return taken.contains(each); }))
+    return false;
+  taken.insert(names.begin(), names.end());
+  return true;
+}
+
 class Builder {
  public:
   Builder(const urdf::Robot& robot, const Mounting& mounting, const Declare& declare, Scope& scope, model::Model& model)
-      : robot_(robot), mounting_(mounting), declare_(declare), scope_(scope), model_(model) {}
+      : robot_(robot), mounting_(mounting), declare_(declare), scope_(scope), model_(model) {
+    base_.name = "base";
+    base_.span = mounting_.span;
+    base_.type = mounting_.free ? Type::floating : Type::fixed;
+    base_.origin = {mounting_.base.at, mounting_.base.rotate};
+  }
 
-  void build(const model::Notify& notify) {
-    Joint base;
-    base.name = "base";
-    base.span = mounting_.span;
-    base.type = mounting_.free ? Type::floating : Type::fixed;
-    base.origin = {mounting_.base.at, mounting_.base.rotate};
-    const auto joint_of = [&](int link) -> const Joint& { return link == 0 ? base : robot_[link].joint; };
-
+  void build(const text::Notify& notify) {
+    const std::vector<std::string> joints = joint_names(notify);
     // Coordinates come first, since a leader may lie anywhere; inputs last, so that their settings may read the rest.
     freedoms_.reserve(robot_.size());
-    for (int link = 0; link < isize(robot_); ++link) freedoms_.push_back(declare_freedoms(joint_of(link)));
+    for (int link = 0; link < isize(robot_); ++link)
+      freedoms_.push_back(declare_freedoms(joint_of(link), joints[link]));
     const int first = isize(model_.frames);
     const std::vector<std::string> names = link_names(notify);
     std::map<std::string, int> frames;
@@ -71,7 +98,7 @@ class Builder {
       add_link(robot_[link], names[link], parent, move(joint_of(link), freedoms_[link]));
     }
     scope_.declare(mounting_.name, scope_.members().add_robot(std::move(frames)), mounting_.span);
-    for (int link = 0; link < isize(robot_); ++link) add_inputs(joint_of(link), freedoms_[link]);
+    for (int link = 0; link < isize(robot_); ++link) add_inputs(joint_of(link), joints[link], freedoms_[link]);
   }
 
  private:
@@ -80,13 +107,36 @@ class Builder {
     model::Rotation attitude;
   };
 
-  Value declare(const std::string& word, const std::string& name, const Joint& joint) {
-    if (const auto [first, fresh] = owners_.emplace(name, joint.name); !fresh) {
-      throw model_.sources.error(
-          joint.span, fmt::format("joints '{}' and '{}' both need the name '{}'", first->second, joint.name, name),
-          "rename one");
+  [[nodiscard]] const Joint& joint_of(int link) const { return link == 0 ? base_ : robot_[link].joint; }
+
+  /// A joint is numbered where the language, the robot or another joint has its name. Those whose names needed no
+  /// change choose first.
+  [[nodiscard]] std::vector<std::string> joint_names(const text::Notify& notify) const {
+    std::set<std::string> taken = {"t", "pi", "system", "world", mounting_.name};
+    std::vector<std::string> names(robot_.size());
+    for (const bool changed : {false, true}) {
+      for (int link = 0; link < isize(robot_); ++link) {
+        const std::string given = mounting_.prefix + joint_of(link).name, plain = as_name(given);
+        if (changed == (link > 0 && plain != given) && claim_names(joint_of(link), plain, taken)) names[link] = plain;
+      }
     }
-    if (scope_.has(name) || name == mounting_.name) {
+    std::map<std::string, int> uses;
+    for (int link = 0; link < isize(robot_); ++link) {
+      if (!names[link].empty()) continue;
+      const Joint& joint = joint_of(link);
+      const std::string plain = as_name(mounting_.prefix + joint.name);
+      int& number = uses.try_emplace(plain, 1).first->second;
+      while (names[link].empty() || !claim_names(joint, names[link], taken))
+        names[link] = fmt::format("{}_{}", plain, ++number);
+      notify(model_.sources.warning(
+          joint.span,
+          fmt::format("joint '{}' is named {}, since a name that it needs is taken", joint.name, names[link])));
+    }
+    return names;
+  }
+
+  Value declare(const std::string& word, const std::string& name, const Joint& joint) {
+    if (scope_.has(name)) {
       throw model_.sources.error(joint.span,
                                  fmt::format("joint '{}' needs the name '{}', which is taken", joint.name, name),
                                  "rename the joint, or import the robot with a prefix, as in prefix = \"arm_\"");
@@ -94,21 +144,17 @@ class Builder {
     return model_.sources.at(joint.span, [&] { return declare_(word, name, joint.span); });
   }
 
-  Freedoms declare_freedoms(const Joint& joint) {
+  Freedoms declare_freedoms(const Joint& joint, const std::string& name) {
     Freedoms freedoms;
-    if (joint.type == Type::fixed || joint.mimic) return freedoms;
-    std::vector<std::string> endings = {""};
-    if (joint.type == Type::planar) endings = {"_x", "_y", "_angle"};
-    if (joint.type == Type::floating) endings = {"_x", "_y", "_z"};
-    const std::string name = as_name(mounting_.prefix + joint.name);
-    for (const std::string& ending : endings)
+    const Endings endings = endings_of(joint);
+    for (const std::string& ending : endings.coordinates)
       freedoms.coordinates.push_back(std::get<Expr>(declare("coord", name + ending, joint)));
-    if (joint.type == Type::floating) freedoms.attitude = std::get<Matrix>(declare("attitude", name, joint)).factors();
+    if (endings.attitude) freedoms.attitude = std::get<Matrix>(declare("attitude", name, joint)).factors();
     return freedoms;
   }
 
   /// Of links whose names come out alike, one that needed no change keeps its own, and the others are numbered.
-  [[nodiscard]] std::vector<std::string> link_names(const model::Notify& notify) const {
+  [[nodiscard]] std::vector<std::string> link_names(const text::Notify& notify) const {
     std::vector<std::string> names;
     std::map<std::string, int> uses;
     for (const urdf::Link& link : robot_) {
@@ -138,6 +184,7 @@ class Builder {
     if (joint.type == Type::revolute) step.rotate = hinge(joint.axis, q[0]);
     if (joint.type == Type::prismatic) step.at = q[0] * joint.axis;
     if (joint.type == Type::floating) step = {{q[0], q[1], q[2]}, freedoms.attitude};
+    if (joint.type == Type::spherical) step.rotate = freedoms.attitude;
     if (joint.type == Type::planar) {
       const Vec3 x = first_in_plane(joint.axis);
       step = {q[0] * x + q[1] * cross(joint.axis, x), hinge(joint.axis, q[2])};
@@ -159,11 +206,13 @@ class Builder {
     for (const model::Shape& shape : link.shapes) model_.shapes.emplace_back(shape).frame = frame;
   }
 
-  void add_inputs(const Joint& joint, const Freedoms& freedoms) {
-    if (joint.type == Type::floating) return;
-    for (const Expr q : freedoms.coordinates) {
-      const Expr tau = std::get<Expr>(declare("input", "tau_" + q.symbol().name, joint));
-      model_.loads.push_back({joint.span, {tau}, {prime(q)}});
+  /// A spherical joint's torques are about the axes of its child.
+  void add_inputs(const Joint& joint, const std::string& name, const Freedoms& freedoms) {
+    const std::vector<std::string> endings = endings_of(joint).inputs;
+    for (int i = 0; i < isize(endings); ++i) {
+      const Expr tau = std::get<Expr>(declare("input", "tau_" + name + endings[i], joint));
+      const Expr rate = joint.type == Type::spherical ? freedoms.attitude[0].spin[i] : prime(freedoms.coordinates[i]);
+      model_.loads.push_back({joint.span, {tau}, {rate}});
     }
   }
 
@@ -172,11 +221,11 @@ class Builder {
   const Declare& declare_;
   Scope& scope_;
   model::Model& model_;
-  std::vector<Freedoms> freedoms_;             // of each link's joint
-  std::map<std::string, std::string> owners_;  // the joint that took each name
+  Joint base_;                      // of the root link
+  std::vector<Freedoms> freedoms_;  // of each link's joint
 };
 
-bool is_free(const Keys& keys, const model::Sources& sources) {
+bool is_free(const Keys& keys, const text::Sources& sources) {
   if (!keys.has("base")) return false;
   const Syntax& base = keys.syntax("base");
   if (!base.args.empty() || (base.text != "fixed" && base.text != "free")) {
@@ -191,23 +240,36 @@ bool is_free(const Keys& keys, const model::Sources& sources) {
   return base.text == "free";
 }
 
+/// One "name", or a list of them.
+std::vector<std::string> ignored_closures(const Keys& keys, Scope& scope) {
+  if (!keys.has("ignore")) return {};
+  const Syntax& given = keys.syntax("ignore");
+  if (given.kind != Syntax::Kind::list) return {keys.text("ignore")};
+  std::vector<std::string> names;
+  names.reserve(given.args.size());
+  for (const Syntax& name : given.args) names.push_back(scope.text(name, "the name of a loop closure"));
+  return names;
+}
+
 }  // namespace
 
 void add_robot(const urdf::Robot& robot, const Mounting& mounting, const Declare& declare, Scope& scope,
-               model::Model& model, const model::Notify& notify) {
+               model::Model& model, const text::Notify& notify) {
   Builder(robot, mounting, declare, scope, model).build(notify);
 }
 
 void read_import(const Statement& statement, const Declare& declare, Scope& scope, model::Model& model,
-                 const model::Notify& notify) {
-  const Keys keys(statement, {"file", "base", "prefix", "parent", "at", "rotate"}, scope, model);
+                 const text::Notify& notify) {
+  const Keys keys(statement, {"file", "base", "prefix", "ignore", "parent", "at", "rotate"}, scope, model);
   const Syntax& named = statement.name.value();
   const Mounting mounting{scope.full_name(named), keys.has("prefix") ? keys.text("prefix") : "", named.span,
                           is_free(keys, model.sources), read_frame(keys, "", statement.span)};
   const std::string given = keys.text("file");
-  model::DataFile file =
-      scope.at(keys.syntax("file").span, [&] { return model.sources.read_data(given, "a URDF", max_urdf_megabytes); });
-  add_robot(urdf::read(std::move(file), model.sources, notify), mounting, declare, scope, model, notify);
+  text::DataFile file = scope.at(keys.syntax("file").span, [&] {
+    return read_data(model, {given, "a URDF", max_urdf_bytes});
+  });
+  const urdf::Robot robot = urdf::read(std::move(file), model, notify, ignored_closures(keys, scope));
+  add_robot(robot, mounting, declare, scope, model, notify);
 }
 
 }  // namespace appell::language

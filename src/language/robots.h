@@ -7,21 +7,21 @@
 namespace appell::language {
 
 /// Declares a name as the statement `word` would, with no value but what `--set` gives it. Returns what it stands for.
-using Declare = std::function<Value(const std::string& word, const std::string& name, model::Span span)>;
+using Declare = std::function<Value(const std::string& word, const std::string& name, text::Span span)>;
 
 /// How a robot joins a model.
 struct Mounting {
   std::string name, prefix;
-  model::Span span;
+  text::Span span;
   bool free = false;
   model::Frame base;  ///< of the root link, unless that is free
 };
 
 void add_robot(const urdf::Robot& robot, const Mounting& mounting, const Declare& declare, Scope& scope,
-               model::Model& model, const model::Notify& notify);
+               model::Model& model, const text::Notify& notify);
 
 /// `import robot(file = …, base = …, prefix = …)`, with a frame's keys.
 void read_import(const Statement& statement, const Declare& declare, Scope& scope, model::Model& model,
-                 const model::Notify& notify);
+                 const text::Notify& notify);
 
 }  // namespace appell::language

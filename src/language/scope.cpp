@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "algebra/evaluate.h"
 
@@ -19,6 +20,11 @@ constexpr int max_nesting = 6 * max_depth;
 
 [[noreturn]] void too_many_primes() {
   throw Error("this derivative is past the limit of order 20", "use a lower derivative");
+}
+
+bool mentions_any(const Syntax& syntax, const std::vector<std::string>& names) {
+  return (syntax.kind == Kind::name && std::ranges::count(names, syntax.text) > 0) ||
+         std::ranges::any_of(syntax.args, [&](const Syntax& arg) { return mentions_any(arg, names); });
 }
 
 std::string plain_name(const Syntax& name) {
@@ -77,7 +83,7 @@ std::vector<std::string> Scope::names() const {
   return all;
 }
 
-void Scope::declare(const std::string& name, Value value, model::Span span) {
+void Scope::declare(const std::string& name, Value value, text::Span span) {
   const auto [entry, fresh] = entries_.try_emplace(name, Entry{std::move(value), span});
   if (fresh) return;
   const int line = entry->second.span.line;
@@ -101,7 +107,7 @@ void Scope::unknown(const Syntax& name, const std::string& full, bool called) co
   if (!name.args.empty() && find(name.text) != nullptr)
     cure = "a vector's components are .x, .y and .z; to multiply, write *";
   throw model_.sources.error(name.span, fmt::format("unknown {} '{}'", called ? "function" : "name", full),
-                             model::suggestion(full, known, cure));
+                             text::suggestion(full, known, cure));
 }
 
 /// A function's body is evaluated at each call, but may name only what is declared by now.
@@ -120,6 +126,35 @@ void Scope::check_names(const Syntax& syntax, std::vector<std::string> own) {
   for (std::size_t i = called ? 1 : 0; i < syntax.args.size(); ++i) check_names(syntax.args[i], own);
 }
 
+/// Functions that each call the one before twice take steps without end, which this tells before they are taken.
+long Scope::least_steps(const Syntax& syntax, const std::vector<std::string>& parameters) {
+  const bool called = syntax.kind == Kind::call;
+  std::vector<long> counts;
+  for (const Syntax& arg : std::span(syntax.args).subspan(called ? 1 : 0))
+    counts.push_back(least_steps(arg, parameters));
+  const long all = std::accumulate(counts.begin(), counts.end(), 1L);
+  if (!called) return std::min(all, max_steps);
+  const Value* callee = mentions_any(syntax.args[0], parameters) ? nullptr : find_quietly(syntax.args[0]);
+  if (const auto* function = std::get_if<std::shared_ptr<const Function>>(callee))
+    return std::min(all + (*function)->least_steps, max_steps);
+  if (syntax.text == "sum") return 1;  // its range may be empty
+  const bool chooses = (syntax.text == "if" || syntax.text == "pick") && counts.size() > 1;
+  return chooses ? *std::min_element(counts.begin() + 1, counts.end()) : std::min(all, max_steps);
+}
+
+const Value* Scope::find_quietly(const Syntax& name) {
+  try {
+    return find(full_name(name));
+  } catch (const Error&) {
+    return nullptr;  // its index is known only in a call
+  }
+}
+
+void Scope::reserve_steps(long count) const {
+  if (count > max_steps - steps_)
+    throw Error("the model is past the limit of 20,000,000 expression nodes", "name what is used twice with 'let'");
+}
+
 void Scope::declare_function(const Syntax& head, const Syntax& body) {
   Function function{{}, body, locals_};
   for (std::size_t i = 1; i < head.args.size(); ++i) {
@@ -130,6 +165,7 @@ void Scope::declare_function(const Syntax& head, const Syntax& body) {
     function.parameters.push_back(name);
   }
   check_names(body, function.parameters);
+  function.least_steps = least_steps(body, function.parameters);
   declare(full_name(head.args[0]), std::make_shared<const Function>(std::move(function)), head.span);
 }
 
@@ -145,22 +181,22 @@ void Scope::repeat(const Syntax& name, const Syntax& from, const Syntax& to, con
   const long first = evaluate(from, as_whole, "the start of a range"),
              last = evaluate(to, as_whole, "the end of a range");
   pass(std::max(0L, last - first + 1));
-  locals_.emplace_back(plain_name(name), Expr());
+  const std::string counter = plain_name(name);
   for (long i = first; i <= last; ++i) {
-    locals_.back().second = number(i);
+    const Nested nested(*this);
+    nested.bind(counter, number(i));
     body();
   }
-  locals_.pop_back();
 }
 
 Expr Scope::bind(const Syntax& name, const std::function<void()>& body) {
   std::string printed = plain_name(name);
   while (find(printed) != nullptr) printed += '_';  // so that it captures nothing when printed
   const Expr variable = make_symbol(printed, Tier::bound, model::Role::other);
-  locals_.emplace_back(printed, variable);
-  locals_.emplace_back(name.text, variable);
+  const Nested nested(*this);
+  nested.bind(printed, variable);
+  nested.bind(name.text, variable);
   body();
-  locals_.resize(locals_.size() - 2);
   return variable;
 }
 
@@ -237,20 +273,17 @@ Value Scope::evaluate(const Syntax& syntax) {
   // An error leaves the scope as it was, for the next expression that it is asked.
   struct Restore {
     Scope& scope;
-    std::size_t locals;
     Expr guard;
     ~Restore() {
       --scope.depth_;
       scope.guard_ = guard;
-      scope.locals_.erase(scope.locals_.begin() + static_cast<long>(locals), scope.locals_.end());
     }
-  } const restore{*this, locals_.size(), guard_};
+  } const restore{*this, guard_};
   ++depth_;
   return at(syntax.span, [&] {
     if (depth_ > max_nesting) throw Error("calls are past the limit of 500 deep", "name the inner results with 'let'");
-    if (++steps_ > max_steps) {
-      throw Error("the model is past the limit of 20,000,000 expression nodes", "name what is used twice with 'let'");
-    }
+    reserve_steps(1);
+    ++steps_;
     return compute(syntax);
   });
 }

@@ -23,7 +23,7 @@ class Scope {
   std::string text(const Syntax& syntax, const std::string& what);
   /// A name with its indices worked out: `q[3]`.
   std::string full_name(const Syntax& name);
-  void declare(const std::string& name, Value value, model::Span span);
+  void declare(const std::string& name, Value value, text::Span span);
   /// `let f(x) = body`.
   void declare_function(const Syntax& head, const Syntax& body);
   [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
@@ -35,7 +35,7 @@ class Scope {
   Expr bind(const Syntax& name, const std::function<void()>& body);
 
   template <class Action>
-  auto at(model::Span span, Action action) -> decltype(action()) {
+  auto at(text::Span span, Action action) -> decltype(action()) {
     return model_.sources.at(span, action);
   }
 
@@ -47,13 +47,32 @@ class Scope {
  private:
   struct Entry {
     Value value;
-    model::Span span;
+    text::Span span;
+  };
+
+  /// A scope within the present one. The names that are bound in it hide those outside, and end with it.
+  class Nested {
+   public:
+    explicit Nested(Scope& scope) : locals_(scope.locals_), outer_(locals_.size()) {}
+    Nested(const Nested&) = delete;
+    Nested& operator=(const Nested&) = delete;
+    ~Nested() { locals_.resize(outer_); }
+
+    void bind(const std::string& name, const Value& value) const { locals_.emplace_back(name, value); }
+
+   private:
+    Locals& locals_;
+    std::size_t outer_;
   };
 
   [[nodiscard]] const Value* find(const std::string& name) const;
+  const Value* find_quietly(const Syntax& name);
   [[noreturn]] void unknown(const Syntax& name, const std::string& full, bool called) const;
   void check_names(const Syntax& syntax, std::vector<std::string> own);
+  [[nodiscard]] long least_steps(const Syntax& syntax, const std::vector<std::string>& parameters);
   void pass(long count = 1);
+  /// Throws if so many more steps of evaluation would pass the limit.
+  void reserve_steps(long count) const;
   Value compute(const Syntax& syntax);
   Value list(const Syntax& syntax);
   Value power(const Syntax& syntax);
@@ -68,7 +87,7 @@ class Scope {
   Value choose(const Syntax& syntax);
   Value differentiate(const Syntax& syntax);
   /// Remembers where a result that may be no number came from; a constant that is none is an error at once.
-  Expr watch(const std::string& function, model::Span span, Expr result);
+  Expr watch(const std::string& function, text::Span span, Expr result);
 
   model::Model& model_;
   Members members_;

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algebra/evaluate.h"
-#include "flexible/mesh_files.h"
+#include "flexible/mesh_order.h"
+#include "flexible/mesh_regions.h"
+#include "flexible/surface.h"
 
 namespace appell::language {
 
@@ -24,6 +25,8 @@ int place_in(std::vector<std::string>& names, const std::string& name) {
   return static_cast<int>(at);
 }
 
+Vec3 vector_of(const flexible::Point& point) { return {real(point[0]), real(point[1]), real(point[2])}; }
+
 Expr mises(const Exprs& s) {
   return make(Op::norm, {model::mises_squared<Expr>({s[0], s[1], s[2], s[3], s[4], s[5]})});
 }
@@ -35,55 +38,37 @@ std::vector<std::string> Solid::keys() {
           "poisson", "lambda", "mu",     "root", "modes", "damping"};
 }
 
-Solid::Solid(const Statement& statement, const Keys& keys, Scope& scope, model::Model& model, model::Notify notify,
+Solid::Solid(const Statement& statement, const Keys& keys, Scope& scope, model::Model& model, text::Notify notify,
              std::set<std::string>& frozen)
-    : Body(statement, keys, scope, model),
+    : Body(statement, keys, scope, model, frozen),
       notify_(std::move(notify)),
-      frozen_(frozen),
-      index_(isize(model.flexibles)),
       density_(positive(keys, "density", true)) {
   read_material(keys);
   task_.modes = count_modes(keys, 10, 0, max_modes);
   double scale = 1;
   if (keys.has("scale")) {
-    scale = frozen_value(keys.get("scale", as_scalar), keys.syntax("scale").span, "'scale'");
+    scale = number(keys.get("scale", as_scalar), keys.syntax("scale").span, "'scale'");
     if (!(scale > 0))
       throw model.sources.error(keys.syntax("scale").span, fmt::format("the scale of '{}' is {:g}", name, scale),
                                 "give the metres in one unit of the mesh, as 1e-3");
   }
-  const model::Span file = keys.syntax("mesh").span;
+  const text::Span file = keys.syntax("mesh").span;
   mesh_ = scope.at(file, [&] {
-    return flexible::read_mesh(model.sources, keys.text("mesh"), scale,
-                               [&](const std::string& text) { notify_(model.sources.warning(file, text)); });
+    return flexible::read_mesh(read_data(model, {keys.text("mesh"), "a mesh"}), scale, notify_, model.files);
   });
-  for (const std::string& path : mesh_.included) model.sources.note_data(path);
-  if (std::ranges::count(mesh_.cells, model::Cell::Kind::tet4, &model::Cell::kind) > 0) {
-    notify_(model.sources.warning(file, fmt::format("'{}' has 4-node tetrahedra, which lock: it will be too stiff in "
-                                                    "bending, often by several times. Mesh it to second order",
-                                                    name)));
-  }
-  task_.root = scope.at(keys.syntax("root").span, [&] { return flexible::set_named(mesh_, keys.text("root")); });
+  flexible::raise_tetrahedra(mesh_);
+  task_.root = set_of(keys.syntax("root"));
   add_coordinates(task_.modes);
-  model.flexibles.emplace_back().frame = frame;
-  const Exprs com = deferred("com", 3, [this] {
-    const Vec3& value = model_.flexibles[index_].points[0].position;
-    return Exprs(value.begin(), value.end());
-  });
-  model.flexibles[index_].points = {{0, {com[0], com[1], com[2]}, {}}};
 }
 
-double Solid::frozen_value(Expr e, model::Span at, const std::string& what) {
-  const Values values = [&](Expr symbol) {
-    const bool parameter = model::role_of(symbol) == model::Role::parameter;
-    const std::optional<Expr> value = parameter ? model_.parameters[symbol.symbol().tag.index].value : std::nullopt;
-    frozen_.insert(symbol.symbol().name);
-    if (value) return frozen_value(*value, at, what);
+double Solid::number(Expr e, text::Span at, const std::string& what) {
+  const std::optional<double> value = frozen_value(e);
+  if (!value) {
     throw model_.sources.error(
         at, fmt::format("{} of '{}' goes into its finite elements, and so must be a known number", what, name),
         "write it in numbers, and in parameters that have values");
-  };
-  const double value = Evaluator(values)(e);
-  if (std::isfinite(value)) return value;
+  }
+  if (std::isfinite(*value)) return *value;
   throw model_.sources.error(at, fmt::format("{} of '{}' is no finite number", what, name),
                              "look for a division by zero");
 }
@@ -93,7 +78,7 @@ void Solid::read_material(const Keys& keys) {
   if (lame && (keys.has("young") || keys.has("poisson")))
     throw Error(fmt::format("'{}' has two kinds of elastic constant", name),
                 "give young and poisson, or lambda and mu");
-  const model::Span at = keys.syntax(lame ? "lambda" : "poisson").span;
+  const text::Span at = keys.syntax(lame ? "lambda" : "poisson").span;
   Expr poisson;
   if (lame) {
     const Expr lambda = keys.get("lambda", as_scalar), mu = positive(keys, "mu");
@@ -103,20 +88,40 @@ void Solid::read_material(const Keys& keys) {
     poisson = keys.get("poisson", as_scalar);
     young_ = positive(keys, "young");
   }
-  task_.poisson = frozen_value(poisson, at, "Poisson's ratio");
+  task_.poisson = number(poisson, at, "Poisson's ratio");
   if (task_.poisson > -1 && task_.poisson < 0.5) return;
   throw model_.sources.error(
       at, fmt::format("the poisson of '{}' is {:g}, at which it has no finite stiffness", name, task_.poisson),
       "give a ratio above -1 and below 0.5; for rubber, 0.49");
 }
 
-std::string Solid::surface(const Syntax& named) {
-  return scope_.at(named.span, [&] {
-    const std::string& set = flexible::set_named(mesh_, scope_.text(named, "a face's name"));
-    if (!mesh_.sets.at(set).facets.empty()) return set;
-    throw Error(fmt::format("the set '{}' covers no face on the boundary of '{}'", set, name),
-                "name a surface, or all the nodes of one");
+flexible::Point Solid::frozen_point(const Vec3& vector, text::Span at, const std::string& what) {
+  return {number(vector[0], at, what), number(vector[1], at, what), number(vector[2], at, what)};
+}
+
+flexible::Point Solid::frozen_point(const Syntax& given, const std::string& what) {
+  return frozen_point(scope_.evaluate(given, as_vector, what), given.span, what);
+}
+
+std::string Solid::set_of(const Syntax& given) {
+  return scope_.at(given.span, [&]() -> std::string {
+    const bool plane = given.text == "plane";
+    if (given.kind == Syntax::Kind::compare || (given.kind == Syntax::Kind::call && (plane || given.text == "box"))) {
+      if (given.args.size() != 3)
+        throw Error("this is no place", "write plane(point, normal) or box(corner, opposite corner), with vectors");
+      const flexible::Point first = frozen_point(given.args[1], plane ? "the point of a plane" : "a corner"),
+                            second = frozen_point(given.args[2], plane ? "the normal of a plane" : "a corner");
+      return plane ? flexible::set_on_plane(mesh_, first, second) : flexible::set_in_box(mesh_, first, second);
+    }
+    return flexible::set_named(mesh_, scope_.text(given, "the name of a set"));
   });
+}
+
+std::string Solid::surface(const Syntax& named) {
+  std::string set = set_of(named);
+  if (!mesh_.sets.at(set).facets.empty()) return set;
+  throw model_.sources.error(named.span, fmt::format("the set '{}' covers no face on the boundary of '{}'", set, name),
+                             "name a surface, or all the nodes of one");
 }
 
 Reference Solid::face(const Syntax& named) {
@@ -124,49 +129,58 @@ Reference Solid::face(const Syntax& named) {
   if (reduced_ && std::count(task_.faces.begin(), task_.faces.end(), set) == 0)
     throw Error(fmt::format("the model does not use the face '{}' of '{}'", set, name),
                 "a face in use is rigid, which changes the body: add an output that reads it");
-  const int index = place_in(task_.faces, set);
-  if (index == isize(faces_)) {
-    faces_.push_back(add_frame(fmt::format("face[{}]", index + 1), named.span));
+  const int k = place_in(task_.faces, set);
+  if (k == isize(faces_)) {
+    faces_.push_back(
+        add_frame(fmt::format("face[{}]", k + 1), vector_of(flexible::Surface(mesh_, set).centroid), named.span));
     add_coordinates(isize(eta_) + 6);
   }
-  return faces_[index];
+  return faces_[k];
 }
 
 void Solid::add_load(const Statement& statement, const Keys& keys) {
   const std::string set = surface(keys.syntax("face"));
   if (statement.word == "traction") {
-    const int index = place_in(task_.tractions, set);
+    const int k = place_in(task_.tractions, set);
     tractions_.resize(task_.tractions.size());
-    tractions_[index] = tractions_[index] + keys.get("value", as_vector);
+    tractions_[k] = tractions_[k] + keys.get("value", as_vector);
   } else {
-    const int index = place_in(task_.pressures, set);
+    const int k = place_in(task_.pressures, set);
     pressures_.resize(task_.pressures.size());
-    pressures_[index] += keys.get("value", as_scalar);
+    pressures_[k] += keys.get("value", as_scalar);
   }
 }
 
-Exprs Solid::deferred(const std::string& member, int count, const std::function<Exprs()>& values) {
-  if (reduced_) return values();
-  const int first = isize(model_.deferred);
-  model_.deferred.resize(first + count);
-  waiting_.emplace_back([this, first, values] { std::ranges::copy(values(), model_.deferred.begin() + first); });
-  Exprs symbols;
-  for (int i = 0; i < count; ++i)
-    symbols.push_back(scope_.members().waiting(model::Role::deferred, first + i, 0, name + "." + member));
-  return symbols;
+Vec3 Solid::centre() const { return vector_of(flexible::centroid(mesh_)); }
+
+bool Solid::is_rigid_part(int member) const { return std::ranges::count(faces_, member, &Reference::index) > 0; }
+
+Site Solid::matter_at(const Vec3& place, const Vec3& force, text::Span at) {
+  Members& members = scope_.members();
+  const flexible::Point point = frozen_point(place, at, "a loaded point");
+  if (!flexible::locate(mesh_, point)) {
+    if (point == flexible::Point{}) return {frame, members.origin(frame)};
+    throw Error(
+        fmt::format("this force acts at [{:g}] of '{}', where there is no matter", fmt::join(point, ", "), name),
+        "give a point of the mesh with 'at', or put the force on a face");
+  }
+  const int k = isize(forces_);
+  task_.points.push_back(point);
+  forces_.push_back(force);
+  const Vec3 moved = deferred_vector(
+      "point", [this, k] { return flexible::Expansion(eta_, Exprs(eta_.size(), 1))(reduced_->points[k]); });
+  return {frame, members.origin(frame) + members.axes(frame) * moved};
 }
 
 Exprs Solid::recovered(const Syntax& use, int count) {
-  const Vec3 given = scope_.evaluate(argument(use, "[x, y, z]"), as_vector, "a point");
-  flexible::Point point{};
-  for (int i = 0; i < 3; ++i) point[i] = frozen_value(given[i], use.span, "a point");
+  const flexible::Point point = frozen_point(argument(use, "[x, y, z]"), "a point");
   const auto weights = flexible::locate(mesh_, point);
   if (!weights) {
     throw Error(fmt::format("the point [{:g}] lies outside '{}'", fmt::join(point, ", "), name),
                 "give it in the solid's own axes, and in metres, after 'scale'");
   }
   return deferred(use.text, count, [this, count, weights] {
-    const model::Flexible& body = model_.flexibles[index_];
+    const model::Flexible& body = model_.flexibles[index];
     const std::vector<double>& values = count == 3 ? body.fields->displacements : body.fields->stresses;
     const std::size_t fields = body.fields->count;
     Exprs sums(count);
@@ -181,7 +195,7 @@ Exprs Solid::recovered(const Syntax& use, int count) {
 
 Expr Solid::max_stress() {
   const Exprs stresses = deferred("max_stress", 6, [this] {
-    const model::Flexible& body = model_.flexibles[index_];
+    const model::Flexible& body = model_.flexibles[index];
     Exprs sums(6);
     for (int k = 0; k < isize(body.peak); ++k)
       sums[k / body.fields->count] += body.peak[k] * body.amplitudes[k % body.fields->count];
@@ -207,15 +221,14 @@ Exprs Solid::amplitudes() {
   Members& members = scope_.members();
   const auto rate = [this](Expr e) { return scope_.rate(e); };
   const Mat3 R_BW = transpose(members.axes(frame));
-  Vec3 field = -each(rate, members.velocity(frame));
-  for (const model::Quantity& g : model_.gravity) field = field + Vec3{g.values[0], g.values[1], g.values[2]};
   const Mat3 spin = skew(R_BW * members.omega(frame)),
              gradient = skew(R_BW * each(rate, members.omega(frame))) + spin * spin;
   Exprs all = eta_;
-  append(all, (density_ / young_) * (R_BW * field));
+  append(all, (density_ / young_) * apparent_gravity());
   for (const Vec3& row : gradient) append(all, (-density_ / young_) * row);
   for (const Vec3& traction : tractions_) append(all, R_BW * traction / young_);
   for (const Expr pressure : pressures_) all.push_back(pressure / young_);
+  for (const Vec3& force : forces_) append(all, R_BW * force / young_);
   return all;
 }
 
@@ -237,29 +250,36 @@ void Solid::add_surface_loads(const flexible::Expansion& expand) {
     append(load.efforts, transpose(R_WB) * force);
     append(load.flows, each(rate, centre));
   }
+  // A force's work on the body's frame is its statement's.
+  for (int i = 0; i < isize(forces_); ++i) {
+    model::Load& load = model_.loads.emplace_back(model::Load{span, {}, {}});
+    append(load.efforts, transpose(R_WB) * forces_[i]);
+    append(load.flows, each(rate, expand(reduced_->points[i])));
+  }
   for (int i = 0; i < isize(pressures_); ++i) {
     const auto& [force, moment, work] = reduced_->pressures[i];
-    model::Load& load = add(pressures_[i] * (R_WB * Vec3{real(force[0]), real(force[1]), real(force[2])}),
-                            pressures_[i] * (R_WB * expand(moment)));
+    model::Load& load = add(pressures_[i] * (R_WB * vector_of(force)), pressures_[i] * (R_WB * expand(moment)));
     load.efforts.push_back(pressures_[i]);
     load.flows.push_back(rate(expand(work)));
   }
 }
 
-/// A cantilever whose end moves by a fifth of its length has turned by 0.3 rad there.
-void Solid::watch_displacement() {
-  double size = 0;
-  for (int i = 0; i < 3; ++i) {
-    const auto [low, high] =
-        std::ranges::minmax_element(mesh_.nodes, {}, [i](const flexible::Point& p) { return p[i]; });
-    size = std::max(size, (*high)[i] - (*low)[i]);
+/// The strain is the root of its mean square, since its peak at a clamped edge grows as the mesh is refined.
+void Solid::add_limits(const flexible::Expansion& expand) {
+  Expr turn, strain;
+  for (int k = 0; k < isize(eta_); ++k) {
+    turn += real(reduced_->turns[k] * reduced_->turns[k]) * pow(eta_[k], 2);
+    strain += real(reduced_->stiffnesses[k] / reduced_->volume) * pow(eta_[k], 2);
   }
-  model_.cautions.push_back({span, dot(eta_, eta_) - real(0.04 * size * size),
-                             fmt::format("'{}' deforms by more than a fifth of its size", name),
-                             "That is past what its theory holds for: make it a chain of shorter bodies"});
+  Exprs turns = {turn};
+  for (const flexible::ReducedSolid::Face& face : reduced_->faces) {
+    const Vec3 own = expand.first_order(face.turn);
+    turns.push_back(dot(own, own));
+  }
+  limit_deformation(turns, {strain});
 }
 
-void Solid::finish() {
+void Solid::reduce(const Loaded& /*loaded*/) {
   const flexible::ReducedSolid& solid = reduced_.emplace(flexible::reduce(mesh_, task_, notify_));
   const int n = isize(solid.stiffnesses);
   if (n < isize(eta_)) {
@@ -269,7 +289,10 @@ void Solid::finish() {
   add_coordinates(n);
   const flexible::Expansion expand(eta_, Exprs(n, 1));
   model::Flexible body = expand.body({solid.volume, solid.com, solid.moments, solid.inertia}, density_, 1);
-  body.frame = frame;
+  model::Flexible::Omitted omitted{
+      {}, density_, density_ / young_, solid.truncation.compliance, solid.truncation.inertia};
+  for (int k = 0; k < 6 + n; ++k) omitted.patterns.push_back({k});
+  body.omitted = {omitted};
 
   body.fields = solid.fields;
   body.amplitudes = amplitudes();
@@ -279,17 +302,12 @@ void Solid::finish() {
   Exprs masses, stiffnesses;
   for (const double mass : solid.inertia.masses) masses.push_back(density_ * real(mass));
   for (const double stiffness : solid.stiffnesses) stiffnesses.push_back(young_ * real(stiffness));
-  add_elasticity(masses, stiffnesses);
-  model_.flexibles[index_] = std::move(body);
+  add_body(std::move(body), masses, stiffnesses);
 
-  for (int i = 0; i < isize(faces_); ++i) {
-    const flexible::Placement placement{expand(solid.faces[i].position), expand(solid.faces[i].turn)};
-    place(faces_[i].index, placement);
-    watch_turn(placement.turn);
-  }
-  watch_displacement();
+  for (int i = 0; i < isize(faces_); ++i)
+    place(faces_[i].index, {expand(solid.faces[i].position), expand(solid.faces[i].turn)});
+  add_limits(expand);
   add_surface_loads(expand);
-  for (const std::function<void()>& fill : waiting_) fill();
 }
 
 }  // namespace appell::language

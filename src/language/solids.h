@@ -12,43 +12,44 @@ namespace appell::language {
 /// stands in the model's expressions as deferred symbols.
 class Solid : public Body {
  public:
-  /// Adds to `frozen` the parameters whose values go into the reduction as numbers.
-  Solid(const Statement& statement, const Keys& keys, Scope& scope, model::Model& model, model::Notify notify,
+  Solid(const Statement& statement, const Keys& keys, Scope& scope, model::Model& model, text::Notify notify,
         std::set<std::string>& frozen);
 
   static std::vector<std::string> keys();
   /// A `traction` or a `pressure`.
   void add_load(const Statement& statement, const Keys& keys);
-  void finish() override;
+  [[nodiscard]] Vec3 centre() const override;
+  [[nodiscard]] bool is_rigid_part(int member) const override;
+  Site matter_at(const Vec3& place, const Vec3& force, text::Span at) override;
 
  private:
+  void reduce(const Loaded& loaded) override;
   std::optional<Value> own_member(const Syntax& use) override;
   [[nodiscard]] std::vector<std::string> own_names() const override;
 
-  double frozen_value(Expr e, model::Span at, const std::string& what);
+  double number(Expr e, text::Span at, const std::string& what);
   void read_material(const Keys& keys);
+  flexible::Point frozen_point(const Vec3& vector, text::Span at, const std::string& what);
+  flexible::Point frozen_point(const Syntax& given, const std::string& what);
+  /// The key of the set that a "name", a plane(…) or a box(…) chooses.
+  std::string set_of(const Syntax& given);
   std::string surface(const Syntax& named);
   Reference face(const Syntax& named);
-  /// Symbols for values that can be had once the solid is reduced.
-  Exprs deferred(const std::string& member, int count, const std::function<Exprs()>& values);
   /// The 3 displacements or the 6 stresses at a point.
   Exprs recovered(const Syntax& use, int count);
   Expr max_stress();
   Exprs amplitudes();
   void add_surface_loads(const flexible::Expansion& expand);
-  void watch_displacement();
+  void add_limits(const flexible::Expansion& expand);
 
-  model::Notify notify_;
-  std::set<std::string>& frozen_;
-  int index_;  // among the model's flexible bodies
+  text::Notify notify_;
   Expr density_, young_;
   flexible::Mesh mesh_;
   flexible::SolidTask task_;
   std::vector<Reference> faces_;
-  std::vector<Vec3> tractions_;
+  std::vector<Vec3> tractions_, forces_;
   Exprs pressures_;
   std::optional<flexible::ReducedSolid> reduced_;
-  std::vector<std::function<void()>> waiting_;
 };
 
 }  // namespace appell::language

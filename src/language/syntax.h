@@ -1,6 +1,7 @@
 // The text of a model as a tree, before any name has a meaning.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "language/lexer.h"
@@ -25,7 +26,7 @@ struct Syntax {
   };
 
   Kind kind = Kind::number;
-  model::Span span;
+  text::Span span;
   std::string text;
   std::vector<Syntax> args;
 };
@@ -37,17 +38,40 @@ struct Item {
   bool guess = false;
 };
 
+class Reader;
+struct Statement;
+
+/// A row of the table of statements: how one is written, and what reading it does.
+struct StatementKind {
+  enum class Form {
+    list,        ///< word a = 1, b ~ 2, c
+    named,       ///< word name(key = value, …)
+    nameable,    ///< the same, where the name may be left out
+    expression,  ///< word x + y
+    equation,    ///< word name: x = y, where the name may be left out
+    loop,        ///< word i in 1..n, then statements up to `end`, in a scope of their own
+  };
+
+  std::string_view word;
+  Form form = Form::list;
+  std::function<void(Reader&, const Statement&)> read;
+};
+
+using Grammar = std::vector<StatementKind>;
+
 struct Statement {
+  const StatementKind* kind = nullptr;
   std::string word;
-  model::Span span;
+  text::Span span;
   std::optional<Syntax> name;
   std::vector<Item> items;
   std::vector<Statement> body;  ///< of a loop, whose one item holds its two ends
 };
 
-std::vector<Statement> parse_statements(const std::vector<Token>& tokens, const model::Sources& sources);
-Syntax parse_expression(const std::vector<Token>& tokens, const model::Sources& sources);
+std::vector<Statement> parse_statements(const std::vector<Token>& tokens, const text::Sources& sources,
+                                        const Grammar& grammar);
+Syntax parse_expression(const std::vector<Token>& tokens, const text::Sources& sources);
 /// The text of `--set`.
-Item parse_setting(const std::vector<Token>& tokens, const model::Sources& sources);
+Item parse_setting(const std::vector<Token>& tokens, const text::Sources& sources);
 
 }  // namespace appell::language

@@ -1,15 +1,8 @@
 #include "language/text.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
-
-#include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <memory>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
 
 #include "appell/error.h"
 
@@ -18,11 +11,9 @@ namespace {
 
 constexpr std::size_t max_bytes = 16 << 20;
 
-void check_size(std::size_t size) {
-  if (size > max_bytes) throw Error("the model is past the limit of 16 MB", "write what repeats as a 'for' loop");
+bool is_among(char32_t c, std::uint32_t categories) {
+  return (U_GET_GC_MASK(static_cast<UChar32>(c)) & categories) != 0;
 }
-
-utf8proc_category_t category(char32_t c) { return utf8proc_category(static_cast<utf8proc_int32_t>(c)); }
 
 }  // namespace
 
@@ -34,33 +25,22 @@ bool is_urdf(const std::string& name, std::string_view bytes) {
          (!lower.ends_with(".mech") && first != std::string_view::npos && bytes[first] == '<');
 }
 
-std::string read_file(const std::string& path) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    throw Error(fmt::format("'{}' is a folder", path), "name a .mech or .urdf file");
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error(fmt::format("cannot read '{}': {}", path, std::strerror(errno)), "check the path");
-  std::string bytes;
-  std::array<char, 16384> block{};
-  while (file.read(block.data(), block.size()) || file.gcount() > 0) {
-    bytes.append(block.data(), file.gcount());
-    if (!is_urdf(path, bytes)) check_size(bytes.size());
-    if (bytes.size() > std::size_t{max_urdf_megabytes} << 20)
-      throw Error(fmt::format("'{}' is past the limit of {} MB for a URDF", path, max_urdf_megabytes),
-                  "make it smaller");
-  }
-  return bytes;
+std::string read_model(const std::string& path, const text::Files& files) {
+  const bool is_mech = folded(path).ends_with(".mech");  // any other may turn out to be a URDF
+  return files.read({path, is_mech ? "a model" : "a URDF", is_mech ? max_bytes : max_urdf_bytes, true}).bytes;
 }
 
 std::vector<std::string> decode_lines(std::string_view bytes) {
-  check_size(bytes.size());
+  if (bytes.size() > max_bytes)
+    throw Error("the model is past the limit of 16 MB", "write what repeats as a 'for' loop");
   for (const char* mark : {"{\\rtf", "PK\3\4", "\xd0\xcf\x11\xe0", "%PDF"}) {
     if (bytes.starts_with(mark)) throw Error("the model is a formatted document, not text", "save it as plain text");
   }
   std::vector<std::string> lines(1);
   char32_t previous = 0;
-  for (const char32_t c : to_utf32(as_utf8(std::string(bytes)))) {
+  std::u32string letters = to_utf32(as_utf8(std::string(bytes)));
+  letters.erase(letters.find_last_not_of(U'\0') + 1);  // the zeros that pad a block
+  for (const char32_t c : letters) {
     // Unicode's own line ends show as such in an editor, and so must end a comment.
     if (c == '\r' || (c == '\n' && previous != '\r') || c == 0x2028 || c == 0x2029) {
       lines.emplace_back();
@@ -73,10 +53,13 @@ std::vector<std::string> decode_lines(std::string_view bytes) {
 }
 
 std::string normalized(const std::string& name) {
-  if (model::is_ascii(name)) return name;
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> composed(
-      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), std::free);
-  return composed ? reinterpret_cast<const char*>(composed.get()) : name;
+  if (text::is_ascii(name)) return name;
+  UErrorCode status = U_ZERO_ERROR;
+  std::string composed;
+  icu::Normalizer2::getNFCInstance(status)
+      ->normalize(icu::UnicodeString::fromUTF8(name), status)
+      .toUTF8String(composed);
+  return composed;
 }
 
 char32_t lowered(char32_t c) {
@@ -84,13 +67,11 @@ char32_t lowered(char32_t c) {
   return at == std::u32string_view::npos ? 0 : std::u32string_view(U"0123456789-+")[at];
 }
 
-bool starts_name(char32_t c) {
-  return c == '_' || (category(c) >= UTF8PROC_CATEGORY_LU && category(c) <= UTF8PROC_CATEGORY_LO);
-}
+bool starts_name(char32_t c) { return c == '_' || is_among(c, U_GC_L_MASK); }
 
 bool continues_name(char32_t c) {
   const bool subscript = c >= U'₀' && c <= U'₉';
-  return starts_name(c) || subscript || (category(c) >= UTF8PROC_CATEGORY_MN && category(c) <= UTF8PROC_CATEGORY_ND);
+  return starts_name(c) || subscript || is_among(c, U_GC_M_MASK | U_GC_ND_MASK);
 }
 
 }  // namespace appell::language

@@ -5,21 +5,21 @@
 #include <string_view>
 #include <vector>
 
-#include "model/encoding.h"
+#include "text/encoding.h"
+#include "text/files.h"
 
 namespace appell::language {
 
-using model::as_utf8, model::ascii_twin, model::folded, model::repaired, model::to_utf32, model::to_utf8,
-    model::trimmed, model::with_twins;
+using text::as_utf8, text::ascii_twin, text::folded, text::to_utf32, text::to_utf8, text::trimmed, text::with_twins;
 
-constexpr int max_urdf_megabytes = 64;
+constexpr std::size_t max_urdf_bytes = 64 << 20;
 
 /// Whether what is given as a model is a URDF: by its ending, or if that does not tell, because it starts as XML does.
 bool is_urdf(const std::string& name, std::string_view bytes);
 /// A file's bytes, within the limit on the size of a model or a URDF.
-std::string read_file(const std::string& path);
+std::string read_model(const std::string& path, const text::Files& files);
 
-/// Reads UTF-8, UTF-16 or UTF-32, with any line ends. A byte that is no character becomes U+FFFD.
+/// The lines of a text, whichever line ends it has.
 std::vector<std::string> decode_lines(std::string_view bytes);
 
 /// The same for the composed and decomposed forms of an accented letter.

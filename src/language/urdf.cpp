@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "language/text.h"
+#include "language/urdf_closures.h"
 #include "language/urdf_parts.h"
 
 namespace appell::language::urdf {
@@ -32,7 +33,7 @@ struct Named {
     const std::string name = element.text(tag);
     if (const auto found = index.find(name); found != index.end()) return found->second;
     throw element.error(fmt::format("{} is '{}', and there is no such {}", element.title(), name, tag),
-                        model::suggestion(name, names, fmt::format("add that <{}>, or name another", tag)), tag);
+                        text::suggestion(name, names, fmt::format("add that <{}>, or name another", tag)), tag);
   }
 
   const char* tag;
@@ -49,15 +50,6 @@ void refuse_macros(const Element& element) {
     if (!tag.starts_with("xacro:") || tag == "xacro:property" || tag == "xacro:arg") continue;
     throw inner.error(fmt::format("<{}> is xacro that was never expanded", tag),
                       "expand the file first: xacro FILE > robot.urdf");
-  }
-}
-
-/// Some programs close loops by elements of their own.
-void warn_of_closures(const Element& robot) {
-  for (const Element& element : robot.children()) {
-    const std::string tag = element.tag();
-    if (tag != "joint" && (tag.ends_with("joint") || tag.ends_with("constraint")))
-      element.warn(fmt::format("<{}> is no part of URDF, and is left out: write it as a constraint in a model", tag));
   }
 }
 
@@ -97,21 +89,37 @@ model::Body body_of(const Element& link, const std::string& name) {
 }
 
 Type type_of(const Element& joint) {
-  const std::vector<std::string> names = {"fixed", "revolute", "prismatic", "planar", "floating", "continuous"};
+  const std::vector<std::string> names = {"fixed",    "revolute",  "prismatic", "planar",
+                                          "floating", "spherical", "continuous"};
   const std::string given = joint.text("type"), name = folded(given);
   if (name == "continuous") return Type::revolute;
+  if (name == "ball") return Type::spherical;
   if (const auto found = std::find(names.begin(), names.end(), name); found != names.end())
     return static_cast<Type>(found - names.begin());
   throw joint.error(fmt::format("joint '{}' has the unknown type '{}'", joint.text("name"), given),
-                    model::suggestion(given, names, "the types are " + model::listed(names)), "type");
+                    text::suggestion(given, names, "the types are " + text::listed(names)), "type");
+}
+
+/// A joint may have the parent `world` though no such link is declared. The first such <parent> then stands for a link
+/// without mass.
+Named links_of(const Element& robot) {
+  Named links(robot, "link");
+  for (const Element& joint : robot.children("joint")) {
+    for (const Element& parent : joint.children("parent")) {
+      if (parent.find("link") != "world" || !links.index.emplace("world", isize(links.names)).second) continue;
+      links.names.emplace_back("world");
+      links.elements.push_back(parent);
+    }
+  }
+  return links;
 }
 
 class Tree {
  public:
-  Tree(const Element& robot, const std::string& path)
-      : links_(robot, "link"),
+  Tree(const Element& robot, MeshFinder& meshes)
+      : links_(links_of(robot)),
         joints_(robot, "joint"),
-        visuals_(robot, path),
+        visuals_(robot, meshes),
         joint_above_(links_.names.size(), -1),
         children_(links_.names.size()),
         place_(links_.names.size(), -1) {
@@ -175,15 +183,15 @@ class Tree {
     for (int link = start; names.empty() || link != start; link = parent(link))
       names.push_back("'" + links_.names[link] + "'");
     throw joints_.elements[joint_above_[start]].error(
-        fmt::format("joint '{}' closes a cycle through {}", joints_.names[joint_above_[start]], model::listed(names)),
+        fmt::format("joint '{}' closes a cycle through {}", joints_.names[joint_above_[start]], text::listed(names)),
         "a URDF is a tree: remove one joint, and close the loop with a constraint in a model");
   }
 
   void add(int index) {
     const Element& element = links_.elements[index];
-    element.check_spelling({"name", "inertial", "visual", "collision"});
-    for (const Element& mass : element.children("mass"))
-      mass.warn("this <mass> stands outside an <inertial>, and is left out");
+    if (element.tag() == "link") element.check_spelling({"name", "inertial"}, {"visual", "collision"});
+    if (const std::optional<Element> mass = element.child("mass"))
+      throw mass->error("this <mass> stands outside an <inertial>, and would be left out", "move it into one");
     const std::string& name = links_.names[index];
     Link link{name, element.span(), -1, {}, body_of(element, name), visuals_.of(element)};
     if (const int joint = joint_above_[index]; joint >= 0) {
@@ -201,7 +209,7 @@ class Tree {
     joint.type = type_of(element);
     joint.origin = origin_of(element);
     if (joint.type == Type::fixed) return joint;
-    if (joint.type != Type::floating) joint.axis = axis_of(element);
+    if (joint.type != Type::floating && joint.type != Type::spherical) joint.axis = axis_of(element);
     leaves_out_ = leaves_out_ || !element.children("limit").empty();
     if (const std::optional<Element> dynamics = element.child("dynamics")) {
       dynamics->check_spelling({"damping", "friction"});
@@ -220,7 +228,7 @@ class Tree {
     mimic->check_only({"joint", "multiplier", "offset"});
     const int leader = joints_.named_by(*mimic);
     for (const Joint* each : {&joint, &joint_at(leader)}) {
-      if (each->type != Type::planar && each->type != Type::floating) continue;
+      if (each->type == Type::fixed || each->type == Type::revolute || each->type == Type::prismatic) continue;
       throw mimic->error(fmt::format("joint '{}' has several freedoms, so it can neither mimic nor lead", each->name),
                          "remove the <mimic>, and tie the coordinates with a constraint in a model");
     }
@@ -258,13 +266,15 @@ class Tree {
 
 }  // namespace
 
-Robot read(model::DataFile file, model::Sources& sources, const model::Notify& notify) {
+Robot read(text::DataFile file, model::Model& model, const text::Notify& notify,
+           const std::vector<std::string>& ignored) {
   const std::string path = file.path;
-  const Xml xml(std::move(file), "robot", sources, notify);
+  const text::Xml xml(std::move(file), "robot", model.sources, notify);
   refuse_macros(xml.root());
   xml.root().check_spelling({"name", "link", "joint"});
-  warn_of_closures(xml.root());
-  Tree tree(xml.root(), path);
+  refuse_closures(xml.root(), ignored);
+  MeshFinder meshes(path, model);
+  Tree tree(xml.root(), meshes);
   if (tree.leaves_out()) notify(fmt::format("note: the joint limits and friction of '{}' are left out", path));
   return tree.take();
 }

@@ -21,10 +21,10 @@ struct Mimic {
 };
 
 struct Joint {
-  enum class Type { fixed, revolute, prismatic, planar, floating };
+  enum class Type { fixed, revolute, prismatic, planar, floating, spherical };
 
   std::string name;
-  model::Span span;
+  text::Span span;
   Type type = Type::fixed;
   Pose origin;         ///< in the parent link
   Vec3 axis{1, 0, 0};  ///< of unit length, in the joint's own axes; of a planar joint, the plane's normal
@@ -34,7 +34,7 @@ struct Joint {
 
 struct Link {
   std::string name;
-  model::Span span;
+  text::Span span;
   int parent = -1;
   Joint joint;  ///< to its parent; the root's is fixed, and has no name
   model::Body body;
@@ -44,7 +44,9 @@ struct Link {
 /// The root first, then depth first, with a link's children in the order of their joints in the file.
 using Robot = std::vector<Link>;
 
-/// Adds the file to the sources. Bodies and shapes have no frame yet.
-Robot read(model::DataFile file, model::Sources& sources, const model::Notify& notify);
+/// Adds the file to the model's sources, and its meshes to the model's files. Bodies and shapes have no frame yet.
+/// `ignored` names the loop closures to leave out.
+Robot read(text::DataFile file, model::Model& model, const text::Notify& notify,
+           const std::vector<std::string>& ignored = {});
 
 }  // namespace appell::language::urdf

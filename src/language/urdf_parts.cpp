@@ -4,16 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numbers>
-#include <sstream>
 
 namespace appell::language::urdf {
 namespace {
 
 using namespace algebra;
 using model::Shape;
-namespace fs = std::filesystem;
 
 constexpr double least_angle = 1e-15;
 
@@ -45,15 +42,6 @@ model::Rotation quaternion_of(const Element& origin) {
   const Expr w = exact(q[3]), square = dot(v, v) + w * w;
   if (square.is_zero()) throw origin.error("this quaternion is zero", "no rotation is 0 0 0 1", "quat_xyzw");
   return {model::matrix_turn(identity() + (2 / square) * (w * skew(v) + skew(v) * skew(v)))};
-}
-
-/// The folders that an environment variable lists.
-std::vector<fs::path> folders_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  std::istringstream list(value == nullptr ? "" : value);
-  std::vector<fs::path> folders;
-  for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
-  return folders;
 }
 
 }  // namespace
@@ -92,7 +80,7 @@ Vec3 axis_of(const Element& joint) {
   return direction / sqrt(dot(direction, direction));
 }
 
-Visuals::Visuals(const Element& robot, const std::string& path) : folder_(fs::path(path).parent_path()) {
+Visuals::Visuals(const Element& robot, MeshFinder& meshes) : meshes_(meshes) {
   const auto collect = [&](const Element& owner) {
     for (const Element& material : owner.children("material")) {
       for (const Element& colour : material.children("color")) {
@@ -139,7 +127,7 @@ Shape Visuals::shape(const Element& visual) const {
     shape.kind = Shape::Kind::mesh;
     shape.sizes = has(form, "scale") ? vector(form, "scale") : Vec3{1, 1, 1};
     shape.mesh = form.find("filename").value_or("");
-    shape.path = find_mesh(shape.mesh);
+    shape.path = meshes_.find(shape.mesh);
   } else {
     throw Error(fmt::format("<{}> is no box, sphere, cylinder or mesh", form.tag()), "");
   }
@@ -152,28 +140,6 @@ Shape Visuals::shape(const Element& visual) const {
     shape.colour = {rgba[0], rgba[1], rgba[2], rgba[3]};
   }
   return shape;
-}
-
-std::string Visuals::find_mesh(std::string name) const {
-  std::replace(name.begin(), name.end(), '\\', '/');
-  std::error_code failed;
-  std::vector<fs::path> candidates;
-  if (name.starts_with("package://") || name.starts_with("model://")) {
-    // A package is a folder above the file, perhaps renamed, or lies beside one, or is installed.
-    const std::string whole = name.substr(name.find("//") + 2), inner = whole.substr(whole.find('/') + 1);
-    std::vector<fs::path> above = {fs::absolute(folder_ / ".", failed).lexically_normal().parent_path()};
-    while (above.back().has_relative_path()) above.push_back(above.back().parent_path());
-    for (const fs::path& folder : above) candidates.push_back(folder / whole);
-    for (const fs::path& folder : folders_in("ROS_PACKAGE_PATH")) candidates.push_back(folder / whole);
-    for (const fs::path& folder : folders_in("AMENT_PREFIX_PATH")) candidates.push_back(folder / "share" / whole);
-    for (const fs::path& folder : above) candidates.push_back(folder / inner);
-  } else {
-    candidates.push_back(folder_ / name.substr(name.starts_with("file://") ? 7 : 0));
-  }
-  for (const fs::path& path : candidates) {
-    if (fs::is_regular_file(path, failed)) return path.string();
-  }
-  return "";
 }
 
 }  // namespace appell::language::urdf

@@ -1,14 +1,13 @@
 // The numbers, poses and visuals of a URDF. Numbers are exact, so that zeros and ones fold away.
 #pragma once
 
-#include <filesystem>
-
 #include "language/urdf.h"
-#include "language/xml.h"
+#include "language/urdf_meshes.h"
+#include "text/xml.h"
 
 namespace appell::language::urdf {
 
-using Element = Xml::Element;
+using Element = text::Xml::Element;
 
 /// The attribute must be there, unless there is an `otherwise`.
 Expr scalar(const Element& element, const char* attribute, std::optional<Expr> otherwise = std::nullopt);
@@ -20,16 +19,15 @@ Vec3 axis_of(const Element& joint);
 
 class Visuals {
  public:
-  Visuals(const Element& robot, const std::string& path);
+  Visuals(const Element& robot, MeshFinder& meshes);
 
   /// No motion depends on a visual, so a faulty one is left out with a warning.
   [[nodiscard]] std::vector<model::Shape> of(const Element& link) const;
 
  private:
   [[nodiscard]] model::Shape shape(const Element& visual) const;
-  [[nodiscard]] std::string find_mesh(std::string name) const;
 
-  std::filesystem::path folder_;
+  MeshFinder& meshes_;
   std::map<std::string, Element> colours_;  // by the name of their material
 };
 

@@ -42,7 +42,8 @@ struct Function {
   std::vector<std::string> parameters;
   Syntax body;
   Locals captured;
-  int table = -1;  ///< if it is one of the graph's tables, which has no body
+  int table = -1;        ///< if it is one of the graph's tables, which has no body
+  long least_steps = 0;  ///< that a call takes to evaluate
 };
 
 /// "a scalar", "a frame" and so on.

@@ -84,7 +84,7 @@ void compare(const std::vector<Version>& versions, const Basis& free, const Expr
 
 std::vector<std::string> disagreeing(System& system, std::span<const Method> methods, const States& states) {
   const auto version = [&](const Method& method, const Basis& basis) {
-    Board unwanted;
+    WorkedSteps unwanted;
     return Version{std::string(method.name), &basis, method.derive(system, basis, unwanted).residuals,
                    method.has_multipliers()};
   };

@@ -7,9 +7,12 @@
 // Between the two lie mimic joints, gears and modal coordinates, and often the fewest operations.
 #pragma once
 
-#include "mechanics/system.h"
+#include "mechanics/cyclic.h"
 
 namespace appell::mechanics {
+
+/// A pivot below this share of its diagonal entry is rounding.
+constexpr double least_pivot = 1e-13;
 
 struct ExplicitDynamics {
   Exprs accelerations;
@@ -19,6 +22,17 @@ struct ExplicitDynamics {
 };
 
 /// Nothing if so many velocities are coupled that a numeric factorization is the quicker to get ready.
-std::optional<ExplicitDynamics> explicit_dynamics(System& system);
+std::optional<ExplicitDynamics> explicit_dynamics(System& system, const CyclicForm& form);
+
+/// M⁻¹ as a linear map, in time proportional to the number of bodies. What in it does not read the argument is the
+/// factorization of M.
+struct MassOperator {
+  Exprs argument;  ///< a symbol for each velocity
+  Exprs inverse;   ///< M⁻¹ times the argument
+  Exprs pivots, diagonal;
+};
+
+/// Nothing if too many velocities are coupled.
+std::optional<MassOperator> mass_operator(System& system);
 
 }  // namespace appell::mechanics

@@ -126,4 +126,29 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
   return basis;
 }
 
+std::vector<std::pair<Expr, Expr>> kinematic_equations(System& system, const Basis& basis, bool with_speeds) {
+  Rewriter eliminate = basis.eliminator();
+  std::vector<std::pair<Expr, Expr>> pairs;
+  for (const Expr q : system.model.positions) {
+    if (model::role_of(q) == model::Role::euler) pairs.emplace_back(prime(q), eliminate(system.kinematics.rate(q)));
+  }
+  for (const Expr v : system.velocities) {
+    if (basis.rates.contains(v)) pairs.emplace_back(v, basis.rates.at(v));
+  }
+  for (int i = 0; i < isize(system.speeds) && with_speeds; ++i) {
+    const Expr u = system.model.speeds[i].symbol;
+    if (basis.rates.empty() || std::count(basis.speeds.begin(), basis.speeds.end(), u) == 0)
+      pairs.emplace_back(u, eliminate(system.speeds[i]));
+  }
+  for (int r = 0; r < isize(basis.speeds); ++r) {
+    if (std::count(basis.vanishing.begin(), basis.vanishing.end(), basis.speeds[r]) > 0)
+      pairs.emplace_back(basis.speeds[r], basis.meanings[r]);
+  }
+  for (const model::Variable& state : system.model.states) {
+    const Expr rate = system.model.sources.at(state.span, [&] { return system.kinematics.rate(state.symbol); });
+    pairs.emplace_back(prime(state.symbol), eliminate(rate));
+  }
+  return pairs;
+}
+
 }  // namespace appell::mechanics

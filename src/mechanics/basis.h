@@ -34,4 +34,7 @@ Basis free_basis(const System& system);
 /// ones, as Hamel has it. Gives nothing where the wanted ones are not independent at that state.
 std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const algebra::Values& state, bool constrained);
 
+/// The rates that the equations of motion do not give, each after its name; and if asked, what the other speeds mean.
+std::vector<std::pair<Expr, Expr>> kinematic_equations(System& system, const Basis& basis, bool with_speeds);
+
 }  // namespace appell::mechanics

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "algebra/evaluate.h"
+#include "mechanics/parameters.h"
 
 namespace appell::mechanics {
 namespace {
@@ -16,14 +17,24 @@ constexpr Tiers motion = tiers(Tier::velocity, Tier::acceleration, Tier::higher)
 int level_of(Expr symbol) { return symbol.symbol().primes + (model::role_of(symbol) == model::Role::turn ? 1 : 0); }
 
 /// Finds the highest derivative that truly occurs: one may cancel, as in the vertical row of a rolling disk.
-void find_order(Row& row, const model::Model& model, Kinematics& kinematics, ZeroTest& is_zero) {
+/// Parameters that have values are judged at them.
+void find_order(Row& row, const model::Model& model, Kinematics& kinematics, ZeroTest& is_zero,
+                ParameterValues& at_values) {
   if (is_zero(row.f)) row.f = 0;
   for (const Expr symbol : symbols_of(row.f, motion)) row.order = std::max(row.order, level_of(symbol));
   const auto cleaned = [&](Expr e) { return is_zero(e) ? Expr(0) : e; };
   for (; row.order > 0; --row.order) {
     const Exprs top = derivatives_at(model, row.order);
     row.A = each(cleaned, gradient(row.f, top));
-    if (std::any_of(row.A.begin(), row.A.end(), [](Expr e) { return !e.is_zero(); })) {
+    if (!std::ranges::all_of(row.A, &Expr::is_zero)) {
+      const auto vanishes = [&](Expr e) {
+        return e.is_zero() || (e.reads(tiers(Tier::parameter)) && is_zero(at_values(e)));
+      };
+      if (std::ranges::all_of(row.A, vanishes)) {
+        std::ranges::remove_copy(row.A, std::back_inserter(row.dropped), Expr(0));
+        row.f = zeroing(top)(row.f);
+        continue;
+      }
       row.linear = is_affine(row.f, top);
       if (row.linear) row.A = each(zeroing(top), row.A);
       return;
@@ -76,22 +87,36 @@ Expr row_gamma(const Row& row, const model::Model& model, Kinematics& kinematics
 std::vector<Row> constraint_rows(const model::Model& model, Kinematics& kinematics) {
   std::vector<Row> rows;
   ZeroTest is_zero;
+  ParameterValues at_values(model, kinematics);
   for (int index = 0; index < isize(model.constraints); ++index) {
     const model::Constraint& constraint = model.constraints[index];
     for (int i = 0; i < isize(constraint.values); ++i) {
-      const Tiers allowed = motion | tiers(Tier::time, Tier::position, Tier::state);
+      const Tiers allowed = motion | tiers(Tier::time, Tier::position, Tier::state, Tier::input);
       Row row{index,
               kinematics.resolve(constraint.values[i], allowed, constraint.span, "a constraint"),
               constraint.multipliers[i],
               0,
               {},
-              true};
+              true,
+              {}};
       model.sources.at(constraint.span, [&] {
-        find_order(row, model, kinematics, is_zero);
+        find_order(row, model, kinematics, is_zero, at_values);
         check(row, model, kinematics, is_zero);
       });
       rows.push_back(std::move(row));
     }
+  }
+  int top = 2;
+  for (const Row& row : rows) top = std::max(top, row.order);
+  for (const Row& row : rows) {
+    if (row.order == top || !row.f.reads(tiers(Tier::input))) continue;
+    throw model.sources.error(
+        model.constraints[row.constraint].span,
+        fmt::format("this constraint may not read {}: it would take that input's derivative, and an input has none",
+                    symbols_of(row.f, tiers(Tier::input))[0].symbol().name),
+        fmt::format(
+            "prescribe a motion with 'let', or write the constraint on the derivatives of order {}, as in x{} = a", top,
+            std::string(top, '\'')));
   }
   return rows;
 }

@@ -12,6 +12,8 @@ struct Row {
   int order = 0;
   Exprs A;
   bool linear = true;  ///< in its highest derivatives, if it is of order 1 or more
+  /// The coefficients of higher derivatives that are 0 only at the parameters' values. The order holds while they are.
+  Exprs dropped;
 
   /// The order at which the row is linear in what the dynamics solves for, unless it is nonlinear of order 2.
   [[nodiscard]] int level() const { return std::max(order, 2); }

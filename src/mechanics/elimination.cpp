@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mechanics/rank.h"
+#include "numerics/rank.h"
 
 namespace appell::mechanics {
 
@@ -31,7 +31,7 @@ Elimination::Outcome Elimination::add(Exprs entries, Exprs sides, const Preferen
   bool any = false;
   for (int j = 0; j < n; ++j) {
     const double share = std::abs(value_(entries[j])) / sizes[j];
-    if (!(share > rank_tolerance)) continue;
+    if (!(share > numerics::rank_tolerance)) continue;
     any = true;
     if (preference(j, entries[j]) >= 0) best_health = std::max(best_health, health[j] = share);
   }

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "algebra/evaluate.h"
+#include "algebra/removable.h"
 
 namespace appell::mechanics {
 
@@ -75,11 +77,30 @@ Expr Kinematics::meaning(Expr symbol) {
     case Role::partial:
       if (const Expr by = Expr::from_id(part);
           resolution_.purpose == Purpose::reading || role_of(by) != Role::parameter) {
-        return Derivative(by)(resolve(Expr::from_id(index)));
+        return partial(resolve(Expr::from_id(index)), by);
       }
       [[fallthrough]];  // the parameter is a number by now
     default: return totals_(symbol);
   }
+}
+
+Expr Kinematics::partial(Expr f, Expr by) {
+  constexpr Tiers solved = tiers(Tier::acceleration, Tier::higher, Tier::multiplier);
+  if (by.reads(solved | tiers(Tier::input))) return Derivative(by)(f);
+  for (const Expr symbol : symbols_of(f, solved | tiers(Tier::input))) {
+    const bool is_given =
+        role_of(symbol) == Role::input && std::ranges::count(model_.servos, symbol, &model::Servo::by) == 0;
+    if (is_given && partial(resolve(model_.inputs[symbol.symbol().tag.index].value.value_or(0)), by).is_zero())
+      continue;
+    throw Error(
+        fmt::format("diff cannot tell how {} changes with {}",
+                    symbol.reads(tiers(Tier::multiplier)) ? "a constraint's multiplier" : symbol.symbol().text(),
+                    by.symbol().text()),
+        is_given ? "write the input's value with 'let', and differentiate that"
+                 : "it comes from solving the equations of motion: take its formula from 'show --on-motion', or sweep "
+                   "and take differences");
+  }
+  return Derivative(by)(f);
 }
 
 Expr Kinematics::rewrite(Expr e) {
@@ -87,7 +108,8 @@ Expr Kinematics::rewrite(Expr e) {
   const bool computing = resolution_.purpose == Purpose::computing;
   if (node.op == Op::integral)
     return integrate(node.args[0], node.args[1], node.args[2], node.args[3], resolution_.purpose);
-  if (node.op != Op::symbol) return computing && (node.tiers & ~tiers(Tier::branch)) == 0 ? real(constant_value(e)) : e;
+  if (node.op != Op::symbol && !computing) return e;
+  if (node.op != Op::symbol) return (node.tiers & ~tiers(Tier::branch)) == 0 ? real(constant_value(e)) : with_limit(e);
   if (computing && role_of(e) == Role::parameter) return parameter(e);
   if (!e.reads(tiers(Tier::waiting))) return e;
   if (!in_progress_.insert(e).second) {
@@ -105,7 +127,7 @@ Expr Kinematics::rewrite(Expr e) {
   }
 }
 
-Expr Kinematics::resolve(Expr e, Tiers allowed, model::Span span, const std::string& what) {
+Expr Kinematics::resolve(Expr e, Tiers allowed, text::Span span, const std::string& what) {
   const Expr value = model_.sources.at(span, [&] { return resolve(e); });
   const Tiers forbidden = all_tiers & ~(allowed | tiers(Tier::parameter, Tier::bound, Tier::branch, Tier::waiting));
   if (!value.reads(forbidden)) return value;
@@ -168,13 +190,15 @@ Exprs Kinematics::position_gradient(Expr f) {
   return weighted_gradient(position_rates_, gradient(f, model_.positions), model_.velocities);
 }
 
-Exprs Kinematics::euler_operator(Expr f) {
-  const Exprs momenta = gradient(f, model_.velocities), forces = position_gradient(f);
+Exprs Kinematics::euler_operator(Expr f, const Exprs& velocities) {
+  const Exprs positions = symbols_of(f, tiers(Tier::position));
+  const Exprs momenta = gradient(f, velocities);
+  const Exprs forces = weighted_gradient(rates(positions), gradient(f, positions), velocities);
   Exprs result = rates(momenta);
   for (int j = 0; j < isize(result); ++j) {
     result[j] -= forces[j];
-    if (role_of(model_.velocities[j]) != Role::turn) continue;
-    const auto [role, attitude, axis] = model_.velocities[j].symbol().tag;
+    if (role_of(velocities[j]) != Role::turn) continue;
+    const auto [role, attitude, axis] = velocities[j].symbol().tag;
     const int first = j - axis;
     result[j] +=
         cross(model_.attitudes[attitude].w, Vec3{momenta[first], momenta[first + 1], momenta[first + 2]})[axis];

@@ -62,7 +62,7 @@ class Kinematics {
   /// The expression with no waiting symbol left.
   Expr resolve(Expr e) { return resolve_(e); }
   /// The same, with an error at `span` if `what` reads a symbol of any tier but the `allowed` ones and parameters.
-  Expr resolve(Expr e, algebra::Tiers allowed, model::Span span, const std::string& what);
+  Expr resolve(Expr e, algebra::Tiers allowed, text::Span span, const std::string& what);
 
   /// The total time derivative of a resolved expression, or of each entry of a vector.
   Expr rate(Expr e) { return rate_(e); }
@@ -75,7 +75,9 @@ class Kinematics {
   /// ∂f/∂π for each velocity.
   Exprs position_gradient(Expr f);
   /// d/dt ∂f/∂v − ∂f/∂π for each velocity, with the term w × ∂f/∂w for an attitude.
-  Exprs euler_operator(Expr f);
+  Exprs euler_operator(Expr f) { return euler_operator(f, model_.velocities); }
+  /// The same for some of them, in order and with all three of any attitude. Its cost is in keeping with their number.
+  Exprs euler_operator(Expr f, const Exprs& velocities);
 
   [[nodiscard]] const std::vector<Link>& links() const { return links_; }
   [[nodiscard]] const Pose& pose(int frame) const { return poses_[frame]; }
@@ -83,6 +85,8 @@ class Kinematics {
   [[nodiscard]] const std::vector<std::pair<int, Mat3>>& matrices() const { return matrices_; }
 
  private:
+  /// ∂f/∂by. Throws if f reads what may change with `by` in a way that its formula does not show.
+  Expr partial(Expr f, Expr by);
   Expr rewrite(Expr e);
   Expr parameter(Expr symbol);
   Expr meaning(Expr symbol);

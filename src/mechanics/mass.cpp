@@ -93,6 +93,20 @@ MassElement continuum_element(const model::Continuum& given, const model::Model&
   return element;
 }
 
+/// The velocities of the coordinates and attitudes that an expression reads in any way, as declared.
+Exprs velocities_in(Expr e, const model::Model& model) {
+  std::set<Expr> found;
+  for (const Expr symbol : symbols_of(e, tiers(Tier::position, Tier::velocity))) {
+    if (model::role_of(symbol) == model::Role::coordinate) {
+      found.insert(symbol.symbol().primes == 0 ? prime(symbol) : symbol);
+    } else {
+      const Vec3& w = model.attitudes[symbol.symbol().tag.index].w;
+      found.insert(w.begin(), w.end());
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
 /// A written kinetic energy has only velocities of its own.
 MassElement energy_element(const model::Quantity& given, const model::Model& model, Kinematics& kinematics) {
   MassElement element;
@@ -100,12 +114,13 @@ MassElement energy_element(const model::Quantity& given, const model::Model& mod
   element.T = kinematics.resolve(given.values[0], tiers(Tier::time, Tier::position, Tier::velocity), given.span,
                                  "a kinetic energy");
   element.w = element.b = Exprs(MassElement::rigid);
-  const Exprs bias = each(zeroing(kinematics.rates(model.velocities)), kinematics.euler_operator(element.T));
-  const Exprs momenta = gradient(element.T, model.velocities);
+  const Exprs read = velocities_in(element.T, model);
+  const Exprs bias = each(zeroing(kinematics.rates(read)), kinematics.euler_operator(element.T, read));
+  const Exprs momenta = gradient(element.T, read);
   Exprs own, own_momenta;
   for (int j = 0; j < isize(bias); ++j) {
     if (bias[j].is_zero() && momenta[j].is_zero()) continue;
-    own.push_back(model.velocities[j]);
+    own.push_back(read[j]);
     own_momenta.push_back(momenta[j]);
     element.b.push_back(bias[j]);
   }

@@ -3,33 +3,111 @@
 #include "mechanics/recursive.h"
 
 namespace appell::mechanics {
+namespace {
 
 using namespace algebra;
+using model::Role;
 
-Spatial joint_reaction(const System& system, int frame) {
-  // Three shifts along the parent's axes, then three turns about the frame's own.
-  model::Model model = system.model;
-  Exprs still;
-  for (int i = 0; i < 6; ++i) {
-    const Expr release = make_symbol("release", Tier::position, model::Role::coordinate);
-    model.positions.push_back(release);
-    model.velocities.push_back(prime(release));
-    append(still, Exprs{release, prime(release), prime(release, 2)});
-    if (i < 3) {
-      model.frames[frame].at[i] += release;
-    } else {
-      model.frames[frame].rotate.push_back(model::turn_about(identity()[i - 3], release));
+/// All through which a statement may act on a frame.
+Exprs acting_expressions(const model::Model& model) {
+  Exprs all;
+  for (const model::Load& load : model.loads) append(all, load.flows);
+  for (const auto* list : {&model.kinetic, &model.potentials, &model.dissipations}) {
+    for (const model::Quantity& given : *list) all.push_back(given.values[0]);
+  }
+  for (const model::Constraint& constraint : model.constraints) append(all, constraint.values);
+  for (const model::Continuum& continuum : model.continua) append(all, continuum.at);
+  for (const model::Frame& frame : model.frames) {
+    append(all, frame.at);
+    for (const model::Turn& turn : frame.rotate) {
+      for (const Vec3& part : {turn.R[0], turn.R[1], turn.R[2], turn.spin}) append(all, part);
     }
   }
+  return all;
+}
+
+/// Whether something acts on each frame.
+std::vector<bool> frames_acted_on(const model::Model& model) {
+  std::vector<bool> acted_on(model.frames.size());
+  Exprs pending = symbols_of(acting_expressions(model), tiers(Tier::waiting));
+  std::set<Expr> seen;
+  while (!pending.empty()) {
+    const Expr symbol = pending.back();
+    pending.pop_back();
+    if (!seen.insert(symbol).second) continue;
+    const int index = symbol.symbol().tag.index;
+    Expr meaning;
+    switch (model::role_of(symbol)) {
+      case Role::origin:
+      case Role::axes:
+      case Role::omega: acted_on[index] = true; break;
+      case Role::speed_value: meaning = model.speeds[index].value.value_or(0); break;
+      case Role::state: meaning = model.states[index].value.value_or(0); break;
+      case Role::deferred: meaning = model.deferred[index]; break;
+      case Role::partial: meaning = Expr::from_id(index); break;
+      default: acted_on.assign(acted_on.size(), true);  // a total reads them all
+    }
+    append(pending, symbols_of(meaning, tiers(Tier::waiting)));
+  }
+  acted_on[0] = false;
+  return acted_on;
+}
+
+std::map<int, Spatial> released_reactions(const System& system) {
+  const std::vector<bool> acted_on = frames_acted_on(system.model);
+  // Three shifts along the parent's axes, then three turns about the frame's own.
+  model::Model model = system.model;
+  std::map<int, Spatial> reactions;
+  Exprs still;
+  for (int frame = 1; frame < isize(acted_on); ++frame) {
+    for (int i = 0; i < 6 && acted_on[frame]; ++i) {
+      const Expr release = make_symbol("release", Tier::position, Role::coordinate);
+      model.positions.push_back(release);
+      model.velocities.push_back(prime(release));
+      append(still, Exprs{release, prime(release), prime(release, 2)});
+      if (i < 3) {
+        model.frames[frame].at[i] += release;
+      } else {
+        model.frames[frame].rotate.push_back(model::turn_about(identity()[i - 3], release));
+      }
+      reactions[frame] = {};
+    }
+  }
+  if (reactions.empty()) return reactions;
   System released(model, system.resolution);
   const Exprs balance = Recursion(released).balance(), held = released.constraint_terms();
   Rewriter at_rest = zeroing(still);
-  Spatial load;
-  for (int i = 0, j = isize(system.velocities); i < 6; ++i, ++j) {
-    (i < 3 ? load.linear[i] : load.angular[i - 3]) = at_rest(balance[j] + held[j]);
-  }
   const Kinematics& kinematics = system.kinematics;
-  return {kinematics.pose(model.frames[frame].parent).R_WF * load.linear, kinematics.pose(frame).R_WF * load.angular};
+  int j = isize(system.velocities);
+  for (auto& [frame, reaction] : reactions) {
+    Spatial load;
+    for (int i = 0; i < 6; ++i, ++j) (i < 3 ? load.linear[i] : load.angular[i - 3]) = at_rest(balance[j] + held[j]);
+    reaction = {kinematics.pose(model.frames[frame].parent).R_WF * load.linear,
+                kinematics.pose(frame).R_WF * load.angular};
+  }
+  return reactions;
+}
+
+}  // namespace
+
+std::vector<Spatial> joint_reactions(System& system) {
+  const std::vector<model::Frame>& frames = system.model.frames;
+  Kinematics& kinematics = system.kinematics;
+  std::vector<Spatial> reactions(frames.size());
+  const ExprMatrix resistances = Recursion(system).resistances(system.gravity);
+  for (int i = 0; i < isize(resistances); ++i) {
+    const int frame = system.elements[i].frame;
+    reactions[frame] = reactions[frame] + Placement{kinematics.pose(frame).R_WF, {}}.hand_down(spatial(resistances[i]));
+  }
+  const std::map<int, Spatial> released = released_reactions(system);
+  for (int frame = isize(frames) - 1; frame > 0; --frame) {
+    if (released.contains(frame)) reactions[frame] = released.at(frame);
+    const int parent = frames[frame].parent;
+    const Vec3 p_PF_W =
+        kinematics.pose(parent).R_WF * each([&](Expr e) { return kinematics.resolve(e); }, frames[frame].at);
+    reactions[parent] = reactions[parent] + Placement{identity(), p_PF_W}.hand_down(reactions[frame]);
+  }
+  return reactions;
 }
 
 }  // namespace appell::mechanics

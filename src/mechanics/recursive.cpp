@@ -8,6 +8,9 @@ namespace {
 
 using namespace algebra;
 
+/// The share of a body's inertia that rounding may leave about an axis where it has none.
+constexpr double inertia_rounding = 1e-14;
+
 Placement placement(const Link& link) { return {link.R_PL, link.p_PL}; }
 
 /// Whether a turn's inertia is a number that only rounding left, as of a point mass on a tilted axis.
@@ -15,7 +18,7 @@ bool is_rounding(Expr inertia, const Vec3& axis, const Mat3& rotational) {
   if (inertia.op() != Op::real) return false;
   Expr size;
   for (int k = 0; k < 3; ++k) size += axis[k] * axis[k] * rotational[k][k];
-  return size.is_literal() && std::abs(inertia.literal()) < 1e-14 * size.literal();
+  return size.is_literal() && std::abs(inertia.literal()) < inertia_rounding * size.literal();
 }
 
 }  // namespace
@@ -49,32 +52,50 @@ Spatial Recursion::bias(int link) const {
           each(steady, system_.kinematics.rates(L.relative.angular)) + cross(carried.angular, L.relative.angular)};
 }
 
-Exprs Recursion::balance() const {
-  // Outward: accelerations. Gravity enters as an upward acceleration of the world.
-  std::vector<Spatial> a(links_.size()), force(links_.size());
-  a[0].linear = -system_.gravity;
+/// Each link's acceleration. Gravity enters as an upward acceleration of the world.
+std::vector<Spatial> Recursion::outward(const Vec3& gravity) const {
+  std::vector<Spatial> a(links_.size());
+  a[0].linear = -gravity;
   for (int i = 1; i < isize(links_); ++i) {
     a[i] = links_[i].inherit(a[links_[i].parent]) + bias(i);
     for (const Column& column : columns_[i]) a[i] = a[i] + system_.accelerations[column.velocity] * column.S;
-    force[i] = inertias_[i] * a[i] + resistances_[i];
   }
-  Exprs result = each(std::negate<>(), applied_);
+  return a;
+}
+
+Exprs Recursion::resistance(const MassElement& element, const std::vector<Spatial>& a) const {
+  const int link = system_.kinematics.pose(element.frame).link;
+  Exprs w_rates(a[link].linear.begin(), a[link].linear.end());
+  append(w_rates, a[link].angular);
+  for (int k = MassElement::rigid; k < isize(element.w); ++k) w_rates.push_back(prime(element.w[k]));
+  return element.resistance(w_rates);
+}
+
+ExprMatrix Recursion::resistances(const Vec3& gravity) const {
+  const std::vector<Spatial> a = outward(gravity);
+  ExprMatrix loads;
+  for (const MassElement& element : system_.elements) loads.push_back(resistance(element, a));
+  return loads;
+}
+
+Exprs Recursion::balance() const { return inward(system_.gravity, each(std::negate<>(), applied_)); }
+
+Exprs Recursion::inward(const Vec3& gravity, Exprs sums) const {
+  const std::vector<Spatial> a = outward(gravity);
+  std::vector<Spatial> force(links_.size());
+  for (int i = 1; i < isize(links_); ++i) force[i] = inertias_[i] * a[i] + resistances_[i];
   for (const MassElement& element : system_.elements) {
     if (!element.has_own_velocities()) continue;
     const int link = system_.kinematics.pose(element.frame).link;
-    Exprs w_rates(a[link].linear.begin(), a[link].linear.end());
-    append(w_rates, a[link].angular);
-    for (int k = MassElement::rigid; k < isize(element.w); ++k) w_rates.push_back(prime(element.w[k]));
-    const Exprs load = element.resistance(w_rates);
+    const Exprs load = resistance(element, a);
     force[link] = force[link] + spatial(load);
-    for (int k = MassElement::rigid; k < isize(load); ++k) result[index_.at(element.w[k])] += load[k];
+    for (int k = MassElement::rigid; k < isize(load); ++k) sums[index_.at(element.w[k])] += load[k];
   }
-  // Inward: forces.
   for (int i = isize(links_) - 1; i > 0; --i) {
-    for (const Column& column : columns_[i]) result[column.velocity] += power(column.S, force[i]);
+    for (const Column& column : columns_[i]) sums[column.velocity] += power(column.S, force[i]);
     force[links_[i].parent] = force[links_[i].parent] + placement(links_[i]).hand_down(force[i]);
   }
-  return result;
+  return sums;
 }
 
 std::vector<Inertia> Recursion::composite_inertias() const {

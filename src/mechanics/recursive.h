@@ -13,10 +13,18 @@ class Recursion {
 
   /// Inertia less applied force, for each velocity.
   [[nodiscard]] Exprs balance() const;
+  /// The generalized forces that the mass resists with, its weight in this gravity included.
+  [[nodiscard]] Exprs inertia_forces(const Vec3& gravity) const { return inward(gravity, Exprs(applied_.size())); }
+  /// What each element resists with, its weight included: on its frame, in that frame's axes, and then on each
+  /// velocity of its own.
+  [[nodiscard]] ExprMatrix resistances(const Vec3& gravity) const;
   [[nodiscard]] ExprMatrix mass_matrix() const;
 
  private:
   [[nodiscard]] Spatial bias(int link) const;
+  [[nodiscard]] std::vector<Spatial> outward(const Vec3& gravity) const;
+  [[nodiscard]] Exprs resistance(const MassElement& element, const std::vector<Spatial>& a) const;
+  [[nodiscard]] Exprs inward(const Vec3& gravity, Exprs sums) const;
   [[nodiscard]] std::vector<Inertia> composite_inertias() const;
 
   System& system_;

@@ -12,6 +12,9 @@ namespace {
 
 using namespace algebra;
 
+/// With fewer velocities, factoring the mass matrix costs less than the recursions for its inverse.
+constexpr int min_operator_velocities = 12;
+
 /// A spline counts as smooth. Where one of its ends makes the equations jump, the run notices.
 bool switches(Expr load) {
   const Exprs parts = nodes_of({&load, 1}, {tiers(Tier::branch)});
@@ -23,7 +26,7 @@ bool switches(Expr load) {
 /// Differentiating the dynamic equations needs smooth loads, and must bring in no derivative above the highest.
 void check_smooth(System& system) {
   const model::Model& model = system.model;
-  const auto check = [&](const Exprs& values, model::Span span) {
+  const auto check = [&](const Exprs& values, text::Span span) {
     for (const Expr value : values) {
       const Expr load = system.kinematics.resolve(value);
       if (!load.reads(tiers(Tier::input)) && !switches(load)) continue;
@@ -107,6 +110,41 @@ void add_servos(Residual& result, System& system) {
   }
 }
 
+void add_rows_of_A(Residual& result, const System& system) {
+  for (const Row& row : system.rows) {
+    result.A.push_back(row.A);
+    RowPattern& pattern = result.patterns.emplace_back();
+    for (int j = 0; j < isize(row.A); ++j) {
+      if (!row.A[j].is_zero()) pattern.columns.push_back(j);
+    }
+  }
+}
+
+/// The balance without the constraints' forces; and if wanted, the mass matrix as an array and as an operator.
+void add_recursions(Residual& result, System& system, const CyclicForm& form, bool with_mass) {
+  const Recursion recursion(system);
+  Rewriter angles(form.angles);
+  result.balance = each(angles, recursion.inertia_forces(form.gravity));
+  for (int j = 0; j < isize(result.balance); ++j) result.balance[j] -= form.applied[j];
+  if (!with_mass) return;
+  result.H = each(angles, recursion.mass_matrix());
+  if (isize(result.H) < min_operator_velocities || !result.idle.empty()) return;
+  result.mass = mass_operator(system);
+  if (!result.mass) return;
+  for (Exprs* part : {&result.mass->inverse, &result.mass->pivots}) *part = each(angles, *part);
+  if (std::ranges::any_of(result.mass->pivots, &Expr::is_zero)) result.mass.reset();
+}
+
+void hold_idle_spins(Residual& result, System& system) {
+  if (result.idle.empty()) return;
+  const Exprs holding = holding_forces(system, result.idle);
+  const ExprMatrix inertia = jacobian(holding, system.accelerations);
+  for (int j = 0; j < isize(holding); ++j) {
+    result.balance[j] += holding[j];
+    for (int k = 0; k < isize(result.H); ++k) result.H[j][k] += inertia[j][k];
+  }
+}
+
 }  // namespace
 
 void Level::add(Expr residual, Origin origin) {
@@ -137,17 +175,19 @@ Residual make_residual(System& system, const Method* method, bool may_solve) {
     result.nonlinear = result.nonlinear || (top == 2 && row.order == 2 && !row.linear);
   }
 
+  CyclicForm form(system);
+  if (method == nullptr && may_solve && system.rows.empty() && system.servos.empty())
+    result.solved = explicit_dynamics(system, form);
+  result.idle = idle_spins(system);
+  if (!result.idle.empty()) result.solved.reset();
   if (method != nullptr) {
-    Board unwanted;
-    result.balance = method->derive(system, free_basis(system), unwanted).residuals;
-  } else {
-    if (may_solve && system.rows.empty() && system.servos.empty()) result.solved = explicit_dynamics(system);
-    if (!result.solved) {
-      const Recursion recursion(system);
-      result.balance = recursion.balance();
-      if (top == 2 && !result.nonlinear) result.H = recursion.mass_matrix();
-    }
+    WorkedSteps unwanted;
+    result.balance =
+        each([&](Expr e) { return form.cleaned(e); }, method->derive(system, free_basis(system), unwanted).residuals);
+  } else if (!result.solved) {
+    add_recursions(result, system, form, top == 2 && !result.nonlinear);
   }
+  hold_idle_spins(result, system);
   if (!result.solved && (method == nullptr || !method->has_multipliers())) {
     const Exprs held = system.constraint_terms();
     for (int j = 0; j < isize(held); ++j) result.balance[j] += held[j];
@@ -167,12 +207,28 @@ Residual make_residual(System& system, const Method* method, bool may_solve) {
     result.mu = kinematics.rates(result.mu);
   }
   if (result.H.empty()) result.H = jacobian(result.balance, result.x);
-  for (const Row& row : system.rows) {
-    result.constraints.push_back(row_at(row, top, kinematics));
-    result.A.push_back(row.A);
-  }
+  for (const Row& row : system.rows) result.constraints.push_back(row_at(row, top, kinematics));
+  add_rows_of_A(result, system);
   list_state(result, system);
   if (!system.servos.empty()) add_servos(result, system);
+  return result;
+}
+
+Residual make_impulse_residual(System& system) {
+  Residual result;
+  result.x = system.accelerations;
+  result.idle = idle_spins(system);
+  add_recursions(result, system, CyclicForm(system), true);
+  hold_idle_spins(result, system);
+  add_rows_of_A(result, system);
+  // Only the parts that are linear in the unknowns are left of an impact.
+  result.balance = each(Derivative(result.x, result.x), result.balance);
+  const Exprs held = system.constraint_terms();
+  for (int j = 0; j < isize(held); ++j) result.balance[j] += held[j];
+  for (const Row& row : system.rows) {
+    result.mu.push_back(row.multiplier);
+    result.constraints.push_back(dot(row.A, result.x));
+  }
   return result;
 }
 

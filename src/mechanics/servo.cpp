@@ -18,9 +18,9 @@ constexpr int max_new_nodes = 1'000'000;
 bool is_among(Expr e, const Exprs& list) { return std::find(list.begin(), list.end(), e) != list.end(); }
 
 /// Differentiates along the motion with the servos left out, until their inputs show.
-class Descent {
+class RelativeDegree {
  public:
-  Descent(System& system, const Residual& open, const States& states)
+  RelativeDegree(System& system, const Residual& open, const States& states)
       : system_(system),
         open_(open),
         states_(states),
@@ -55,7 +55,7 @@ class Descent {
       if (!symbols_of(w, tiers(Tier::acceleration, Tier::higher, Tier::multiplier)).empty()) w = solved(w);
       programme.derivatives.push_back(without_input_rates(rate_(w)));
     }
-    programme.erugin = written(servo.erugin);
+    programme.erugin = written(servo.erugin.value_or(0));
     return programme;
   }
 
@@ -129,7 +129,8 @@ Exprs servo_inputs(const model::Model& model) {
 Rewriter follower_inputs(System& system) {
   const Exprs steering = servo_inputs(system.model);
   std::map<Expr, Expr> followers;
-  for (const model::Variable& input : system.model.inputs) {
+  for (const int index : system.model.input_order) {
+    const model::Variable& input = system.model.inputs[index];
     if (steering.empty() || is_among(input.symbol, steering)) continue;
     const Expr given = input.value.value_or(0);
     if (!given.reads(tiers(Tier::input, Tier::waiting))) continue;
@@ -143,10 +144,10 @@ Rewriter follower_inputs(System& system) {
 
 std::vector<Programme> programmes(System& system, const Residual& open, const States& states) {
   const model::Model& model = system.model;
-  Descent descent(system, open, states);
+  RelativeDegree degree(system, open, states);
   std::vector<Programme> found;
   for (const model::Servo& servo : model.servos) {
-    const std::optional<Programme> programme = model.sources.at(servo.span, [&] { return descent.follow(servo); });
+    const std::optional<Programme> programme = model.sources.at(servo.span, [&] { return degree.follow(servo); });
     if (!programme) {
       throw cannot_steer(model, isize(found), "at all: it reaches no derivative of what is held",
                          "let a load or an ode read the input, so that it moves what 'hold' reads");
@@ -156,13 +157,17 @@ std::vector<Programme> programmes(System& system, const Residual& open, const St
   return found;
 }
 
-std::optional<int> unsteered_servo(const Residual& residual, const Values& state) {
+ExprMatrix slopes_by_unknowns(const Residual& residual) {
   Exprs unknowns = residual.x, G = residual.constraints;
   append(unknowns, residual.mu);
   append(G, residual.balance);
+  return jacobian(G, unknowns);
+}
+
+std::optional<int> unsteered_servo(const Residual& residual, const Values& state) {
   LinearSpan span(state);
-  const ExprMatrix slopes = jacobian(G, unknowns);
-  for (int i = 0, first = isize(G) - residual.servos; i < isize(G); ++i) {
+  const ExprMatrix slopes = slopes_by_unknowns(residual);
+  for (int i = 0, first = isize(slopes) - residual.servos; i < isize(slopes); ++i) {
     if (!span.add(slopes[i]) && i >= first) return i - first;
   }
   return std::nullopt;
@@ -180,7 +185,7 @@ Error cannot_steer(const model::Model& model, int servo, const std::string& when
   return model.sources.error(
       about.span,
       fmt::format("the input {} cannot steer the programme of {}{} {}", about.by.symbol().name, describe(about),
-                  others.empty() ? "" : ", together with " + model::listed(others) + ",", when),
+                  others.empty() ? "" : ", together with " + text::listed(others) + ",", when),
       cure, kind);
 }
 

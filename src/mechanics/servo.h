@@ -21,6 +21,9 @@ algebra::Rewriter follower_inputs(System& system);
 /// Throws if no input reaches some w.
 std::vector<Programme> programmes(System& system, const Residual& open, const States& states);
 
+/// ∂G/∂(x, μ), with the constraints' rows first and the servos' last.
+ExprMatrix slopes_by_unknowns(const Residual& residual);
+
 /// The first servo whose equation adds nothing, at this state, to the dynamics and the servos before it.
 std::optional<int> unsteered_servo(const Residual& residual, const algebra::Values& state);
 /// Says that this servo's programme cannot be steered. `when` is as "at t = 1".

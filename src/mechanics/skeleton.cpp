@@ -10,7 +10,8 @@ namespace {
 using namespace algebra;
 
 constexpr double rounding = 2e-15;
-constexpr double least_skew = 0.2;  // the sine between two axes; below it their common normal may lie far away
+constexpr double least_skew = 0.2;     // the sine between two axes; below it their common normal may lie far away
+constexpr double least_offset = 1e-6;  // the sine between an axis and a direction that can tell where x points
 
 bool is_literal(const Vec3& v) { return v[0].is_literal() && v[1].is_literal() && v[2].is_literal(); }
 bool is_literal(const Mat3& m) { return is_literal(m[0]) && is_literal(m[1]) && is_literal(m[2]); }
@@ -56,12 +57,12 @@ Placement operator*(const Placement& a, const Placement& b) {
 }
 Placement inverse(const Placement& X) { return {transpose(X.R_PF), -times(transpose(X.R_PF), X.p_PF)}; }
 
-/// Adds a frame's lump to its parent's.
-void add(Lump& sum, const Placement& X, const Lump& lump) {
-  const Vec3 h = times(X.R_PF, lump.moment), shifted = net(h, lump.mass * X.p_PF);
-  const Mat3 P = skew(X.p_PF), turned = times(times(X.R_PF, lump.rotational), transpose(X.R_PF));
+/// Adds a frame's inertia to its parent's.
+void add(RigidInertia& sum, const Placement& X, const RigidInertia& rigid_inertia) {
+  const Vec3 h = times(X.R_PF, rigid_inertia.moment), shifted = net(h, rigid_inertia.mass * X.p_PF);
+  const Mat3 P = skew(X.p_PF), turned = times(times(X.R_PF, rigid_inertia.rotational), transpose(X.R_PF));
   const Mat3 I = net(sum.rotational, net(turned, net(times(P, skew(-shifted)), times(skew(-h), P))));
-  sum.mass += lump.mass;
+  sum.mass += rigid_inertia.mass;
   sum.moment = net(sum.moment, shifted);
   for (int i = 0; i < 9; ++i) sum.rotational[i / 3][i % 3] = I[std::min(i / 3, i % 3)][std::max(i / 3, i % 3)];
 }
@@ -99,6 +100,10 @@ class Builder {
     merge_links();
     for (int i = isize(parts_) - 1; i > 0; --i) choose_frame(i);
     for (int i = 1; i < isize(parts_); ++i) move_to_frame(i);
+    for (int i = 1; i < isize(parts_); ++i) {
+      const int inner = segments[i].parent;
+      segments[i].in_gimbal = parts_[i].hinge && is_bare_ring(inner) && is_bare_ring(segments[inner].parent);
+    }
     for (int i = isize(parts_) - 1; i > 0; --i) measure(i);
     for (int i = isize(parts_) - 1; i > 0; --i) regroup(i);
     for (int i = 1; i < isize(parts_); ++i) lay_steps(i);
@@ -109,12 +114,12 @@ class Builder {
  private:
   /// What is known of a segment while it is drawn.
   struct Part {
-    Placement seat;  ///< of its joint, in its parent
+    Placement X_PJ;  ///< of its joint, in its parent
     Link joint;
     std::optional<model::Turn> hinge;  ///< the joint, if that is a turn about an axis given in numbers
     Placement frame;                   ///< the one chosen, in the model's
     bool pinned = false;               ///< whether a child decides where on its axis the origin lies
-    int size = 1, heir = 0;            ///< how many segments it carries, and the child that carries the most
+    int size = 1, largest_child = 0;   ///< how many segments it carries, and the child that carries the most
   };
 
   [[nodiscard]] std::map<Mat3, model::Turn> hinges() const {
@@ -130,9 +135,9 @@ class Builder {
     return found;
   }
 
-  int add_segment(int parent, const Placement& seat, const Link& joint) {
+  int add_segment(int parent, const Placement& X_PJ, const Link& joint) {
     segments.emplace_back().parent = parent;
-    parts_.push_back({seat, joint, {}, {}});
+    parts_.push_back({X_PJ, joint, {}, {}});
     return isize(parts_) - 1;
   }
 
@@ -142,25 +147,26 @@ class Builder {
     std::vector<std::pair<int, Placement>> homes(links.size());  // each link's segment, and its place there
     for (int i = 1; i < isize(links); ++i) {
       const Link& link = links[i];
-      const auto& [parent, seat] = homes[link.parent];
+      const auto& [parent, X_PJ] = homes[link.parent];
       if (is_zero(link.relative.linear) && is_zero(link.relative.angular)) {
-        homes[i] = {parent, seat * Placement{link.R_PL, link.p_PL}};
+        homes[i] = {parent, X_PJ * Placement{link.R_PL, link.p_PL}};
         continue;
       }
-      homes[i].first = add_segment(parent, seat, link);
+      homes[i].first = add_segment(parent, X_PJ, link);
       if (const auto found = turns.find(link.R_PL); found != turns.end()) parts_.back().hinge = found->second;
     }
     for (const MassElement& element : system_.elements) {
-      const auto& [home, seat] = homes[system_.kinematics.pose(element.frame).link];
+      const auto& [home, X_PJ] = homes[system_.kinematics.pose(element.frame).link];
       const Inertia I = Inertia::of(element.M);
-      const Lump lump{I.mass[0][0], {I.coupling[1][2], I.coupling[2][0], I.coupling[0][1]}, I.rotational};
+      const RigidInertia rigid_inertia{
+          I.mass[0][0], {I.coupling[1][2], I.coupling[2][0], I.coupling[0][1]}, I.rotational};
       // An element may also change its shape with time alone.
       if (element.has_own_velocities() || !element.distribution || element.distribution->points.size() == 1) {
-        Segment& own = segments[add_segment(home, seat, {})];
+        Segment& own = segments[add_segment(home, X_PJ, {})];
         own.element = &element;
-        own.lump = lump;
+        own.rigid_inertia = rigid_inertia;
       } else {
-        add(segments[home].lump, seat, lump);
+        add(segments[home].rigid_inertia, X_PJ, rigid_inertia);
       }
     }
   }
@@ -169,23 +175,24 @@ class Builder {
   void choose_frame(int i) {
     Part &part = parts_[i], &parent = parts_[segments[i].parent];
     parent.size += part.size;
-    if (parent.heir == 0 || part.size >= parts_[parent.heir].size) parent.heir = i;
+    if (parent.largest_child == 0 || part.size >= parts_[parent.largest_child].size) parent.largest_child = i;
     if (!part.hinge) return;
     const Vec3 z = part.hinge->axis;
-    Vec3 towards = segments[i].lump.moment;
+    Vec3 towards = segments[i].rigid_inertia.moment;
     Mat3 axes = identity();
-    if (const Part& heir = parts_[part.heir]; part.heir != 0 && is_literal(heir.seat)) {
-      const Placement next = heir.seat * heir.frame;
+    if (const Part& largest_child = parts_[part.largest_child];
+        part.largest_child != 0 && is_literal(largest_child.X_PJ)) {
+      const Placement next = largest_child.X_PJ * largest_child.frame;
       axes = transpose(next.R_PF);
       const Vec3 normal = times(skew(z), axes[2]);
-      const bool askew = heir.hinge && length(normal) > least_skew;
-      towards = askew ? normal : heir.hinge ? next.p_PF : Vec3{};
+      const bool askew = largest_child.hinge && length(normal) > least_skew;
+      towards = askew ? normal : largest_child.hinge ? next.p_PF : Vec3{};
       const Expr along =
           askew ? net_dot(times(skew(next.p_PF), axes[2]), normal) / dot(normal, normal) : net_dot(next.p_PF, z);
-      part.pinned = askew || heir.pinned || !heir.hinge;
+      part.pinned = askew || largest_child.pinned || !largest_child.hinge;
       if (part.pinned) part.frame.p_PF = along * z;
     }
-    if (!is_literal(towards) || !(length(across(towards, z)) > 1e-6 * length(towards))) {
+    if (!is_literal(towards) || !(length(across(towards, z)) > least_offset * length(towards))) {
       towards = *std::min_element(axes.begin(), axes.end(), [&](const Vec3& a, const Vec3& b) {
         return std::abs(dot(a, z).literal()) < std::abs(dot(b, z).literal());
       });
@@ -196,33 +203,39 @@ class Builder {
 
   void move_to_frame(int i) {
     Part& part = parts_[i];
-    part.seat = inverse(parts_[segments[i].parent].frame) * part.seat;
+    part.X_PJ = inverse(parts_[segments[i].parent].frame) * part.X_PJ;
     if (!part.hinge) return;
-    if (!part.pinned && segments[i].parent != 0 && is_literal(part.seat)) {
+    if (!part.pinned && segments[i].parent != 0 && is_literal(part.X_PJ)) {
       const Vec3 z = part.hinge->axis;
-      part.frame.p_PF = net_dot(inverse(part.seat).p_PF, z) * z;
+      part.frame.p_PF = net_dot(inverse(part.X_PJ).p_PF, z) * z;
     }
-    part.seat = part.seat * part.frame;
-    add(segments[i].lump, inverse(part.frame), std::exchange(segments[i].lump, {}));
+    part.X_PJ = part.X_PJ * part.frame;
+    add(segments[i].rigid_inertia, inverse(part.frame), std::exchange(segments[i].rigid_inertia, {}));
+  }
+
+  [[nodiscard]] bool is_bare_ring(int i) const {
+    const RigidInertia& own = segments[i].rigid_inertia;
+    return parts_[i].hinge && own.mass.is_zero() && own.rotational == Mat3{};
   }
 
   void measure(int i) {
     Segment &segment = segments[i], &parent = segments[segment.parent];
-    const Mat3& I = segment.lump.rotational;
-    const Expr m = segment.carried_mass += segment.lump.mass;
+    const Mat3& I = segment.rigid_inertia.rotational;
+    const Expr m = segment.carried_mass += segment.rigid_inertia.mass;
     const Expr J = segment.carried_inertia += I[0][0] + I[1][1] + I[2][2];
-    const Vec3 p = parts_[i].seat.p_PF + parts_[i].seat.R_PF * parts_[i].joint.p_PL;
+    const Vec3 p = parts_[i].X_PJ.p_PF + parts_[i].X_PJ.R_PF * parts_[i].joint.p_PL;
     const Expr shifted = 2 * m * dot(p, p);
     parent.carried_mass += m;
     parent.carried_inertia += J + shifted + 2 * sqrt(make(Op::abs, {J * shifted}));
-    if (segment.element != nullptr) segment.lump = {};
+    if (segment.element != nullptr) segment.rigid_inertia = {};
   }
 
   /// A hinge cannot move what is symmetric about its axis, nor a slide a rotational inertia.
   void regroup(int i) {
     const Part& part = parts_[i];
-    Lump &own = segments[i].lump, still;
-    if (!is_literal(part.seat) || !own.mass.is_literal() || !is_literal(own.moment) || !is_literal(own.rotational))
+    RigidInertia &own = segments[i].rigid_inertia, still;
+    if (segments[i].in_gimbal) return;
+    if (!is_literal(part.X_PJ) || !own.mass.is_literal() || !is_literal(own.moment) || !is_literal(own.rotational))
       return;
     if (part.hinge) {
       still = {own.mass, {0, 0, own.moment[2]}, diagonal({own.rotational[1][1], own.rotational[1][1], 0})};
@@ -230,15 +243,15 @@ class Builder {
       still.rotational = own.rotational;
     }
     own = {own.mass - still.mass, own.moment - still.moment, net(own.rotational, Mat3{} - still.rotational)};
-    add(segments[segments[i].parent].lump, part.seat, still);
+    add(segments[segments[i].parent].rigid_inertia, part.X_PJ, still);
   }
 
   void lay_steps(int i) {
     const Part& part = parts_[i];
     Segment& segment = segments[i];
-    const bool in_numbers = computing_ && is_literal(part.seat);
-    segment.steps = in_numbers ? elementary_steps(part.seat)
-                               : std::vector<Placement>{{identity(), part.seat.p_PF}, {part.seat.R_PF, {}}};
+    const bool in_numbers = computing_ && is_literal(part.X_PJ);
+    segment.steps = in_numbers ? elementary_steps(part.X_PJ)
+                               : std::vector<Placement>{{identity(), part.X_PJ.p_PF}, {part.X_PJ.R_PF, {}}};
     if (part.hinge) {
       Expr angle = part.hinge->angle;
       if (const Mat3 last = segment.steps.back().R_PF; in_numbers && zeros(last[0]) < 2) {

@@ -10,7 +10,7 @@
 namespace appell::mechanics {
 
 /// Rigid mass, about a frame's origin. After regrouping it need not be that of any real body.
-struct Lump {
+struct RigidInertia {
   Expr mass;
   Vec3 moment;
   Mat3 rotational;
@@ -21,10 +21,13 @@ struct Segment {
   int parent = 0;
   std::vector<Placement> steps;  ///< from the parent, each a shift or a turn; only the last may move
   Spatial relative;              ///< the velocity that the last step gives, in the segment's axes
-  Lump lump;
+  RigidInertia rigid_inertia;
   const MassElement* element = nullptr;  ///< one with velocities of its own, whose frame this is
   /// The mass of the segment and all beyond it, and a bound on the trace of their inertia about its origin.
   Expr carried_mass, carried_inertia;
+  /// It turns within two massless rings, as by Euler's angles. Near gimbal lock, the outer ring's pivot is then tiny.
+  /// It keeps its digits only if no part of this inertia is handed down that must be taken away again.
+  bool in_gimbal = false;
 };
 
 std::vector<Segment> skeleton_of(System& system);

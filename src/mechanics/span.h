@@ -10,7 +10,9 @@ namespace appell::mechanics {
 
 class LinearSpan {
  public:
-  explicit LinearSpan(const algebra::Values& state) : values_{{{state, {0, 0}}, {state, {1, 0}}, {state, {2, 0}}}} {}
+  /// With a `generic` seed, the rows are taken on all their branches at once, but for those that parameters choose.
+  explicit LinearSpan(const algebra::Values& state, int generic = 0)
+      : values_{{{state, {0, generic, true}}, {state, {1, generic, true}}, {state, {2, generic, true}}}} {}
 
   /// Returns whether the row was outside the span.
   bool add(const algebra::Exprs& row);

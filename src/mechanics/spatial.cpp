@@ -44,6 +44,11 @@ Mat3 turned(const Mat3& R, int k, const Mat3& m) {
   }
   result[i][i] -= shift;
   result[j][j] += shift;
+  // What a hinge has left of an inertia lies along one axis, and 1 − s² would lose its digits near gimbal lock.
+  if (m[i][j].is_zero() && m[j][i].is_zero()) {
+    if (m[j][j].is_zero()) result[i][i] = c * c * m[i][i];
+    if (m[i][i].is_zero()) result[j][j] = c * c * m[j][j];
+  }
   return result;
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "mechanics/board.h"
 #include "mechanics/elimination.h"
 #include "mechanics/recursive.h"
+#include "mechanics/worked_steps.h"
 
 namespace appell::mechanics {
 namespace {
@@ -20,12 +20,12 @@ bool reads_any(Expr e, const Exprs& symbols) {
 /// The other parameters and inputs whose values read an unknown, as those values.
 Rewriter followers(System& system, const Exprs& unknowns) {
   std::map<Expr, Expr> values;
-  for (const auto* list : {&system.model.parameters, &system.model.inputs}) {
-    for (const model::Variable& each : *list) {
-      if (!each.value || reads_any(each.symbol, unknowns)) continue;
-      const Expr value = Rewriter(values)(at_rest(system, system.kinematics.resolve(*each.value)));
-      if (reads_any(value, unknowns)) values[each.symbol] = value;
-    }
+  std::vector<model::Variable> all = system.model.parameters;
+  for (const int index : system.model.input_order) all.push_back(system.model.inputs[index]);
+  for (const model::Variable& each : all) {
+    if (!each.value || reads_any(each.symbol, unknowns)) continue;
+    const Expr value = Rewriter(values)(at_rest(system, system.kinematics.resolve(*each.value)));
+    if (reads_any(value, unknowns)) values[each.symbol] = value;
   }
   return Rewriter(values);
 }
@@ -121,7 +121,7 @@ StaticForms static_forms(System& system, const Exprs& unknowns, const std::vecto
     equations.push_back(follow(at_rest(system, system.kinematics.resolve(servo.hold))));
   if (!std::all_of(equations.begin(), equations.end(), [&](Expr e) { return is_affine(e, all); })) {
     throw Error(
-        fmt::format("the balance is not linear in {}, so it has no closed form", model::listed(names_of(wanted))),
+        fmt::format("the balance is not linear in {}, so it has no closed form", text::listed(names_of(wanted))),
         "leave out --symbolic to have the numbers");
   }
 
@@ -131,7 +131,7 @@ StaticForms static_forms(System& system, const Exprs& unknowns, const std::vecto
     if (solution.undetermined.empty()) break;
   }
   if (!solution.undetermined.empty()) {
-    throw Error(fmt::format("the balance does not determine {}", model::listed(names_of(solution.undetermined))),
+    throw Error(fmt::format("the balance does not determine {}", text::listed(names_of(solution.undetermined))),
                 "name fewer unknowns in --for, and only such as do work on some free motion");
   }
   StaticForms forms{{}, solution.conditions};

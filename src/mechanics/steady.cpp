@@ -34,10 +34,10 @@ SteadyMotion SteadyMotion::of_child(const Segment& child, const Spatial& drift) 
           plus_product(m.a + drift.linear, skew(m.w), Expr(2) * child.relative.linear)};
 }
 
-Spatial SteadyMotion::resistance(const Lump& lump, Spatial sum) const {
-  const Mat3 U = acceleration_tensor(w, alpha), &I = lump.rotational;
-  sum.linear = plus_product(sum.linear + lump.mass * a, U, lump.moment);
-  sum.angular = plus_product(sum.angular, skew(lump.moment), a);
+Spatial SteadyMotion::resistance(const RigidInertia& rigid_inertia, Spatial sum) const {
+  const Mat3 U = acceleration_tensor(w, alpha), &I = rigid_inertia.rotational;
+  sum.linear = plus_product(sum.linear + rigid_inertia.mass * a, U, rigid_inertia.moment);
+  sum.angular = plus_product(sum.angular, skew(rigid_inertia.moment), a);
   // I α + ω × I ω, in what U has already computed.
   for (int k = 0; k < 3; ++k) {
     const int i = (k + 1) % 3, j = (k + 2) % 3;

@@ -12,8 +12,8 @@ struct SteadyMotion {
 
   /// The motion of a child. `drift` is the rate of its relative velocity.
   [[nodiscard]] SteadyMotion of_child(const Segment& child, const Spatial& drift) const;
-  /// sum + what a lump resists this motion with.
-  [[nodiscard]] Spatial resistance(const Lump& lump, Spatial sum) const;
+  /// sum + what a rigid body resists this motion with.
+  [[nodiscard]] Spatial resistance(const RigidInertia& rigid_inertia, Spatial sum) const;
   /// What an element resists with, on its frame and then on each velocity of its own.
   [[nodiscard]] Exprs resistance(const MassElement& element) const;
 };

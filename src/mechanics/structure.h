@@ -15,19 +15,22 @@ bool vanishes_at(const States& states, Expr e);
 struct Cyclic {
   Expr coordinate, momentum;
   bool conserved = false;  ///< no load and no constraint acts on it
+  bool struck = false;     ///< a bounce may change it
 };
 
 /// The coordinates that L = T − V does not read.
 std::vector<Cyclic> cyclic_coordinates(System& system, const States& states);
 
-struct EnergyIntegral {
-  Expr value;              ///< Jacobi's Σ v ∂T/∂v − T + V
-  bool is_energy = false;  ///< it equals T + V
-  bool conserved = false;
+/// What is conserved between bounces. V counts in the potential of each load that has one, however it is written.
+struct EnergyIntegrals {
+  std::optional<Expr> energy;  ///< T + V
+  std::optional<Expr> jacobi;  ///< Σ v ∂T/∂v − T + V, where that differs
+  bool struck = false;         ///< a bounce may change them
 };
 
-/// dH/dt = Q·v − ∂L/∂t − λᵀA v, where Q is the force that has no potential.
-EnergyIntegral energy_integral(System& system, const States& states);
+/// For Jacobi's H, dH/dt = Q·v − ∂L/∂t − λᵀA v, where Q is the force that has no potential. Each term is shown to be 0
+/// with the parameters as symbols where it can be, so that the verdict is the same in all units.
+EnergyIntegrals energy_integrals(System& system, const States& states);
 
 /// Frobenius's test of the rows of order 1: whether dω(v, δq) = 0 for each row's form ω, on all the motions and
 /// displacements that the rows of order 0 and 1 allow. Nothing, if there is no such row or one is nonlinear.

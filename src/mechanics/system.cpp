@@ -28,7 +28,7 @@ System::System(const model::Model& model, Resolution resolution)
 void System::resolve_loads() {
   constexpr Tiers still = tiers(Tier::time, Tier::position, Tier::state, Tier::input),
                   moving = still | tiers(Tier::velocity);
-  const auto resolver = [this](Tiers allowed, model::Span span, const char* what) {
+  const auto resolver = [this](Tiers allowed, text::Span span, const char* what) {
     return [this, allowed, span, what](Expr e) { return kinematics.resolve(e, allowed, span, what); };
   };
   for (const model::Quantity& given : model.gravity) {
@@ -124,7 +124,7 @@ Expr System::total(Expr symbol) {
                 "write it out in coordinates");
   }
   if (reaction) {
-    if (!reactions_.contains(index)) reactions_[index] = joint_reaction(*this, index);
+    if (reactions_.empty()) reactions_ = joint_reactions(*this);
     return part < 3 ? reactions_[index].linear[part] : reactions_[index].angular[part - 3];
   }
   Expr mass;

@@ -10,6 +10,9 @@ namespace appell::mechanics {
 struct ServoRow {
   int order = 0;
   Expr f;
+  Exprs start;  ///< what must be 0 at the start: with no Erugin function, w to w⁽ᵏ⁻¹⁾
+  /// How the inputs move w to w⁽ᵏ⁻¹⁾, where that is not identically 0. The order holds while all of these vanish.
+  Exprs dropped;
 };
 
 class System {
@@ -25,7 +28,7 @@ class System {
  private:
   // These come first, because the members below ask for totals while they are built.
   enum class Known { nothing, mass, everything } known_ = Known::nothing;
-  std::map<int, Spatial> reactions_;
+  std::vector<Spatial> reactions_;
   std::unique_ptr<System> symbolic_;
 
  public:
@@ -38,7 +41,7 @@ class System {
   Expr potential;                  ///< of springs and `potential` statements, without that of gravity
   std::vector<model::Load> loads;  ///< forces, torques and dissipation
   Exprs speeds;                    ///< what each declared speed means
-  std::vector<ServoRow> servos;    ///< finding them takes sample states: none until `solve::settle_servos`
+  std::vector<ServoRow> servos;    ///< finding them takes sample states: none until `runtime::settle_servos`
 
   /// The highest order of a constraint.
   [[nodiscard]] int order() const;

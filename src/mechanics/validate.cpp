@@ -31,9 +31,9 @@ bool is_no_rotation(const Mat3& R, const Values& varied) {
   return false;
 }
 
-void check_body(const model::Body& body, System& system, const model::Notify& notify, const Values& varied) {
+void check_body(const model::Body& body, System& system, const text::Notify& notify, const Values& varied) {
   const model::Frame& frame = system.model.frames[body.frame];
-  const model::Sources& sources = system.model.sources;
+  const text::Sources& sources = system.model.sources;
   Evaluator evaluate(varied);
   const auto value = [&](Expr e) { return evaluate(system.kinematics.resolve(e)); };
   const double mass = value(body.mass);
@@ -69,7 +69,7 @@ void check_body(const model::Body& body, System& system, const model::Notify& no
                                      frame.name)));
 }
 
-/// One that moves with the state is left to a caution.
+/// One that moves with the state is left to a limit.
 void check_bound(const model::Bound& bound, System& system, const Values& varied) {
   const Expr margin = system.kinematics.resolve(bound.margin);
   if (margin.reads(all_tiers & ~tiers(Tier::parameter, Tier::branch))) return;
@@ -96,7 +96,7 @@ void check_continuum(const model::Continuum& continuum, System& system, const Va
 
 }  // namespace
 
-void validate(System& system, const model::Notify& notify, const std::vector<double>& parameters) {
+void validate(System& system, const text::Notify& notify, const std::vector<double>& parameters) {
   const Values varied = [&](Expr symbol) { return parameters.at(symbol.symbol().tag.index); };
   const model::Model& model = system.model;
   const std::string cure =

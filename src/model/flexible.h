@@ -29,12 +29,28 @@ struct Flexible {
     algebra::Mat3 inertia_slope;  ///< ∂J/∂η
     algebra::Vec3 coupling;       ///< H
     algebra::Exprs masses;        ///< its row of M
+    algebra::Expr stiffness = 0;
+  };
+  /// Shapes that the reduction left out, by their static response u to loads of given patterns and of the sizes x. For
+  /// a body of unit size, density and stiffness, uᵀKu = xᵀ compliance x and uᵀMu = xᵀ inertia x; both are by rows.
+  struct Omitted {
+    /// In a vibration of frequency ω, a pattern's size is its motion times (scale ω² time_squared + preload).
+    struct Pattern {
+      int motion = 0;  ///< which of (v, ω, η')
+      algebra::Expr scale = 1;
+      algebra::Expr preload = 0;  ///< from tension or spin; it may read accelerations
+    };
+
+    std::vector<Pattern> patterns;
+    algebra::Expr mass, time_squared;  ///< the units of the numbers
+    std::vector<double> compliance, inertia;
   };
 
   int frame = 0;
   std::vector<Point> points;
   algebra::Mat3 inertia;  ///< J
   std::vector<Mode> modes;
+  std::vector<Omitted> omitted;
 
   /// Of a beam: where its axis is, in its frame, at a share of its length.
   std::function<algebra::Vec3(double)> axis;

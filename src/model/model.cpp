@@ -10,7 +10,11 @@ Expr make_symbol(std::string name, Tier tier, Role role, int index, int part) {
   return Graph::current().symbol(std::move(name), tier, {static_cast<int>(role), index, part});
 }
 
-Expr add_coordinate(Model& model, const std::string& name, Span span) {
+text::DataFile read_data(const Model& model, const FileRequest& request) {
+  return model.files.read(request, {model.sources.name(0)});
+}
+
+Expr add_coordinate(Model& model, const std::string& name, text::Span span) {
   const Expr q = model.positions.emplace_back(make_symbol(name, Tier::position, Role::coordinate));
   model.declarations[model.velocities.emplace_back(prime(q))] = span;
   return q;

@@ -10,7 +10,8 @@
 #include "appell/scene.h"
 #include "model/flexible.h"
 #include "model/rotation.h"
-#include "model/source.h"
+#include "text/files.h"
+#include "text/source.h"
 
 namespace appell::model {
 
@@ -48,7 +49,7 @@ inline Role role_of(Expr symbol) { return static_cast<Role>(symbol.symbol().tag.
 struct Variable {
   Expr symbol;
   std::optional<Expr> value;
-  Span span;
+  text::Span span;
 };
 
 struct Attitude {
@@ -56,19 +57,19 @@ struct Attitude {
   Vec3 w;
   Mat3 start;
   bool held = false;
-  Span span;
+  text::Span span;
 };
 
 /// A stated initial value.
 struct Start {
   Expr value;
   bool held = false;
-  Span span;
+  text::Span span;
 };
 
 struct Frame {
   std::string name;
-  Span span;
+  text::Span span;
   int parent = 0;
   Vec3 at;
   Rotation rotate;
@@ -97,7 +98,7 @@ struct Shape {
 
 struct Continuum {
   std::string name;
-  Span span;
+  text::Span span;
   int parent = 0;
   Expr over, from, to, density;
   Vec3 at;
@@ -105,15 +106,28 @@ struct Continuum {
 
 /// A load whose power is Σ efforts × flows. Each flow is a velocity.
 struct Load {
-  Span span;
+  text::Span span;
   Exprs efforts, flows;
 };
 
 /// A scalar or a vector, with a name where it has one.
 struct Quantity {
   std::string name;
-  Span span;
+  text::Span span;
   Exprs values;
+};
+
+/// The result of a function that may give a NaN, for messages.
+struct Hazard {
+  std::string function;
+  text::Span span;
+  Expr result;
+  Expr guard;  ///< not 0 where the branches of the `if`s around it are those taken
+};
+
+/// The frames between whose origins a spring is drawn. Its energy is among the potentials.
+struct Spring {
+  int from = 0, to = 0;
 };
 
 struct Constraint : Quantity {
@@ -123,43 +137,55 @@ struct Constraint : Quantity {
 /// The input `by` takes the value that makes a derivative of `hold` equal the Erugin function.
 struct Servo {
   std::string name;
-  Span span;
-  Expr hold, by, erugin;
+  text::Span span;
+  Expr hold, by;
+  std::optional<Expr> erugin;  ///< with none it is 0, and the run starts on the programme
 };
 
 /// Acts where `when` falls through zero: a bounce if it has a restitution, and else the end of the run.
 struct Event {
   std::string name;
-  Span span;
+  text::Span span;
   Expr when;
   std::optional<Expr> restitution;
 };
 
 /// A value that must be finite, with a margin above 0; or if not `strict`, of 0 or more.
 struct Bound {
-  Span span;
+  text::Span span;
   std::string what;
   Expr value, margin;
   bool strict = true;
   std::string cure;
 };
 
-/// A warning, for when the excess is above 0.
-struct Caution {
-  Span span;
-  Expr excess;
-  std::string what, advice;
+/// A computation fails where the margin is not above 0. The time goes after the cause.
+struct Limit {
+  text::Span span;
+  Expr margin;
+  std::string cause, cure;
+};
+
+/// An end of a table that still slopes, where the model does not say what lies beyond.
+struct OpenEnd {
+  text::Span span;
+  std::shared_ptr<const algebra::Table> table;
+  double bound = 0;   ///< of the argument
+  double inward = 0;  ///< the sign of the way to the rows, over their width
+  std::string where;  ///< for messages
 };
 
 struct Model {
-  Sources sources;
+  text::Sources sources;
+  text::Files files;
   Expr time;
   std::vector<Variable> parameters, inputs, states, speeds;
-  Exprs positions;   ///< coordinates and Euler parameters, as declared
-  Exprs velocities;  ///< rates and attitudes' angular velocities, as declared
+  std::vector<int> input_order;  ///< in which each input comes after those that its value reads
+  Exprs positions;               ///< coordinates and Euler parameters, as declared
+  Exprs velocities;              ///< rates and attitudes' angular velocities, as declared
   std::vector<Attitude> attitudes;
   std::map<Expr, Start> starts;
-  std::map<Expr, Span> declarations;  ///< of each velocity
+  std::map<Expr, text::Span> declarations;  ///< of each velocity
 
   std::vector<Frame> frames;  ///< the world first; a frame reads only those before it
   std::vector<Body> bodies;
@@ -173,16 +199,21 @@ struct Model {
   std::vector<Quantity> outputs;
   Exprs deferred;  ///< what was not known until the whole model was read
   std::vector<Bound> bounds;
-  std::vector<Caution> cautions;
+  std::vector<Limit> limits;
+  std::vector<OpenEnd> open_ends;
 
-  /// Where each function that may give a NaN was called, and each that switches; for messages.
-  std::vector<Quantity> hazards, switches;
+  std::vector<Hazard> hazards;
+  std::vector<Quantity> switches;  ///< where each function that switches was called, for messages
+  std::vector<Spring> springs;
 
   std::vector<Shape> shapes;
 };
 
+/// A file that the model names, from its own folder.
+text::DataFile read_data(const Model& model, const FileRequest& request);
+
 /// Adds a plain coordinate.
-Expr add_coordinate(Model& model, const std::string& name, Span span);
+Expr add_coordinate(Model& model, const std::string& name, text::Span span);
 
 /// The time derivative of one symbol. A state's is a waiting symbol, and an input has none.
 Expr rate_of_symbol(const Model& model, Expr symbol);

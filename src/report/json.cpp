@@ -52,7 +52,9 @@ Json pairs(const std::vector<std::complex<double>>& values) {
   return list;
 }
 
-std::string dumped(const Json& json, int indent = 2) { return json.dump(indent) + "\n"; }
+std::string dumped(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace
 
@@ -93,7 +95,8 @@ std::string to_json(const Equilibrium& equilibrium) {
 
 std::string to_json(const EquilibriumFormulas& formulas) {
   Json json = {{"definitions", pairs(formulas.definitions)}};
-  for (const auto& [name, value] : formulas.values) json[name.text] = array(value);
+  for (const auto& [name, value] : formulas.values)
+    json[json.contains(name.text) ? report::set_apart(name.text) : name.text] = array(value);
   json["system.conditions"] = texts(formulas.conditions);
   return dumped(json);
 }
@@ -159,16 +162,13 @@ std::string to_json(const SweepTable& table) {
   return dumped(json, -1);
 }
 
-std::string json_text(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string json_number(double value) { return Json(value).dump(); }
-
 std::string to_json(const Check& check) {
   Json cyclic = Json::array();
-  for (const auto& [coordinate, momentum, conserved] : check.cyclic) {
-    cyclic.push_back({{"coordinate", coordinate}, {"momentum", momentum.text}, {"conserved", conserved}});
+  for (const auto& [coordinate, momentum, conserved, between_bounces] : check.cyclic) {
+    cyclic.push_back({{"coordinate", coordinate},
+                      {"momentum", momentum.text},
+                      {"conserved", conserved},
+                      {"between_bounces", between_bounces}});
   }
   return dumped({{"agree", check.agree()},
                  {"methods", check.methods},
@@ -181,7 +181,8 @@ std::string to_json(const Check& check) {
                  {"cyclic", cyclic},
                  {"servos", servos(check.servos)},
                  {"energy", text_or_null(check.energy)},
-                 {"jacobi", text_or_null(check.jacobi)}});
+                 {"jacobi", text_or_null(check.jacobi)},
+                 {"between_bounces", check.between_bounces}});
 }
 
 std::string to_json(const Stats& stats) {

@@ -5,6 +5,9 @@
 
 namespace appell::report {
 
+/// What a name of the model becomes where Appell has a key or a column of that name.
+inline std::string set_apart(const std::string& name) { return "model." + name; }
+
 /// With steps, the worked solution; else the method's quantities. Then the equations, and what completes them.
 std::vector<Step> sections(const Derivation& derivation);
 

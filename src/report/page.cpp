@@ -2,6 +2,7 @@
 
 #include "appell/error.h"
 #include "appell/report.h"
+#include "report/folders.h"
 #include "report/layout.h"
 #include "report/page_scene.h"
 
@@ -37,20 +38,24 @@ std::string to_html(const PageData& data) {
   if (at == std::string_view::npos)
     throw Error("this build of Appell has no page", "build it again with Node.js and npm, and APPELL_PAGE on");
 
-  std::vector<std::string> notes = data.notes;
-  Json json = {{"title", data.title},   {"summary", data.summary},     {"version", data.version},
-               {"source", data.source}, {"parameters", Json::array()}, {"derivations", Json::array()}};
+  std::vector<std::string> notes = data.notes, absolute = data.paths;
+  // The model's own text keeps the paths that start from its folder.
+  std::erase_if(absolute, [](const std::string& path) { return !path.starts_with('/'); });
+  Json json = {{"title", data.title},         {"summary", without_folders(data.summary, data.paths)},
+               {"version", data.version},     {"source", without_folders(data.source, absolute)},
+               {"parameters", Json::array()}, {"derivations", Json::array()}};
   for (const auto& [name, value] : data.parameters) json["parameters"].push_back(Json::array({name, value}));
   for (const auto& [result, steps] : data.derivations) {
     json["derivations"].push_back({{"title", result.title}, {"result", working(result)}});
     if (steps) json["derivations"].back()["steps"] = working(*steps);
   }
-  if (data.scene) json["scene"] = scene_json(*data.scene, data.motions, notes);
+  if (data.scene) json["scene"] = scene_json(*data.scene, data.motions, data.files, notes);
   for (const std::vector<Snapshot>& motion : data.motions) json["motions"].push_back(motion_json(motion));
   if (data.run) json["run"] = table_json(*data.run);
   if (data.sweep) json["sweep"] = table_json(*data.sweep);
   if (data.linear) json["linear"] = Json::parse(to_json(*data.linear));
   if (data.locus) json["locus"] = Json::parse(to_json(*data.locus));
+  for (std::string& note : notes) note = without_folders(note, data.paths);
   json["notes"] = notes;
 
   // With no `<` in it, nothing that a user wrote can end the element.

@@ -3,6 +3,7 @@
 
 #include "appell/results.h"
 #include "appell/scene.h"
+#include "text/files.h"
 
 namespace appell::report {
 
@@ -16,10 +17,12 @@ struct PageTable {
 struct PageData {
   std::string title, summary, version, source;
   std::vector<std::string> notes;
+  std::vector<std::string> paths;  ///< of the files that were read, whose folders the page leaves out
   std::vector<std::pair<std::string, double>> parameters;                     ///< NaN for one that has no value
   std::vector<std::pair<Derivation, std::optional<Derivation>>> derivations;  ///< without and with the steps
 
   std::optional<Scene> scene;
+  text::Files files;  ///< for the meshes of its shapes
   std::vector<std::vector<Snapshot>> motions;
   std::optional<PageTable> run, sweep;
   std::optional<Linearization> linear;

@@ -1,11 +1,15 @@
 #include "report/page_scene.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <numeric>
+
+#include "appell/error.h"
+#include "report/triangles.h"
+#include "text/source.h"
 
 namespace appell::report {
 namespace {
@@ -13,7 +17,7 @@ namespace {
 using Json = nlohmann::json;
 using Motions = std::vector<std::vector<Snapshot>>;
 
-constexpr std::size_t most_mesh_bytes = 24'000'000, most_field_numbers = 3'000'000;
+constexpr std::size_t most_triangles = 600'000, most_mesh_file_bytes = 64 << 20, most_field_numbers = 3'000'000;
 
 /// x, y, z and then the scalar part: the greatest row of 4 q qᵀ, made a unit.
 std::array<double, 4> quaternion(const std::array<Scene::Point, 3>& R) {
@@ -112,7 +116,57 @@ Json solid_json(const Scene& scene, std::size_t index, const Motions& motions, s
           {"peak", peak}};
 }
 
-Json shape_json(const Scene::Shape& shape, std::size_t& mesh_bytes) {
+/// The triangles of the meshes that shapes name, each mesh once. Nothing else of a file reaches the page.
+class PageMeshes {
+ public:
+  explicit PageMeshes(const text::Files& files) : files_(files) {}
+
+  /// The mesh's place in the list, if it can be drawn.
+  std::optional<int> add(const Scene::Shape& shape) {
+    const auto [entry, fresh] = places_.try_emplace(shape.path.empty() ? shape.mesh : shape.path);
+    if (!fresh) return entry->second;
+    try {
+      list_.push_back(base64(corners_of(shape)));
+      entry->second = static_cast<int>(list_.size()) - 1;
+    } catch (const Error& error) {
+      faults_[error.cause()].push_back("'" + shape.mesh.substr(shape.mesh.find_last_of("/\\") + 1) + "'");
+    }
+    return entry->second;
+  }
+
+  [[nodiscard]] const std::vector<std::string>& list() const { return list_; }
+
+  void tell(std::vector<std::string>& left_out) const {
+    for (const auto& [cause, names] : faults_)
+      left_out.push_back(fmt::format("note: a mesh is not drawn, since {}: {}", cause, text::listed(names)));
+  }
+
+ private:
+  /// Its errors name no folder.
+  std::vector<float> corners_of(const Scene::Shape& shape) {
+    std::optional<text::DataFile> file;
+    try {
+      if (!shape.path.empty()) file = files_.find({shape.path, "a mesh", most_mesh_file_bytes});
+    } catch (const Error&) {
+      throw Error(fmt::format("it cannot be read, or is larger than {} MB", most_mesh_file_bytes >> 20), "");
+    }
+    if (!file) throw Error("it is not in the model's folder or in its ROS package", "");
+    std::vector<float> corners = read_triangles(shape.mesh, file->bytes);
+    const std::size_t triangles = corners.size() / 9;
+    if (triangles_ + triangles > most_triangles)
+      throw Error(fmt::format("a page holds only {} triangles", most_triangles), "");
+    triangles_ += triangles;
+    return corners;
+  }
+
+  const text::Files& files_;
+  std::map<std::string, std::optional<int>> places_;
+  std::vector<std::string> list_;
+  std::map<std::string, std::vector<std::string>> faults_;  // the meshes that have each
+  std::size_t triangles_ = 0;
+};
+
+Json shape_json(const Scene::Shape& shape, PageMeshes& meshes) {
   constexpr std::array<const char*, 6> kinds = {"rod", "box", "sphere", "cylinder", "disk", "mesh"};
   Json json = {{"frame", shape.frame},
                {"kind", kinds.at(static_cast<int>(shape.kind))},
@@ -120,16 +174,8 @@ Json shape_json(const Scene::Shape& shape, std::size_t& mesh_bytes) {
                {"R", shape.pose.R},
                {"sizes", shape.sizes}};
   if (shape.colour) json["colour"] = *shape.colour;
-  std::string format = std::filesystem::path(shape.path).extension().string();
-  std::transform(format.begin(), format.end(), format.begin(), [](unsigned char c) { return std::tolower(c); });
-  std::error_code failed;
-  const std::uintmax_t size = std::filesystem::file_size(shape.path, failed);
-  if (failed || (format != ".stl" && format != ".obj" && format != ".dae")) return json;
-  mesh_bytes += size;
-  if (mesh_bytes > most_mesh_bytes) return json;
-  std::vector<char> bytes(size);
-  if (std::ifstream(shape.path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
-    json.update({{"format", format}, {"bytes", base64(bytes)}});
+  if (shape.kind != Scene::Shape::Kind::mesh) return json;
+  if (const std::optional<int> place = meshes.add(shape)) json["mesh"] = *place;
   return json;
 }
 
@@ -147,7 +193,8 @@ std::string base64(std::span<const std::byte> bytes) {
   return text;
 }
 
-Json scene_json(const Scene& scene, const Motions& motions, std::vector<std::string>& left_out) {
+Json scene_json(const Scene& scene, const Motions& motions, const text::Files& files,
+                std::vector<std::string>& left_out) {
   Json json = {{"gravity", scene.gravity}, {"springs", scene.springs}};
   for (const char* list : {"frames", "shapes", "curves", "solids"}) json[list] = Json::array();
   for (const Scene::Frame& frame : scene.frames)
@@ -156,9 +203,10 @@ Json scene_json(const Scene& scene, const Motions& motions, std::vector<std::str
                               {"mass", frame.mass},
                               {"com", frame.com},
                               {"inertia", frame.inertia}});
-  std::size_t mesh_bytes = 0;
-  for (const Scene::Shape& shape : scene.shapes) json["shapes"].push_back(shape_json(shape, mesh_bytes));
-  if (mesh_bytes > most_mesh_bytes) left_out.emplace_back("note: the robot's meshes pass 24 MB, so some are not drawn");
+  PageMeshes meshes(files);
+  for (const Scene::Shape& shape : scene.shapes) json["shapes"].push_back(shape_json(shape, meshes));
+  json["meshes"] = meshes.list();
+  meshes.tell(left_out);
   for (const Scene::Curve& curve : scene.curves)
     json["curves"].push_back({{"frame", curve.frame}, {"points", curve.rest.size()}});
   for (std::size_t i = 0; i < scene.solids.size(); ++i)

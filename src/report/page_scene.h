@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "appell/scene.h"
+#include "text/files.h"
 
 namespace appell::report {
 
@@ -14,9 +15,9 @@ std::string base64(const std::vector<Number>& numbers) {
   return base64(std::as_bytes(std::span(numbers)));
 }
 
-/// `left_out` gets a note for what does not fit.
+/// The shapes' meshes are read from `files`. `left_out` gets a note for what is not drawn.
 nlohmann::json scene_json(const Scene& scene, const std::vector<std::vector<Snapshot>>& motions,
-                          std::vector<std::string>& left_out);
+                          const text::Files& files, std::vector<std::string>& left_out);
 nlohmann::json motion_json(const std::vector<Snapshot>& snapshots);
 
 }  // namespace appell::report

@@ -14,6 +14,9 @@ namespace {
 
 using Cells = std::vector<std::vector<std::string>>;
 
+/// A part of a shape below this share is not shown; and parts that differ by less than `tie` keep their order.
+constexpr double least_shown = 0.005, tie = 1e-9;
+
 /// Columns flush right; or with `last_left`, all but the last.
 std::string aligned(const Cells& rows, bool last_left) {
   std::vector<std::size_t> widths;
@@ -53,17 +56,17 @@ std::string shape(const Mode& mode, const Linearization& linear) {
   for (const std::size_t end : {static_cast<std::size_t>(linear.coordinates), mode.shape.size()}) {
     const bool found = !shown.empty();
     for (std::size_t i = 0; i < end && !found; ++i) {
-      if (std::abs(mode.shape[i]) >= 0.005) shown.push_back(i);
+      if (std::abs(mode.shape[i]) >= least_shown) shown.push_back(i);
     }
   }
   std::stable_sort(shown.begin(), shown.end(), [&](std::size_t a, std::size_t b) {
-    return std::abs(mode.shape[a]) > std::abs(mode.shape[b]) + 1e-9;
+    return std::abs(mode.shape[a]) > std::abs(mode.shape[b]) + tie;
   });
   std::vector<std::string> parts;
   for (std::size_t k = 0; k < shown.size() && k < 4; ++k) {
     const std::complex<double> z = mode.shape[shown[k]];
     const std::string& name = linear.states[shown[k]];
-    parts.push_back(std::abs(z.imag()) < 0.005 * std::abs(z)
+    parts.push_back(std::abs(z.imag()) < least_shown * std::abs(z)
                         ? fmt::format("{} {:.3g}", name, z.real())
                         : fmt::format("{} {:.3g} at {:.0f}°", name, std::abs(z), std::arg(z) * 180 / std::numbers::pi));
   }
@@ -72,12 +75,13 @@ std::string shape(const Mode& mode, const Linearization& linear) {
 
 std::string verdict(const Linearization& linear) {
   const auto zeros = std::count(linear.eigenvalues.begin(), linear.eigenvalues.end(), 0.0);
-  const bool decays =
-      std::all_of(linear.modes.begin(), linear.modes.end(), [](const Mode& m) { return m.damping > 0; });
-  std::string text = linear.growing > 0     ? "Unstable: a mode grows.\n"
-                     : linear.modes.empty() ? ""
-                     : decays               ? "Every mode decays.\n"
-                                            : "No mode grows.\n";
+  const bool decays = std::ranges::all_of(linear.eigenvalues, [](auto z) { return z == 0.0 || z.real() < 0; });
+  std::string text = linear.growing > 0                        ? "Unstable: a mode grows.\n"
+                     : zeros == std::ssize(linear.eigenvalues) ? ""
+                     : decays                                  ? "Every mode decays.\n"
+                                                               : "No mode grows.\n";
+  if (linear.growing > 0 && std::ranges::none_of(linear.eigenvalues, [](auto z) { return z.real() > 0; }))
+    text = "Unstable: one mode drives another of the same frequency, which grows in proportion to time.\n";
   if (!linear.steady) text = "The point is not steady, so the modes do not decide stability.\n";
   if (zeros == 0) return text;
   return text + fmt::format("{} eigenvalue{} 0: cyclic coordinates, or changes that no force opposes to first order.\n",

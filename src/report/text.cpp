@@ -107,14 +107,19 @@ std::string to_text(const Check& check) {
   for (const auto& [input, order, equation] : check.servos)
     text += fmt::format("The input {} steers its programme at derivative {}:\n  {} = 0\n", input, order,
                         wrapped(equation.text, "  "));
-  for (const auto& [coordinate, momentum, conserved] : check.cyclic) {
-    text += fmt::format("{} is cyclic, {}:\n  {}\n", coordinate,
+  const auto how_long = [](bool between_bounces) { return between_bounces ? " only between bounces" : ""; };
+  for (const auto& [coordinate, momentum, conserved, between_bounces] : check.cyclic) {
+    text += fmt::format("{} is cyclic, {}{}:\n  {}\n", coordinate,
                         conserved ? "and its momentum is conserved" : "but a load or a constraint changes its momentum",
-                        wrapped(momentum.text, "  "));
+                        how_long(between_bounces), wrapped(momentum.text, "  "));
   }
-  if (check.energy) text += fmt::format("The energy is conserved:\n  {}\n", wrapped(check.energy->text, "  "));
-  if (check.jacobi) text += fmt::format("Jacobi's integral is conserved:\n  {}\n", wrapped(check.jacobi->text, "  "));
-  if (!check.energy && !check.jacobi) text += "There is no energy integral.\n";
+  if (check.energy)
+    text += fmt::format("The energy is conserved{}:\n  {}\n", how_long(check.between_bounces),
+                        wrapped(check.energy->text, "  "));
+  if (check.jacobi)
+    text += fmt::format("Jacobi's integral is conserved{}:\n  {}\n", how_long(check.between_bounces),
+                        wrapped(check.jacobi->text, "  "));
+  if (!check.energy && !check.jacobi) text += "No energy integral was found.\n";
   return text;
 }
 

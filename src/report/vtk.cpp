@@ -1,21 +1,28 @@
 // VTK's XML formats, with the arrays appended as raw bytes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cstdint>
+#include <pugixml.hpp>
+#include <sstream>
 
 #include "appell/scene.h"
 
 namespace appell {
 namespace {
 
-std::string escaped(const std::string& text) {
-  std::string result;
-  for (const char c : text) {
-    const bool plain = c != '&' && c != '<' && c != '>' && c != '"' && static_cast<unsigned char>(c) >= ' ';
-    result += plain ? std::string(1, c) : fmt::format("&#{};", static_cast<int>(c));
-  }
-  return result;
+using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
+
+pugi::xml_node element(pugi::xml_node parent, const char* name, Attributes attributes = {}) {
+  pugi::xml_node child = parent.append_child(name);
+  for (const auto& [key, value] : attributes) child.append_attribute(key) = value.c_str();
+  return child;
+}
+
+std::string printed(const pugi::xml_document& document) {
+  std::ostringstream text;
+  document.save(text, "");
+  return text.str();
 }
 
 template <class Number, class Values>
@@ -39,34 +46,53 @@ struct Grid {
   }
 
   [[nodiscard]] std::string text(double t) const {
+    pugi::xml_document document;
+    document.append_child(pugi::node_comment).set_value(" A part of a model, written by Appell. ");
+    const pugi::xml_node file =
+        element(document, "VTKFile",
+                {{"type", "UnstructuredGrid"},
+                 {"version", "1.0"},
+                 {"byte_order", std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian"},
+                 {"header_type", "UInt64"}});
+    const pugi::xml_node grid = element(file, "UnstructuredGrid");
+    element(element(grid, "FieldData"), "DataArray",
+            {{"Name", "TimeValue"}, {"type", "Float64"}, {"NumberOfTuples", "1"}, {"format", "ascii"}})
+        .text() = fmt::to_string(t).c_str();
+    const pugi::xml_node piece = element(
+        grid, "Piece",
+        {{"NumberOfPoints", fmt::to_string(points.size() / 3)}, {"NumberOfCells", fmt::to_string(types.size())}});
+
     std::string data;
-    const auto array = [&](const char* name, const char* type, int components, const auto& values) {
-      const std::size_t offset = data.size();
+    const auto array = [&](pugi::xml_node parent, const char* name, const char* type, int components,
+                           const auto& values) {
+      element(parent, "DataArray",
+              {{"Name", name},
+               {"type", type},
+               {"NumberOfComponents", fmt::to_string(components)},
+               {"format", "appended"},
+               {"offset", fmt::to_string(data.size())}});
       const std::uint64_t size = values.size() * sizeof(values[0]);
       data.append(reinterpret_cast<const char*>(&size), sizeof size);
       data.append(reinterpret_cast<const char*>(values.data()), size);
-      return fmt::format(R"(<DataArray Name="{}" type="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)",
-                         name, type, components, offset) +
-             "\n";
     };
-    std::string xml = fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="UnstructuredGrid" version="1.0" byte_order="{}Endian" header_type="UInt64">
-<UnstructuredGrid>
-<FieldData><DataArray Name="TimeValue" type="Float64" NumberOfTuples="1" format="ascii">{}</DataArray></FieldData>
-<Piece NumberOfPoints="{}" NumberOfCells="{}">
-<PointData Vectors="displacement"{}>
-)",
-                                  std::endian::native == std::endian::little ? "Little" : "Big", t, points.size() / 3,
-                                  types.size(), mises.empty() ? "" : R"( Scalars="von_mises" Tensors="stress")");
-    xml += array("displacement", "Float32", 3, displacements);
-    if (!mises.empty()) xml += array("stress", "Float32", 6, stresses);
-    if (!mises.empty()) xml += array("von_mises", "Float32", 1, mises);
-    xml += "</PointData>\n<Points>\n" + array("points", "Float64", 3, points);
-    xml += "</Points>\n<Cells>\n" + array("connectivity", "Int32", 1, connectivity);
-    xml += array("offsets", "Int32", 1, offsets);
-    xml += array("types", "UInt8", 1, types);
-    return xml + "</Cells>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_" + data +
-           "\n</AppendedData>\n</VTKFile>\n";
+    pugi::xml_node at_points = element(piece, "PointData", {{"Vectors", "displacement"}});
+    array(at_points, "displacement", "Float32", 3, displacements);
+    if (!mises.empty()) {
+      at_points.append_attribute("Scalars") = "von_mises";
+      at_points.append_attribute("Tensors") = "stress";
+      array(at_points, "stress", "Float32", 6, stresses);
+      array(at_points, "von_mises", "Float32", 1, mises);
+    }
+    array(element(piece, "Points"), "points", "Float64", 3, points);
+    const pugi::xml_node cells = element(piece, "Cells");
+    array(cells, "connectivity", "Int32", 1, connectivity);
+    array(cells, "offsets", "Int32", 1, offsets);
+    array(cells, "types", "UInt8", 1, types);
+
+    // The raw bytes are no XML. They follow the underscore, which is the document's last.
+    element(file, "AppendedData", {{"encoding", "raw"}}).text() = "\n_\n";
+    std::string xml = printed(document);
+    return xml.insert(xml.rfind('_') + 1, data);
   }
 };
 
@@ -103,13 +129,17 @@ std::string curve_to_vtu(const Scene& scene, const Snapshot& snapshot, std::size
 }
 
 std::string to_pvd(const std::vector<VtuEntry>& entries) {
-  std::string xml = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n";
+  pugi::xml_document document;
+  const pugi::xml_node collection =
+      element(element(document, "VTKFile", {{"type", "Collection"}, {"version", "0.1"}}), "Collection");
   for (const VtuEntry& entry : entries) {
-    xml += fmt::format(R"(<DataSet timestep="{}" part="{}" name="{}" file="{}"/>)", entry.t, entry.part,
-                       escaped(entry.name), escaped(entry.file)) +
-           "\n";
+    element(collection, "DataSet",
+            {{"timestep", fmt::to_string(entry.t)},
+             {"part", fmt::to_string(entry.part)},
+             {"name", entry.name},
+             {"file", entry.file}});
   }
-  return xml + "</Collection>\n</VTKFile>\n";
+  return printed(document);
 }
 
 }  // namespace appell

@@ -9,16 +9,25 @@ namespace appell::sweep {
 
 using namespace algebra;
 
-Extremes::Extremes(solve::Machine& machine, solve::Observer& observer, const Request& request)
-    : machine_(machine),
-      observer_(observer),
-      wanted_(request.extremes),
-      tolerance_(request.tolerance),
-      samples_(wanted_.size()) {
+namespace {
+
+/// An extreme is sought to this share of the tolerance, and never beyond its last digit.
+constexpr double extreme_share = 0.01, last_digit = 1e-15;
+/// A search that has halved so often may be following rounding. It measures that, and ignores what is within so many
+/// times it.
+constexpr int suspicious_halvings = 4, most_halvings = 400;
+constexpr double noise_margin = 10;
+/// Of a step, and of the time: how far before a switch the last sample lies.
+constexpr double before_switch = 1e-12, time_rounding = 4e-16;
+
+}  // namespace
+
+Extremes::Extremes(runtime::Machine& machine, runtime::Observer& observer, const Request& request)
+    : machine_(machine), observer_(observer), wanted_(request.extremes), samples_(wanted_.size()) {
   if (wanted_.empty()) return;
-  solve::Program& program = machine.program;
+  runtime::Program& program = machine.program;
   Exprs columns{machine.system.model.time}, results;
-  for (const solve::Reading& reading : observer.readings()) append(columns, reading.values);
+  for (const runtime::Reading& reading : observer.readings()) append(columns, reading.values);
   for (const auto& [column, greatest] : wanted_)
     results.push_back(program.with_inputs(greatest ? columns[column] : -columns[column]));
   for (const Expr e : nodes_of(results, {tiers(Tier::branch)})) {
@@ -28,6 +37,7 @@ Extremes::Extremes(solve::Machine& machine, solve::Observer& observer, const Req
   reads_unknowns_ = std::any_of(results.begin(), results.end(), [&](Expr e) { return program.reads_unknowns(e); });
   peaks_.emplace(machine.system, program, results);
   routine_ = program.compile(results);
+  expressions_ = results;
 }
 
 void Extremes::note(const Vector& row, Vector& best) const {
@@ -46,14 +56,15 @@ const double* Extremes::at(double t) {
   const double* values = routine_(machine_.program.values.data());
   if (known && std::all_of(values, values + wanted_.size(), [](double x) { return std::isfinite(x); })) return values;
   observer_(t, y_);  // it names the cause
-  throw Error(fmt::format("a column of --max or --min has no finite value at t = {:.9g}", t), "",
+  throw Error(fmt::format("a column of --max or --min has no finite value {}", machine_.program.when(t)), "",
               Error::Kind::computation);
 }
 
-void Extremes::follow(const solve::DenseOutput& step, double end, Vector& best) {
+void Extremes::follow(const numerics::DenseOutput& step, double end, double tolerance, Vector& best) {
   step_ = &step;
+  tolerance_ = tolerance;
   // A step that ends at a switch ends on the next branch, which the next step looks at.
-  const double from = step.t, to = std::max(from, end - 1e-12 * (end - from) - 4e-16 * end);
+  const double from = step.t, to = std::max(from, end - before_switch * (end - from) - time_rounding * end);
   for (int k = 0; k < 5; ++k) {
     const double* values = at(from + (to - from) * k / 4);
     for (int i = 0; i < isize(wanted_); ++i) samples_[i][k] = values[i];
@@ -61,10 +72,23 @@ void Extremes::follow(const solve::DenseOutput& step, double end, Vector& best) 
   for (int i = 0; i < isize(wanted_); ++i) {
     const double sign = wanted_[i].greatest ? 1 : -1;
     double greatest = sign * best[i];
-    budget_ = 400;
+    noise_ = searched_ = 0;
     search(i, from, to, samples_[i], greatest);
     best[i] = sign * greatest + 0.0;  // no -0
   }
+}
+
+double Extremes::noise(int which, double t) {
+  const double plain = at(t)[which];
+  double most = 0;
+  for (const int seed : {1, 2}) {
+    runtime::Program& program = machine_.program;
+    program.disturbance = seed;
+    if (!reads_unknowns_ || machine_.dynamics.unknowns(t, y_))
+      most = std::fmax(most, std::abs(routine_(program.values.data())[which] - plain));
+    program.disturbance = 0;
+  }
+  return most;
 }
 
 void Extremes::search(int which, double from, double to, const Samples& samples, double& best) {
@@ -73,17 +97,20 @@ void Extremes::search(int which, double from, double to, const Samples& samples,
   best = std::max(best, *highest);
   double bend = 0;
   for (int k = 2; k < 5; ++k) bend = std::max(bend, std::abs(f[k] - 2 * f[k - 1] + f[k - 2]));
-  const double middle = (from + to) / 2, enough = best + std::max(0.01 * tolerance_, 1e-15) * std::abs(best) + 1e-17;
+  const double middle = (from + to) / 2,
+               enough = best + std::max(extreme_share * tolerance_, last_digit) * std::abs(best);
   // The half with the highest sample goes first, since what it finds may clear the other.
   const int likelier = highest - f.begin() > 2 ? 1 : 0;
   for (const int half : {likelier, 1 - likelier}) {
     // Between two samples it can turn back only if it bends more than it climbs.
     const auto may_exceed = [&](int k) {
       const double rise = 2 * bend - std::abs(f[k + 1] - f[k]);
-      return rise > 0 && std::max(f[k], f[k + 1]) + std::min(rise, bend) > std::max(enough, best);
+      return rise > noise_margin * noise_ && std::max(f[k], f[k + 1]) + std::min(rise, bend) > std::max(enough, best);
     };
     const int k = 2 * half;
-    if (!(may_exceed(k) || may_exceed(k + 1)) || middle <= from || middle >= to || --budget_ < 0) continue;
+    if (!(may_exceed(k) || may_exceed(k + 1)) || middle <= from || middle >= to || ++searched_ > most_halvings)
+      continue;
+    if (searched_ == suspicious_halvings) noise_ = noise(which, middle);
     const double a = half == 0 ? from : middle, b = half == 0 ? middle : to;
     const double early = at(a + (b - a) / 4)[which], late = at(b - (b - a) / 4)[which];
     search(which, a, b, {f[k], early, f[k + 1], late, f[k + 2]}, best);

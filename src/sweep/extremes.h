@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "solve/machine.h"
-#include "solve/stepper.h"
+#include "numerics/stepper.h"
+#include "runtime/machine.h"
 #include "sweep/job.h"
 
 namespace appell::sweep {
@@ -12,33 +12,36 @@ namespace appell::sweep {
 class Extremes {
  public:
   /// A jump within a wanted reading becomes one of the machine's switches, so that no step hides a short pulse.
-  Extremes(solve::Machine& machine, solve::Observer& observer, const Request& request);
+  Extremes(runtime::Machine& machine, runtime::Observer& observer, const Request& request);
 
   [[nodiscard]] bool is_empty() const { return wanted_.empty(); }
+  [[nodiscard]] const algebra::Exprs& expressions() const { return expressions_; }
   [[nodiscard]] bool reads_unknowns() const { return reads_unknowns_; }
   /// Takes in a row of t and the readings. `best` is empty at first.
   void note(const Vector& row, Vector& best) const;
   /// Takes in a step up to `end`. Throws where a reading has no value.
-  void follow(const solve::DenseOutput& step, double end, Vector& best);
+  void follow(const numerics::DenseOutput& step, double end, double tolerance, Vector& best);
 
  private:
   using Samples = std::array<double, 5>;
 
   /// All wanted readings, with the signs that make each a maximum.
   const double* at(double t);
+  double noise(int which, double t);
   void search(int which, double from, double to, const Samples& samples, double& best);
 
-  solve::Machine& machine_;
-  solve::Observer& observer_;
+  runtime::Machine& machine_;
+  runtime::Observer& observer_;
   std::vector<Extreme> wanted_;
-  double tolerance_;
+  algebra::Exprs expressions_;
   jit::Routine routine_;
-  std::optional<solve::Peaks> peaks_;
+  std::optional<runtime::Peaks> peaks_;
   bool reads_unknowns_ = false;
-  const solve::DenseOutput* step_ = nullptr;
+  const numerics::DenseOutput* step_ = nullptr;
   std::vector<Samples> samples_;
   Vector y_;
-  int budget_ = 0;
+  double tolerance_ = 0, noise_ = 0;
+  int searched_ = 0;  // halvings, for this reading in this step
 };
 
 }  // namespace appell::sweep

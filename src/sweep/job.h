@@ -6,11 +6,11 @@
 #include <optional>
 #include <string>
 
-#include "solve/linear.h"
+#include "simulation/run.h"
 
 namespace appell::sweep {
 
-using solve::Vector;
+using numerics::Vector;
 
 /// The greatest or least value of one of a run's columns, of which t is the first.
 struct Extreme {
@@ -20,10 +20,12 @@ struct Extreme {
 
 /// What all runs share.
 struct Request {
-  double until = 0, tolerance = 1e-6;
+  double until = 0;
+  std::optional<double> tolerance;  ///< with none, each run is refined
   std::vector<Extreme> extremes;
   /// Called often. If it returns false, the runs under way are dropped.
   std::function<bool()> proceed;
+  double direction = 1;  ///< −1 into the past; `until` is never negative
 };
 
 /// One run.
@@ -33,7 +35,11 @@ struct Job {
   Vector start = {};
   Vector row = {};       ///< t and the readings, at the end
   Vector extremes = {};  ///< so far
+  double tolerance = 0;  ///< of the present pass
+  simulation::State state = simulation::State();
+  std::optional<simulation::State> looser = {};  ///< where the pass before ended
   std::string failure = {};
+  std::string remark = {};  ///< why its row, though whole, may mislead
   std::vector<std::string> notes = {};
   bool on_lanes = false;
 };

@@ -10,6 +10,9 @@ namespace {
 
 using namespace algebra;
 
+/// Of its diagonal entry: a pivot that is plainly sound.
+constexpr double sound_pivot = 1e-9;
+
 /// Whether anything that `validate` looks at reads a varied parameter.
 bool checks_vary(mechanics::System& system) {
   Exprs checked;
@@ -30,25 +33,25 @@ bool checks_vary(mechanics::System& system) {
 
 }  // namespace
 
-Starter::Starter(solve::Machine& machine, const model::Notify& notify)
+Starter::Starter(runtime::Machine& machine, const text::Notify& notify)
     : machine_(machine), checks_vary_(checks_vary(machine.system)) {
   if (!checks_vary_) validate(machine.system, notify, Vector(machine.system.resolution.varied));
 }
 
-void Starter::start(const Vector& parameters, const model::Notify& notify) {
+void Starter::start(const Vector& parameters, const text::Notify& notify) {
   if (checks_vary_) validate(machine_.system, notify, parameters);
   machine_.restart(
-      [&](mechanics::System& system, const mechanics::Residual& residual, solve::Program& program) {
+      [&](mechanics::System& system, const mechanics::Residual& residual, runtime::Program& program) {
         program.vary(parameters);
-        solve::assemble(system, residual, program);
+        runtime::assemble(system, residual, program);
       },
       notify);
 }
 
 void Starter::prepare() {
   const mechanics::Residual& residual = machine_.residual;
-  solve::Program& program = machine_.program;
-  if (!residual.solved || !machine_.manifold.is_empty()) return;
+  runtime::Program& program = machine_.program;
+  if (!residual.solved || !machine_.projection.is_empty()) return;
   Exprs state(residual.state.size());
   for (const auto& [symbol, start] : machine_.system.model.starts) {
     const auto found = std::find(residual.state.begin(), residual.state.end(), symbol);
@@ -60,12 +63,12 @@ void Starter::prepare() {
   append(pivots, residual.solved->diagonal);
   pivots_ = program.compile(pivots);
   Evaluator value(program.reader());
-  for (const Expr entry : residual.solved->diagonal) least_pivots_.push_back(1e-9 * value.magnitude(entry));
+  for (const Expr entry : residual.solved->diagonal) least_pivots_.push_back(sound_pivot * value.magnitude(entry));
 }
 
 bool Starter::takes_compiled_start(const Vector& parameters) {
   if (!state_.is_built()) return false;
-  solve::Program& program = machine_.program;
+  runtime::Program& program = machine_.program;
   program.clear();
   program.vary(parameters);
   std::copy_n(state_(program.values.data()), machine_.start.size(), machine_.start.begin());
@@ -74,13 +77,13 @@ bool Starter::takes_compiled_start(const Vector& parameters) {
   const double* pivots = pivots_(program.values.data());
   const int n = isize(least_pivots_);
   for (int j = 0; j < n; ++j) {
-    const bool sound = pivots[j] > least_pivots_[j] && pivots[j] > 1e-9 * std::abs(pivots[n + j]);
+    const bool sound = pivots[j] > least_pivots_[j] && pivots[j] > sound_pivot * std::abs(pivots[n + j]);
     if (!sound) return false;
   }
-  return solve::all_finite(machine_.start);
+  return numerics::all_finite(machine_.start);
 }
 
-void Starter::start_quickly(const Vector& parameters, const model::Notify& notify) {
+void Starter::start_quickly(const Vector& parameters, const text::Notify& notify) {
   if (!takes_compiled_start(parameters)) return start(parameters, notify);
   if (checks_vary_) validate(machine_.system, notify, parameters);
 }
@@ -91,7 +94,7 @@ void Starter::recall(const Vector& parameters, const Vector& start) {
   machine_.program.vary(parameters);
   machine_.program.load(0, start);
   machine_.dynamics.start();
-  machine_.manifold.start();
+  machine_.projection.start();
 }
 
 }  // namespace appell::sweep

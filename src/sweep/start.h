@@ -1,7 +1,7 @@
 // Puts a machine at the start of one run after another.
 #pragma once
 
-#include "solve/machine.h"
+#include "runtime/machine.h"
 #include "sweep/job.h"
 
 namespace appell::sweep {
@@ -9,21 +9,21 @@ namespace appell::sweep {
 class Starter {
  public:
   /// Throws if the model's numbers are wrong whatever the parameters.
-  Starter(solve::Machine& machine, const model::Notify& notify);
+  Starter(runtime::Machine& machine, const text::Notify& notify);
 
   /// Checks and assembles as `simulate` does, or throws.
-  void start(const Vector& parameters, const model::Notify& notify);
+  void start(const Vector& parameters, const text::Notify& notify);
   /// At a sound start. If the model has nothing to assemble, compiles its initial values.
   void prepare();
   /// Takes those, where they are compiled and the start is plainly sound; and else does as `start`.
-  void start_quickly(const Vector& parameters, const model::Notify& notify);
+  void start_quickly(const Vector& parameters, const text::Notify& notify);
   /// Makes the machine what it was at a start that it has had before.
   void recall(const Vector& parameters, const Vector& start);
 
  private:
   bool takes_compiled_start(const Vector& parameters);
 
-  solve::Machine& machine_;
+  runtime::Machine& machine_;
   bool checks_vary_;
   jit::Routine state_, pivots_;
   Vector least_pivots_;

@@ -1,12 +1,15 @@
 #include <cmath>
 
+#include "numerics/scatter.h"
 #include "tape/kernels.h"
 
 namespace appell::tape {
 namespace {
 
+/// `after` sees each instruction once it has run.
+template <class After>
 [[gnu::always_inline]] inline void run(const Tape& tape, const double* arguments, double* results, double* x,
-                                       std::ptrdiff_t stride) {
+                                       std::ptrdiff_t stride, After after) {
   for (int i = 0; i < isize(tape.inputs); ++i) x[i] = arguments[tape.inputs[i] * stride];
   for (const auto& [code, to, a, b, c] : tape.code) {
     switch (code) {
@@ -32,13 +35,14 @@ namespace {
       case Code::integrate: x[to] = integrate(&tape.integrands[b], x + a); break;
       case Code::output: results[to * stride] = x[a]; break;
     }
+    after(code, to);
   }
 }
 
 #ifdef __x86_64__
 [[gnu::target("fma")]] void run_with_fma(const Tape& tape, const double* arguments, double* results, double* cells,
                                          std::ptrdiff_t stride) {
-  run(tape, arguments, results, cells, stride);
+  run(tape, arguments, results, cells, stride, [](Code, int) {});
 }
 #endif
 
@@ -48,7 +52,18 @@ void interpret(const Tape& tape, const double* arguments, double* results, doubl
 #ifdef __x86_64__
   if (has_avx2()) return run_with_fma(tape, arguments, results, cells, stride);
 #endif
-  run(tape, arguments, results, cells, stride);
+  run(tape, arguments, results, cells, stride, [](Code, int) {});
+}
+
+void interpret_disturbed(const Tape& tape, const double* arguments, double* results, double* cells, int seed) {
+  constexpr double of_arithmetic = 1e-15, of_quadrature = 1e-13;
+  run(tape, arguments, results, cells, 1, [&](Code code, int to) {
+    const bool is_exact = code == Code::negate || code == Code::abs || (code >= Code::less && code <= Code::select) ||
+                          code == Code::pass || code == Code::output;
+    if (!is_exact)
+      cells[to] *=
+          1 + (code == Code::integrate ? of_quadrature : of_arithmetic) * (2 * numerics::scatter(seed, to) - 1);
+  });
 }
 
 }  // namespace appell::tape

@@ -83,9 +83,23 @@ double integrate(const Tape* integrand, double* cells) {
       return results[which];
     };
   };
+  const double from = cells[1], to = cells[2];
   for (int i = 0; i < isize(integrand->cutters); ++i)
-    integrand->cutters[i]->add_crossings(result(i + 1), cells[1], cells[2], cuts);
-  return algebra::quadrature(result(0), cells[1], cells[2], std::move(cuts));
+    integrand->cutters[i]->add_crossings(result(i + 1), from, to, cuts);
+  const Tape* tests = integrand->tests.get();
+  if (tests == nullptr) return algebra::quadrature(result(0), from, to, std::move(cuts));
+
+  // The tests find a panel's half width in the cell of the first end.
+  std::vector<double> test_cells = tests->image, excesses = tests->results;
+  test_cells.resize(tests->cells);
+  const double sum = algebra::quadrature(result(0), from, to, std::move(cuts), [&](double middle, double half_width) {
+    cells[0] = middle;
+    cells[1] = half_width;
+    interpret(*tests, cells, excesses.data(), test_cells.data());
+    return std::ranges::any_of(excesses, [](double excess) { return excess > 0; });
+  });
+  cells[1] = from;
+  return sum;
 }
 
 }  // namespace appell::tape

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "algebra/evaluate.h"
+#include "algebra/integrand.h"
 #include "tape/kernels.h"
 
 namespace appell::tape {
@@ -46,16 +47,14 @@ class Lowering {
 
   Info& info(Expr e) { return infos_[index_[e]]; }
 
-  /// What a node needs as cells. An integral needs its ends and the symbols of its integrand.
+  /// What a node needs as cells. An integral needs its ends and the fixed parts of its integrand.
   static Exprs operands(Expr e) {
     const Node node = e.node();
     if (is_constant(e)) return {};
     if (node.op == Op::table) return {node.args[0], node.args[1]};
     if (node.op != Op::integral) return {node.args.begin(), node.args.begin() + node.arity};
     Exprs needed{node.args[1], node.args[2]};
-    for (const Expr symbol : symbols_of(node.args[3])) {
-      if (symbol != node.args[0]) needed.push_back(symbol);
-    }
+    append(needed, fixed_parts(node));
     return needed;
   }
 
@@ -164,18 +163,22 @@ class Lowering {
   }
 
   int integral(Expr e) {
-    Exprs arguments = operands(e);
-    const int first = reserve(1 + isize(arguments));
-    for (int i = 0; i < isize(arguments); ++i) {
-      tape_.code.push_back({Code::pass, cell(fixed, first + 1 + i), info(arguments[i]).cell});
-    }
-    arguments.insert(arguments.begin(), e.arg(0));
-    Exprs results{e.arg(3)};
-    const Exprs tables = tables_along(e.arg(0), e.arg(3));
+    const Expr s = e.arg(0);
+    const Exprs given = operands(e);
+    const int first = reserve(1 + isize(given));
+    for (int i = 0; i < isize(given); ++i)
+      tape_.code.push_back({Code::pass, cell(fixed, first + 1 + i), info(given[i]).cell});
+    const Separated integrand(e.node());
+    Exprs arguments = {s, half_width(s), 0};
+    append(arguments, integrand.symbols);
+    const auto place = [&](Expr symbol) {
+      return static_cast<int>(std::ranges::find(arguments, symbol) - arguments.begin());
+    };
+    Exprs results{integrand.f};
+    const Exprs tables = tables_along(s, integrand.f), tests = resolution_tests(s, integrand.f);
     for (const Expr table : tables) results.push_back(table.arg(0));
-    tape_.integrands.push_back(lower(results, [&](Expr symbol) {
-      return static_cast<int>(std::find(arguments.begin(), arguments.end(), symbol) - arguments.begin());
-    }));
+    tape_.integrands.push_back(lower(results, place));
+    if (!tests.empty()) tape_.integrands.back().tests = std::make_shared<const Tape>(lower(tests, place));
     for (const Expr table : tables) tape_.integrands.back().cutters.push_back(Lookup::of(table.node()).table);
     return push(Code::integrate, cell(fixed, first), isize(tape_.integrands) - 1);
   }

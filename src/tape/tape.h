@@ -51,6 +51,8 @@ struct Tape {
   std::vector<algebra::Lookup> lookups;
   /// Of an integrand: the table that takes each further result as its argument. The range is cut at their knots.
   std::vector<std::shared_ptr<const algebra::Table>> cutters;
+  /// Of an integrand, on the same arguments: its `resolution_tests` (algebra/integrand.h), if it has any.
+  std::shared_ptr<const Tape> tests;
 
   /// Arithmetic operations and functions. A fused multiply and add are two.
   [[nodiscard]] int operations() const;
@@ -59,5 +61,8 @@ struct Tape {
 /// Runs a tape. `cells` starts as the image, filled up to `tape.cells`. This is the reference for the machine code.
 /// Arguments lie `stride` apart, and so do results.
 void interpret(const Tape& tape, const double* arguments, double* results, double* cells, std::ptrdiff_t stride = 1);
+
+/// The same, with other rounding errors: each result is off by a few units in its last place, as the seed decides.
+void interpret_disturbed(const Tape& tape, const double* arguments, double* results, double* cells, int seed);
 
 }  // namespace appell::tape

@@ -2,16 +2,18 @@
 
 import ctypes
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
 import fmpy
 import numpy as np
 import pytest
-from exported import CASES, DRIVEN, FREE, STRICT, Case, assert_close
+from exported import CASES, CRANK, DRIVEN, FREE, STRICT, Case, assert_close, swinging
 from fmpy.fmi1 import FMICallException
 from fmpy.fmi2 import FMU2Model, FMU2Slave
 from fmpy.validation import validate_fmu
+from scipy.integrate import solve_ivp
 
 MODES = ["ModelExchange", "CoSimulation"]
 STIFF = "coord x = 1, y = 0\nkinetic x'^2 + y'^2\npotential 1e8*(x - y)^2 + x^2\ndissipation 1e7*(x' - y')^2\n"
@@ -40,14 +42,16 @@ def simulate(case: Case, unit: Path, mode: str, **options: Any) -> Any:
 class Instance:
     """In initialization mode, with its variables by name."""
 
-    def __init__(self, case: Case, folder: Path, kind: Any = FMU2Slave, stop: float | None = None) -> None:
+    def __init__(
+        self, case: Case, folder: Path, kind: Any = FMU2Slave, stop: float | None = None, start: float = 0
+    ) -> None:
         folder.mkdir(exist_ok=True)
         unpacked = fmpy.extract(str(case.export(folder, "fmu", "m.fmu")), str(folder / "unit"))
         description = fmpy.read_model_description(unpacked)
         self.at = {each.name: each.valueReference for each in description.modelVariables}
         self.unit = kind(guid=description.guid, unzipDirectory=unpacked, modelIdentifier="m")
         self.unit.instantiate()
-        self.unit.setupExperiment(stopTime=stop)
+        self.unit.setupExperiment(startTime=start, stopTime=stop)
         self.unit.enterInitializationMode()
 
     def started(self) -> "Instance":
@@ -159,6 +163,84 @@ def test_a_narrow_hump_in_a_table_is_felt(tmp_path: Path) -> None:
     assert_close(fmu.get("x'", "x"), [1, 10 - 3.001], 1e-8)
 
 
+@pytest.mark.parametrize(
+    ("argument", "first", "push", "middle"),
+    [("t", 3, 1, 3.001), ("c*t - 1", 0.5, 0.5, 2.0005), ("9 - t", 5.998, 1, 5.999)],
+)
+def test_the_rows_of_a_table_of_time_are_time_events(
+    argument: str, first: float, push: float, middle: float, tmp_path: Path
+) -> None:
+    (tmp_path / "f.csv").write_text("t,f\n0,0\n3,0\n3.001,1000\n3.002,0\n100,0\n")
+    table = 'param c = 2\ntable f(file = "f.csv", x = "t", y = "f", interpolate = linear)\n'
+    case = Case(f"{FREE}{table}force(on = x, value = f({argument}))\n", 10)
+    assert_close(Instance(case, tmp_path, FMU2Model).started().unit.newDiscreteStates()[4:], [1, first], 1e-14)
+    last = fmpy.simulate_fmu(str(tmp_path / "m.fmu"), fmi_type="ModelExchange", stop_time=10)[-1]
+    assert_close([last["x'"], last["x"]], [push, push * (10 - middle)], 1e-4)
+
+
+def test_a_late_start_is_on_the_branch_of_a_run_from_zero(tmp_path: Path) -> None:
+    unit = str(Case(CRANK).export(tmp_path, "fmu", "m.fmu"))
+    for mode, start in zip(3 * MODES, [5, 5, -4, 1.6, 77.7, 1000], strict=True):
+        found = fmpy.simulate_fmu(unit, fmi_type=mode, start_time=start, stop_time=start + 0.1)[0]
+        tilt = -np.arcsin(0.3 * np.sin(2 * start))
+        assert_close([found["b"], found["x"]], [tilt, 0.3 * np.cos(2 * start) + np.cos(tilt)], 1e-9)
+
+
+@pytest.mark.parametrize("start", [1e7, 1.7e9])
+def test_a_late_clock_does_not_limit_the_steps(start: float, tmp_path: Path) -> None:
+    case = Case(f"{FREE}force(on = x, value = if(t < {start + 0.7}, 2, 0))\n")
+    fmu = Instance(case, tmp_path, start=start).started()
+    for step in range(8):
+        fmu.unit.doStep(start + step / 8, 1 / 8)
+    assert_close(fmu.get("x", "x'"), [0.7**2 + 1.4 * 0.3, 1.4], 1e-6)
+
+
+def test_a_motion_of_femtoseconds(tmp_path: Path) -> None:
+    bond = "param w = 3e14\ncoord x = 1e-11\nkinetic x'^2/2\npotential w^2*x^2/2\n"
+    fmu = Instance(Case(bond), tmp_path).started()
+    fmu.unit.doStep(0, 1e-13)
+    assert_close(fmu.get("x")[0] * 1e11, np.cos(30), 1e-5)
+    fmu = Instance(Case(bond + "event(when = x, action = stop)\n"), tmp_path / "stops").started()
+    with pytest.raises(FMICallException):
+        fmu.unit.doStep(0, 1e-13)
+    assert_close(fmu.get("t")[0] * 3e14, np.pi / 2, 1e-6)
+
+
+def test_units_in_one_process_keep_their_own_parameters(tmp_path: Path) -> None:
+    script = """
+import ctypes, sys, fmpy
+for name in sys.argv[1:]:
+    ctypes.CDLL(f"{fmpy.extract(name + '.fmu', name)}/binaries/linux64/{name}.so", ctypes.RTLD_GLOBAL)
+    print(fmpy.simulate_fmu(name + ".fmu", stop_time=1)["x"][-1])
+"""
+    for name, k in (("soft", 4), ("hard", 100)):
+        Case(f"param k = {k}\ncoord x = 1\nkinetic x'^2/2\npotential k*x^2/2\n").export(tmp_path, "fmu", f"{name}.fmu")
+    found = subprocess.check_output([sys.executable, "-c", script, "soft", "hard"], cwd=tmp_path, text=True)
+    assert_close(found.split(), np.cos([2, 10]), 1e-5)
+
+
+def test_model_exchange_takes_states_and_keeps_the_rod_without_events(tmp_path: Path) -> None:
+    fmu = Instance(Case(swinging(1)), tmp_path, FMU2Model).started()
+    fmu.unit.newDiscreteStates()
+    fmu.unit.enterContinuousTimeMode()
+    names = ["x", "y", "x'", "y'"]
+
+    def rhs(_: float, y: Any) -> Any:
+        fmu.unit.setReal([fmu.at[name] for name in names], list(y))
+        rates = (ctypes.c_double * 4)()
+        fmu.unit.getDerivatives(rates, 4)
+        return np.array(rates)
+
+    y = solve_ivp(rhs, (0, 20), fmu.get(*names)).y
+    assert y[0].min() < -0.9
+    assert_close(np.hypot(y[0], y[1]), np.ones(y.shape[1]), 0.01)
+    off, h = np.array([0.7, -0.8, 1, 0.3]), np.array([1e-6, 0, 0, 0])
+    slopes = (rhs(0, off + h) - rhs(0, off - h)) / 2e-6
+    rhs(0, off)
+    assert_close(fmu.slopes([f"der({name})" for name in names], "x"), slopes, 1e-8)
+    assert fmu.get(*names) == list(off)
+
+
 @pytest.mark.parametrize("force", ["0.5*cos(t) - sign(x')", "1 + x'^2", "sqrt(2 - x)"])
 def test_sticking_blowing_up_and_no_value_fail(force: str, tmp_path: Path) -> None:
     fmu = Instance(Case(f"{FREE}initial x' = 1\nforce(on = x, value = {force})\n"), tmp_path).started()
@@ -183,6 +265,7 @@ def test_wrong_calls_are_errors(tmp_path: Path, capfd: pytest.CaptureFixture[str
     fmu.set("l", 1)
     fmu.started()
     refuses("only inputs can be set", fmu.set, "m", 2)
+    refuses("states in model exchange", fmu.set, "x", 0.5)
     refuses("no variable has that reference", fmu.unit.getReal, [len(fmu.at)])
     refuses("from the end of the last", fmu.unit.doStep, 0.5, 0.1)
     refuses("past the stop time", fmu.unit.doStep, 0, 1.1)

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 import pytest
-from exported import CASES, Case, assert_close, trajectory
+from exported import CASES, Case, assert_close, swinging, trajectory
+from scipy.integrate import solve_ivp
+from sympy import lambdify
 
 
 def in_motion(case: Case, folder: Path) -> tuple[tuple[Any, ...], Any, list[Any]]:
@@ -59,3 +61,21 @@ def test_octave_integrates_as_appell_does(tmp_path: Path) -> None:
     expected = case.simulated(tmp_path)
     assert names == list(expected)[1:9]
     assert_close(values, [expected[name][-1] for name in names], 1e-7)
+
+
+def test_sympy_keeps_the_rod_and_refuses_a_negative_mass(tmp_path: Path) -> None:
+    code = Case(swinging(1)).module(tmp_path, "sympy")
+    rhs = lambdify((code.t, code.y), list(code.rhs(code.t, code.y)), cse=True)
+    y = solve_ivp(rhs, (0, 20), code.y0).y
+    assert_close(np.hypot(y[0], y[1]), np.ones(y.shape[1]), 0.01)
+    with pytest.raises(ArithmeticError, match="'mass' of 'bob'"):
+        code.rhs(0, code.y0, [-1, 1])
+
+
+def test_octave_keeps_the_rod_and_refuses_a_negative_mass(tmp_path: Path) -> None:
+    Case(swinging(1)).export(tmp_path, "matlab", "model.m")
+    script = "m = model(); [t, y] = ode45(m.rhs, [0 20], m.y0); disp(max(abs(hypot(y(:, 1), y(:, 2)) - 1)));"
+    script += "m.rhs(0, m.y0, [-1 1])"
+    done = subprocess.run(["octave-cli", "--norc", "--eval", script], cwd=tmp_path, text=True, capture_output=True)
+    assert float(done.stdout) < 0.01
+    assert "the 'mass' of 'bob' is out of its range" in done.stderr

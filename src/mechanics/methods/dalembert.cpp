@@ -8,7 +8,7 @@ namespace appell::mechanics {
 
 using namespace algebra;
 
-Equations dalembert(System& system, const Basis& basis, Board& board) {
+Equations dalembert(System& system, const Basis& basis, WorkedSteps& worked) {
   Kinematics& kinematics = system.kinematics;
   Rewriter eliminate = basis.eliminator();
   const std::vector<std::string> names = displacement_names(basis.speeds);
@@ -36,7 +36,7 @@ Equations dalembert(System& system, const Basis& basis, Board& board) {
       const Vec3 turn = each(of_velocity[r], pose.w_WF);
       const Vec3 shift = each(of_position[r], pose.p_WF) + cross(turn, pose.R_WF * element.com);
       inertial_work[r] += dot(force, shift) + dot(torque, turn) + dot(modal, each(of_velocity[r], own));
-      if (!board.wanted()) continue;
+      if (!worked.wanted()) continue;
       displacements.emplace_back(Label::of("δr(@)/δ@", R"(\delta\mathbf{r}_@/\delta @)", {element.name, names[r]}),
                                  shift);
       if (turns(element))
@@ -57,17 +57,17 @@ Equations dalembert(System& system, const Basis& basis, Board& board) {
   const Exprs applied_work = each(eliminate, basis.project(generalized(system.applied(), system.velocities)));
   for (int r = 0; r < isize(names); ++r) result.residuals.push_back(-(applied_work[r] + inertial_work[r]));
 
-  board.write_motion(system, 0, basis);
-  board.write_motion(system, 2, basis);
-  board.step("Inertial forces, and inertial torques about the centres of mass");
-  for (const auto& [label, value] : loads) board.write(label, each(shown, value));
-  board.write_directions(system, basis);
-  board.step("Virtual displacements and turns of the bodies");
-  for (const auto& [label, value] : displacements) board.write(label, value);
-  board.step("The virtual work of the applied loads");
-  board.write_each("δW/δ@", R"(\delta W/\delta @)", names, applied_work);
-  board.step("The virtual work of the inertial loads");
-  board.write_each("δW*/δ@", R"(\delta W^*/\delta @)", names, inertial_work);
+  worked.write_motion(system, 0, basis);
+  worked.write_motion(system, 2, basis);
+  worked.step("Inertial forces, and inertial torques about the centres of mass");
+  for (const auto& [label, value] : loads) worked.write(label, each(shown, value));
+  worked.write_directions(system, basis);
+  worked.step("Virtual displacements and turns of the bodies");
+  for (const auto& [label, value] : displacements) worked.write(label, value);
+  worked.step("The virtual work of the applied loads");
+  worked.write_each("δW/δ@", R"(\delta W/\delta @)", names, applied_work);
+  worked.step("The virtual work of the inertial loads");
+  worked.write_each("δW*/δ@", R"(\delta W^*/\delta @)", names, inertial_work);
   return result;
 }
 

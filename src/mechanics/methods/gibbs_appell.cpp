@@ -8,7 +8,7 @@ namespace appell::mechanics {
 
 using namespace algebra;
 
-Equations gibbs_appell(System& system, const Basis& basis, Board& board) {
+Equations gibbs_appell(System& system, const Basis& basis, WorkedSteps& worked) {
   Expr S;
   for (const MassElement& element : system.elements) {
     const Exprs a = system.kinematics.rates(element.w);
@@ -26,15 +26,15 @@ Equations gibbs_appell(System& system, const Basis& basis, Board& board) {
   Exprs residuals;
   for (int r = 0; r < isize(Q); ++r) residuals.push_back(slopes[r] - Q[r]);
 
-  board.write_directions(system, basis);
-  board.write_motion(system, 1, basis);
-  board.write_motion(system, 2, basis);
-  board.step("The Gibbs function, less the terms free of accelerations");
-  board.write(Label::of("S", "S"), S);
-  board.step("Its derivatives");
-  board.write_each("∂S/∂@", R"(\frac{\partial S}{\partial @})", names_of(speed_rates), slopes);
-  board.step("Generalized forces");
-  board.write_each("Q(@)", "Q_@", displacement_names(basis.speeds), Q);
+  worked.write_directions(system, basis);
+  worked.write_motion(system, 1, basis);
+  worked.write_motion(system, 2, basis);
+  worked.step("The Gibbs function, less the terms free of accelerations");
+  worked.write(Label::of("S", "S"), S);
+  worked.step("Its derivatives");
+  worked.write_each("∂S/∂@", R"(\frac{\partial S}{\partial @})", names_of(speed_rates), slopes);
+  worked.step("Generalized forces");
+  worked.write_each("Q(@)", "Q_@", displacement_names(basis.speeds), Q);
   return {residuals, {{"S", S}, {{"Q"}, Q}}};
 }
 

@@ -9,24 +9,25 @@ using namespace algebra;
 
 namespace {
 
-void show_partial_velocities(System& system, const Basis& basis, std::vector<Derivative>& partial, Board& board) {
-  board.step("Partial velocities and partial angular velocities");
+void show_partial_velocities(System& system, const Basis& basis, std::vector<Derivative>& partial,
+                             WorkedSteps& worked) {
+  worked.step("Partial velocities and partial angular velocities");
   const std::vector<std::string> names = names_of(basis.speeds);
   for (const MassElement& element : system.elements) {
     const Vec3 v = system.kinematics.rates(system.centre(element)), w{element.w[3], element.w[4], element.w[5]};
     for (int r = 0; r < isize(names); ++r) {
-      board.write(Label::of("∂v(@)/∂@", R"(\partial\mathbf{v}_@/\partial @)", {element.name, names[r]}),
-                  each(partial[r], v));
+      worked.write(Label::of("∂v(@)/∂@", R"(\partial\mathbf{v}_@/\partial @)", {element.name, names[r]}),
+                   each(partial[r], v));
       if (!turns(element)) continue;
-      board.write(Label::of("∂omega(@)/∂@", R"(\partial\boldsymbol{\omega}_@/\partial @)", {element.name, names[r]}),
-                  each(partial[r], w));
+      worked.write(Label::of("∂omega(@)/∂@", R"(\partial\boldsymbol{\omega}_@/\partial @)", {element.name, names[r]}),
+                   each(partial[r], w));
     }
   }
 }
 
 }  // namespace
 
-Equations kane(System& system, const Basis& basis, Board& board) {
+Equations kane(System& system, const Basis& basis, WorkedSteps& worked) {
   std::vector<Derivative> partial;
   partial.reserve(basis.directions.size());
   for (const Exprs& direction : basis.directions) partial.emplace_back(system.velocities, direction);
@@ -43,13 +44,13 @@ Equations kane(System& system, const Basis& basis, Board& board) {
   Fr_star = each(eliminate, Fr_star);
   for (int r = 0; r < isize(Fr); ++r) residuals.push_back(-(Fr[r] + Fr_star[r]));
 
-  board.write_motion(system, 1, basis);
-  if (board.wanted()) show_partial_velocities(system, basis, partial, board);
-  board.write_motion(system, 2, basis);
-  board.step("Generalized active forces");
-  board.write_each("Fr(@)", "F_@", names_of(basis.speeds), Fr);
-  board.step("Generalized inertia forces");
-  board.write_each("Fr*(@)", "F^*_@", names_of(basis.speeds), Fr_star);
+  worked.write_motion(system, 1, basis);
+  if (worked.wanted()) show_partial_velocities(system, basis, partial, worked);
+  worked.write_motion(system, 2, basis);
+  worked.step("Generalized active forces");
+  worked.write_each("Fr(@)", "F_@", names_of(basis.speeds), Fr);
+  worked.step("Generalized inertia forces");
+  worked.write_each("Fr*(@)", "F^*_@", names_of(basis.speeds), Fr_star);
   return {residuals, {{{"Fr"}, Fr}, {{"Fr_star"}, Fr_star}}};
 }
 

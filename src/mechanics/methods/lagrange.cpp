@@ -23,7 +23,7 @@ Exprs applied_force(System& system) {
 
 }  // namespace
 
-Equations lagrange(System& system, const Basis& basis, Board& board) {
+Equations lagrange(System& system, const Basis& basis, WorkedSteps& worked) {
   Kinematics& kinematics = system.kinematics;
   // A speed that a constraint holds at 0 stays in T until T has been differentiated.
   Rewriter given(basis.rates), restrict = basis.restrictor();
@@ -44,24 +44,24 @@ Equations lagrange(System& system, const Basis& basis, Board& board) {
   for (int k = 0; k < isize(residuals); ++k) residuals[k] += momentum_rates[k] - slopes[k] + hamel[k] - Q[k];
 
   const std::vector<std::string> speeds = names_of(basis.speeds), displacements = displacement_names(basis.speeds);
-  board.write_motion(system, 0, basis);
-  board.write_motion(system, 1, basis);
-  board.step("Energies");
-  board.write(Label::of("T", "T"), T);
-  board.write(Label::of("V", "V"), V);
-  board.step("Generalized momenta");
-  board.write_each("∂T/∂@", R"(\frac{\partial T}{\partial @})", speeds, momenta);
-  board.step("Their time derivatives");
-  board.write_each("d/dt ∂T/∂@", R"(\frac{\mathrm{d}}{\mathrm{d}t}\frac{\partial T}{\partial @})", speeds,
-                   momentum_rates);
-  board.step("The change of kinetic energy with position");
-  board.write_each("∂T/∂@", R"(\frac{\partial T}{\partial @})", displacements, slopes);
+  worked.write_motion(system, 0, basis);
+  worked.write_motion(system, 1, basis);
+  worked.step("Energies");
+  worked.write(Label::of("T", "T"), T);
+  worked.write(Label::of("V", "V"), V);
+  worked.step("Generalized momenta");
+  worked.write_each("∂T/∂@", R"(\frac{\partial T}{\partial @})", speeds, momenta);
+  worked.step("Their time derivatives");
+  worked.write_each("d/dt ∂T/∂@", R"(\frac{\mathrm{d}}{\mathrm{d}t}\frac{\partial T}{\partial @})", speeds,
+                    momentum_rates);
+  worked.step("The change of kinetic energy with position");
+  worked.write_each("∂T/∂@", R"(\frac{\partial T}{\partial @})", displacements, slopes);
   if (hamel != Exprs(hamel.size())) {
-    board.step("Hamel's terms, which the quasi-velocities add");
-    board.write_each("Σ ∂T/∂u γ(u, @)", R"(\sum_i \frac{\partial T}{\partial u_i}\gamma_{i,@})", speeds, hamel);
+    worked.step("Hamel's terms, which the quasi-velocities add");
+    worked.write_each("Σ ∂T/∂u γ(u, @)", R"(\sum_i \frac{\partial T}{\partial u_i}\gamma_{i,@})", speeds, hamel);
   }
-  board.step("Generalized forces, those of V included");
-  board.write_each("Q(@)", "Q_@", displacements, Q);
+  worked.step("Generalized forces, those of V included");
+  worked.write_each("Q(@)", "Q_@", displacements, Q);
   return {residuals, {{"T", T}, {"V", V}, {"L", T - V}, {{"Q"}, Q}}};
 }
 

@@ -24,7 +24,7 @@ Expr equivalent_energy(const Distribution& mass, int order, Kinematics& kinemati
 
 }  // namespace
 
-Equations maggi(System& system, const Basis& basis, Board& board) {
+Equations maggi(System& system, const Basis& basis, WorkedSteps& worked) {
   Kinematics& kinematics = system.kinematics;
   const int m = system.order(), k = std::max(m, 2), n = isize(system.velocities);
   Expr printed, T_star, T_placed, T_other;
@@ -54,17 +54,17 @@ Equations maggi(System& system, const Basis& basis, Board& board) {
   }
 
   const std::vector<std::string> names = displacement_names(system.velocities);
-  board.write_motion(system, 1, free_basis(system));
-  board.write_directions(system, basis);
-  board.step("The equivalent kinetic energy at order " + std::to_string(k));
-  board.write(Label::of("T*", "T^*"), T_star);
-  board.step("Its derivatives");
-  board.write_each("∂T*/∂@", R"(\frac{\partial T^*}{\partial @})", names_of(top), momenta);
-  board.write_each("∂T*/∂@", R"(\frac{\partial T^*}{\partial @})", names_of(next), slopes);
-  board.step("The inertia terms");
-  board.write_each("E(@)", "E_@", names, E);
-  board.step("Generalized forces");
-  board.write_each("Q(@)", "Q_@", names, Q);
+  worked.write_motion(system, 1, free_basis(system));
+  worked.write_directions(system, basis);
+  worked.step("The equivalent kinetic energy at order " + std::to_string(k));
+  worked.write(Label::of("T*", "T^*"), T_star);
+  worked.step("Its derivatives");
+  worked.write_each("∂T*/∂@", R"(\frac{\partial T^*}{\partial @})", names_of(top), momenta);
+  worked.write_each("∂T*/∂@", R"(\frac{\partial T^*}{\partial @})", names_of(next), slopes);
+  worked.step("The inertia terms");
+  worked.write_each("E(@)", "E_@", names, E);
+  worked.step("Generalized forces");
+  worked.write_each("Q(@)", "Q_@", names, Q);
   return {basis.project(unbalanced), {{"h", h}, {"T_star", printed}}};
 }
 

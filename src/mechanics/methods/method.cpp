@@ -27,7 +27,7 @@ const Method& method_named(const std::string& name) {
     known.emplace_back(method.name);
   }
   throw Error(fmt::format("there is no method '{}'", name),
-              model::suggestion(name, known, "the methods are " + model::listed(known)));
+              text::suggestion(name, known, "the methods are " + text::listed(known)));
 }
 
 const Method& most_readable(const System& system) {

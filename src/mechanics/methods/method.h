@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "mechanics/board.h"
+#include "mechanics/worked_steps.h"
 
 namespace appell::mechanics {
 
@@ -37,7 +37,7 @@ struct Method {
 
   std::string_view name, title;
   Variables variables;
-  Equations (*derive)(System&, const Basis&, Board&);
+  Equations (*derive)(System&, const Basis&, WorkedSteps&);
 
   [[nodiscard]] bool has_multipliers() const { return variables != Variables::independent; }
 };
@@ -49,18 +49,18 @@ const Method& method_named(const std::string& name);
 const Method& most_readable(const System& system);
 
 /// M q'' + Qv q' + Qt = Qf, from positions and forces alone (Wang and Su).
-Equations pseudo_linear(System& system, const Basis& basis, Board& board);
+Equations pseudo_linear(System& system, const Basis& basis, WorkedSteps& worked);
 /// d/dt ∂T/∂q' − ∂T/∂q = Q; in quasi-velocities, with the terms of Boltzmann and Hamel.
-Equations lagrange(System& system, const Basis& basis, Board& board);
+Equations lagrange(System& system, const Basis& basis, WorkedSteps& worked);
 /// Lagrange's first kind: M q'' + Aᵀλ = F, A q'' = γ.
-Equations multipliers(System& system, const Basis& basis, Board& board);
+Equations multipliers(System& system, const Basis& basis, WorkedSteps& worked);
 /// The general equation of dynamics: Σ (F − m a)·δr = 0.
-Equations dalembert(System& system, const Basis& basis, Board& board);
+Equations dalembert(System& system, const Basis& basis, WorkedSteps& worked);
 /// Fr + Fr* = 0, by partial velocities.
-Equations kane(System& system, const Basis& basis, Board& board);
+Equations kane(System& system, const Basis& basis, WorkedSteps& worked);
 /// Maggi's equations in derivative space (Zhang and Liang).
-Equations maggi(System& system, const Basis& basis, Board& board);
+Equations maggi(System& system, const Basis& basis, WorkedSteps& worked);
 /// ∂S/∂u' = Q, with the Gibbs function S.
-Equations gibbs_appell(System& system, const Basis& basis, Board& board);
+Equations gibbs_appell(System& system, const Basis& basis, WorkedSteps& worked);
 
 }  // namespace appell::mechanics

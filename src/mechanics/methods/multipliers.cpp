@@ -7,7 +7,7 @@ namespace appell::mechanics {
 
 using namespace algebra;
 
-Equations multipliers(System& system, const Basis& basis, Board& board) {
+Equations multipliers(System& system, const Basis& basis, WorkedSteps& worked) {
   const Exprs& v = system.velocities;
   const int n = isize(v);
   const Exprs applied = generalized(system.applied(), v);
@@ -35,26 +35,26 @@ Equations multipliers(System& system, const Basis& basis, Board& board) {
   Exprs residuals = system.constraint_terms();
   for (int j = 0; j < n; ++j) residuals[j] += dot(M[j], system.accelerations) - F[j];
 
-  if (board.wanted()) {
+  if (worked.wanted()) {
     const std::vector<std::string> names = displacement_names(v);
-    board.write_motion(system, 1, basis);
-    board.step("The mass matrix");
+    worked.write_motion(system, 1, basis);
+    worked.step("The mass matrix");
     for (int j = 0; j < n; ++j) {
       for (int k = j; k < n; ++k) {
-        if (!M[j][k].is_zero()) board.write(Label::of("M(@, @)", "M_{@,@}", {names[j], names[k]}), M[j][k]);
+        if (!M[j][k].is_zero()) worked.write(Label::of("M(@, @)", "M_{@,@}", {names[j], names[k]}), M[j][k]);
       }
     }
-    board.step("Generalized forces");
-    board.write_each("Q(@)", "Q_@", names, applied);
-    board.step("The same, less the centrifugal and Coriolis terms");
-    board.write_each("F(@)", "F_@", names, F);
-    board.step("The constraints, differentiated until they hold the accelerations");
+    worked.step("Generalized forces");
+    worked.write_each("Q(@)", "Q_@", names, applied);
+    worked.step("The same, less the centrifugal and Coriolis terms");
+    worked.write_each("F(@)", "F_@", names, F);
+    worked.step("The constraints, differentiated until they hold the accelerations");
     for (int i = 0; i < isize(A); ++i) {
       const std::string row = std::to_string(i + 1);
       for (int j = 0; j < n; ++j) {
-        if (!A[i][j].is_zero()) board.write(Label::of("A(@, @)", "A_{@,@}", {row, names[j]}), A[i][j]);
+        if (!A[i][j].is_zero()) worked.write(Label::of("A(@, @)", "A_{@,@}", {row, names[j]}), A[i][j]);
       }
-      board.write(Label::of("gamma(@)", R"(\gamma_@)", {row}), gamma[i]);
+      worked.write(Label::of("gamma(@)", R"(\gamma_@)", {row}), gamma[i]);
     }
   }
   return {residuals, {{"M", M}, {{"F"}, F}, {"A", A}, {{"gamma"}, gamma}}};

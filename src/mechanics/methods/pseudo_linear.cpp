@@ -47,22 +47,23 @@ void add_inertia(Coefficients& sum, const MassElement& element, System& system) 
   }
 }
 
-void show_slopes(System& system, std::vector<Derivative>& by, const std::vector<std::string>& names, Board& board) {
+void show_slopes(System& system, std::vector<Derivative>& by, const std::vector<std::string>& names,
+                 WorkedSteps& worked) {
   for (const bool of_velocity : {false, true}) {
-    board.step(of_velocity ? "Their time derivatives"
-                           : "How each coordinate moves the centres of mass, and turns the bodies");
+    worked.step(of_velocity ? "Their time derivatives"
+                            : "How each coordinate moves the centres of mass, and turns the bodies");
     for (const MassElement& element : system.elements) {
       for (int j = 0; j < isize(names); ++j) {
         const Vec3 slope = each(by[j], system.centre(element));
         if (of_velocity) {
-          board.write(Label::of("∂r'(@)/∂@", R"(\partial\dot{\mathbf{r}}_@/\partial @)", {element.name, names[j]}),
-                      system.kinematics.rates(slope));
+          worked.write(Label::of("∂r'(@)/∂@", R"(\partial\dot{\mathbf{r}}_@/\partial @)", {element.name, names[j]}),
+                       system.kinematics.rates(slope));
           continue;
         }
-        board.write(Label::of("∂r(@)/∂@", R"(\partial\mathbf{r}_@/\partial @)", {element.name, names[j]}), slope);
+        worked.write(Label::of("∂r(@)/∂@", R"(\partial\mathbf{r}_@/\partial @)", {element.name, names[j]}), slope);
         if (!turns(element)) continue;
-        board.write(Label::of("∂theta(@)/∂@", R"(\partial\boldsymbol{\theta}_@/\partial @)", {element.name, names[j]}),
-                    each(Derivative(system.velocities[j]), system.kinematics.pose(element.frame).w_WF));
+        worked.write(Label::of("∂theta(@)/∂@", R"(\partial\boldsymbol{\theta}_@/\partial @)", {element.name, names[j]}),
+                     each(Derivative(system.velocities[j]), system.kinematics.pose(element.frame).w_WF));
       }
     }
   }
@@ -70,7 +71,7 @@ void show_slopes(System& system, std::vector<Derivative>& by, const std::vector<
 
 }  // namespace
 
-Equations pseudo_linear(System& system, const Basis& basis, Board& board) {
+Equations pseudo_linear(System& system, const Basis& basis, WorkedSteps& worked) {
   const Exprs& v = system.velocities;
   const int n = isize(v);
   std::vector<Derivative> by;
@@ -91,22 +92,22 @@ Equations pseudo_linear(System& system, const Basis& basis, Board& board) {
   for (int j = 0; j < n; ++j)
     residuals[j] += dot(sum.M[j], system.accelerations) + dot(sum.Qv[j], v) + sum.Qt[j] - Qf[j];
 
-  if (board.wanted()) {
+  if (worked.wanted()) {
     const std::vector<std::string> names = displacement_names(v);
-    board.write_motion(system, 0, basis);
-    show_slopes(system, by, names, board);
-    board.step("The sums over all mass");
+    worked.write_motion(system, 0, basis);
+    show_slopes(system, by, names, worked);
+    worked.step("The sums over all mass");
     for (const std::string matrix : {"M", "Qv"}) {
       for (int j = 0; j < n; ++j) {
         for (int k = 0; k < n; ++k) {
-          board.write(Label::of(matrix + "(@, @)", matrix == "M" ? "M_{@,@}" : "Q^v_{@,@}", {names[j], names[k]}),
-                      (matrix == "M" ? sum.M : sum.Qv)[j][k]);
+          worked.write(Label::of(matrix + "(@, @)", matrix == "M" ? "M_{@,@}" : "Q^v_{@,@}", {names[j], names[k]}),
+                       (matrix == "M" ? sum.M : sum.Qv)[j][k]);
         }
       }
     }
-    board.write_each("Qt(@)", "Q^t_@", names, sum.Qt);
-    board.step("Generalized forces");
-    board.write_each("Qf(@)", "Q^f_@", names, Qf);
+    worked.write_each("Qt(@)", "Q^t_@", names, sum.Qt);
+    worked.step("Generalized forces");
+    worked.write_each("Qf(@)", "Q^f_@", names, Qf);
   }
   return {residuals, {{"M", sum.M}, {"Qv", sum.Qv}, {{"Qf"}, Qf}, {{"Qt"}, sum.Qt}}};
 }

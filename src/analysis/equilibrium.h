@@ -1,0 +1,81 @@
+// Finds where the virtual work vanishes.
+#pragma once
+
+#include "analysis/linear_map.h"
+#include "appell/results.h"
+#include "runtime/gauges.h"
+#include "runtime/limits.h"
+#include "runtime/machine.h"
+#include "runtime/scales.h"
+
+namespace appell::analysis {
+
+using runtime::Reading;
+
+/// The unknowns are the guessed coordinates and states, the multipliers, the servos' inputs, and if asked the varied
+/// parameters. It takes a solution that is locally nearest to the guesses, and needs no mass.
+class Statics {
+ public:
+  /// `names` are those of the varied parameters that are unknowns: all of them, or none.
+  Statics(mechanics::System& system, Compilation compilation, std::vector<std::string> names = {});
+
+  /// Leaves an equilibrium among the program's values, or throws. The varied parameters start as given.
+  void solve(const Vector& varied, const text::Notify& notify);
+
+  /// Of all components, at the equilibrium.
+  [[nodiscard]] Vector values(const std::vector<Reading>& readings);
+  [[nodiscard]] Vector varied() const { return program_.varied(); }
+  /// A constraint that time moves, so that rest does not satisfy it.
+  [[nodiscard]] const model::Constraint* moving_constraint();
+  /// Starts a machine at the equilibrium.
+  [[nodiscard]] Machine::Starter starter();
+  /// Whether rounding leaves open that two equilibria meet here, as at the load under which a structure gives way.
+  [[nodiscard]] bool may_be_double();
+  /// By the stiffness on the virtual displacements, where there is no mass to ask.
+  [[nodiscard]] Stability stiffness_verdict();
+
+ private:
+  struct Equation {
+    enum class Kind { balance, constraint, held_ode, other };
+
+    Expr value;
+    Kind kind;
+    mechanics::Level::Origin origin;
+  };
+
+  [[nodiscard]] bool is_held(Expr symbol) const;
+  std::vector<Equation> equations();
+  [[nodiscard]] Exprs equation_values() const;
+  Exprs variables();
+  LinearMap compile_jacobian();
+  void choose(bool with_held_odes);
+  Matrix slopes();
+  Matrix load_terms();
+  Matrix motion();
+  void fit_loads();
+  void scale();
+  bool search();
+  void snap_to_zero();
+  Vector misses(bool as_typed);
+  void settle_loads(const text::Notify& notify);
+  [[noreturn]] void fail();
+
+  mechanics::System& system_;
+  const model::Model& model_;
+  std::vector<std::string> names_;
+  mechanics::Residual residual_;
+  Program program_;
+  Exprs placed_;  // held positions whose values read an unknown parameter
+  std::vector<Equation> equations_;
+  Exprs variables_;  // positions and states, then the loads: unknown parameters, servos' inputs and multipliers
+  jit::Routine routine_;
+  LinearMap jacobian_;
+  Limits limits_;
+  std::vector<int> rows_, columns_;  // in use
+  int first_load_;
+  ExprMatrix load_slopes_;  // of all equations
+  std::optional<Scales> scales_;
+  Vector guess_, sizes_, units_;  // of all variables, equations and variables
+};
+
+}  // namespace appell::analysis

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "runtime/program.h"
+
+namespace appell::analysis {
+
+using namespace runtime;
+
+/// Expressions that are linear in some symbols, compiled once. With a directional derivative for each expression, its
+/// matrix is an exact Jacobian, at the cost of one pass a column.
+class LinearMap {
+ public:
+  LinearMap(Program& program, const Exprs& rows, const Exprs& columns);
+
+  /// At the program's present values. Another `gain` gives the same matrix with other rounding errors.
+  Matrix operator()(double gain = 1);
+
+ private:
+  Program& program_;
+  std::vector<int> places_;
+  jit::Routine routine_;
+};
+
+}  // namespace appell::analysis

@@ -1,0 +1,133 @@
+#include "api/scene_recorder.h"
+
+#include <algorithm>
+
+#include "model/fields.h"
+
+namespace appell {
+namespace {
+
+using namespace algebra;
+
+constexpr int curve_points = 33;
+
+/// The poses of the frames; then the continua's points; then each beam's points, or each solid's amplitudes.
+std::vector<runtime::Reading> moving_parts(mechanics::System& system) {
+  const model::Model& model = system.model;
+  const auto resolve = [&](Expr e) { return system.kinematics.resolve(e); };
+  std::vector<runtime::Reading> readings;
+  for (int index = 0; index < isize(model.frames); ++index) {
+    const mechanics::Pose& pose = system.kinematics.pose(index);
+    Exprs values(pose.p_WF.begin(), pose.p_WF.end());
+    for (const Vec3& row : pose.R_WF) append(values, row);
+    readings.push_back({model.frames[index].name, values, model.frames[index].span});
+  }
+  for (const model::Continuum& continuum : model.continua) {
+    Exprs values;
+    const Vec3 at = each(resolve, continuum.at);
+    for (int i = 0; i < curve_points; ++i) {
+      // Just inside the ends, where an expression such as sin(s)/s may have no value.
+      const double share = std::clamp(i / (curve_points - 1.0), 1e-9, 1 - 1e-9);
+      const Expr s = resolve(continuum.from + real(share) * (continuum.to - continuum.from));
+      append(values, each(Rewriter(std::map<Expr, Expr>{{continuum.over, s}}), at));
+    }
+    readings.push_back({continuum.name, values, continuum.span});
+  }
+  for (const model::Flexible& body : model.flexibles) {
+    Exprs values = body.amplitudes;
+    for (int i = 0; body.axis && i < curve_points; ++i) append(values, body.axis(i / (curve_points - 1.0)));
+    readings.push_back({model.frames[body.frame].name, each(resolve, values), model.frames[body.frame].span});
+  }
+  return readings;
+}
+
+Scene::Solid solid_of(const model::Flexible& body, const std::string& name, double young) {
+  const model::Fields& fields = *body.fields;
+  Scene::Solid solid{name,
+                     body.frame,
+                     fields.nodes,
+                     {},
+                     fields.skin,
+                     fields.count,
+                     young,
+                     {body.fields, &fields.displacements},
+                     {body.fields, &fields.stresses}};
+  for (const model::Cell& cell : fields.cells) solid.cells.push_back(cell.nodes);
+  return solid;
+}
+
+/// A spring's further values are the x of its two ends, which for the world is 0.
+/// The continua's points are left for the first snapshot to give.
+Scene scene_of(runtime::Machine& machine) {
+  const model::Model& model = machine.system.model;
+  machine.program.load(0, machine.start);
+  Evaluator evaluate(machine.program.reader());
+  const auto number = [&](Expr e) {
+    return evaluate(machine.program.with_inputs(machine.system.kinematics.resolve(e)));
+  };
+  const auto point = [&](const Vec3& v) { return Scene::Point{number(v[0]), number(v[1]), number(v[2])}; };
+  Scene scene;
+  for (const model::Frame& frame : model.frames) scene.frames.push_back({frame.name, frame.parent});
+  for (const model::Body& body : model.bodies) {
+    scene.frames[body.frame].mass = number(body.mass);
+    scene.frames[body.frame].com = point(body.com);
+    const Mat3& I = body.inertia;
+    scene.frames[body.frame].inertia = {number(I[0][0]), number(I[1][1]), number(I[2][2]),
+                                        number(I[0][1]), number(I[1][2]), number(I[2][0])};
+  }
+  scene.gravity = point(machine.system.gravity);
+  for (const model::Spring& spring : model.springs) scene.springs.push_back({spring.from, spring.to});
+  for (const model::Shape& shape : model.shapes) {
+    const Scene::Pose pose{point(shape.at), {point(shape.R[0]), point(shape.R[1]), point(shape.R[2])}};
+    scene.shapes.push_back({shape.frame, shape.kind, pose, point(shape.sizes), shape.mesh, shape.path, shape.colour});
+  }
+  for (const model::Continuum& continuum : model.continua)
+    scene.curves.push_back({continuum.name, continuum.parent, false, {}});
+  for (const model::Flexible& body : model.flexibles) {
+    const std::string& name = model.frames[body.frame].name;
+    if (body.fields) {
+      scene.solids.push_back(solid_of(body, name, number(body.young)));
+      continue;
+    }
+    Exprs eta;
+    for (const model::Flexible::Mode& mode : body.modes) eta.push_back(mode.eta);
+    const double length = number(zeroing(eta)(body.axis(1)[0]));
+    Scene::Curve& curve = scene.curves.emplace_back(Scene::Curve{name, body.frame, true, {}});
+    for (int i = 0; i < curve_points; ++i) curve.rest.push_back({length * i / (curve_points - 1), 0, 0});
+  }
+  return scene;
+}
+
+}  // namespace
+
+SceneRecorder::SceneRecorder(runtime::Machine& machine)
+    : model_(machine.system.model),
+      program_(machine.program),
+      observe_(machine, moving_parts(machine.system)),
+      scene_(scene_of(machine)) {
+  const Snapshot& start = (*this)(0, machine.start);
+  for (std::size_t i = 0; i < model_.continua.size(); ++i) scene_.curves[i].rest = start.curves[i];
+}
+
+const Snapshot& SceneRecorder::operator()(double t, const numerics::Vector& y) {
+  auto value = observe_(t, y).begin();
+  const auto point = [&] { return Scene::Point{*value++, *value++, *value++}; };
+  const auto add_curve = [&] {
+    std::generate_n(snapshot_.curves.emplace_back(curve_points).begin(), curve_points, point);
+  };
+  snapshot_ = {program_.values[0], {}, {}, {}};
+  for (std::size_t i = 0; i < model_.frames.size(); ++i)
+    snapshot_.poses.push_back({point(), {point(), point(), point()}});
+  for (std::size_t i = 0; i < model_.continua.size(); ++i) add_curve();
+  for (const model::Flexible& body : model_.flexibles) {
+    if (body.fields) {
+      snapshot_.amplitudes.emplace_back(value, value + body.fields->count);
+      value += body.fields->count;
+    } else {
+      add_curve();
+    }
+  }
+  return snapshot_;
+}
+
+}  // namespace appell

@@ -1,0 +1,25 @@
+// Takes the scene of a model, and snapshots of its runs.
+#pragma once
+
+#include "appell/scene.h"
+#include "runtime/machine.h"
+
+namespace appell {
+
+class SceneRecorder {
+ public:
+  explicit SceneRecorder(runtime::Machine& machine);
+
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  /// It lasts until the next.
+  const Snapshot& operator()(double t, const numerics::Vector& y);
+
+ private:
+  const model::Model& model_;
+  const runtime::Program& program_;
+  runtime::Observer observe_;
+  Scene scene_;
+  Snapshot snapshot_;
+};
+
+}  // namespace appell

@@ -1,0 +1,183 @@
+#include "api/simulate.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "api/scene_recorder.h"
+#include "simulation/accuracy.h"
+#include "simulation/energy_watch.h"
+
+namespace appell {
+namespace {
+
+using simulation::Simulator;
+
+constexpr double max_rows = 1e8, default_intervals = 500;
+
+/// Keeps the first rows of a checked run back, so that a tighter run can replace them and a short run is of one piece.
+class HeldRows {
+ public:
+  HeldRows(const RowSink& sink, std::size_t width, bool holds) : sink_(sink), width_(width), holds_(holds) {}
+
+  void add(std::span<const double> row) {
+    constexpr std::size_t most_numbers = 1 << 18;
+    numbers_.insert(numbers_.end(), row.begin(), row.end());
+    if (!holds_ || numbers_.size() > most_numbers) release();
+  }
+
+  /// At each step.
+  void tick() {
+    constexpr long most_steps = 200'000;
+    if (++steps_ == most_steps) release();
+  }
+
+  bool take_back() {
+    if (holds_) numbers_.clear();
+    return holds_;
+  }
+
+  void release() {
+    holds_ = false;
+    const std::vector<double> rows = std::exchange(numbers_, {});
+    for (std::size_t at = 0; sink_.row && at < rows.size(); at += width_) sink_.row({&rows[at], width_});
+  }
+
+ private:
+  const RowSink& sink_;
+  std::size_t width_;
+  bool holds_;
+  std::vector<double> numbers_;
+  long steps_ = 0;
+};
+
+/// Each pass of a checked run would give the same notes, but for their times.
+text::Notify once_each(text::Notify notify) {
+  return [notify = std::move(notify), said = std::make_shared<std::set<std::string>>()](const std::string& note) {
+    if (said->insert(note.substr(0, note.find(" at t = "))).second) notify(note);
+  };
+}
+
+simulation::CheckedResult run_at(Simulator& simulator, simulation::Schedule schedule,
+                                 const simulation::RowTaker& taker) {
+  simulation::EnergyWatch energy(*simulator.machine);
+  schedule.row = [&](double t, const numerics::Vector& y, bool /*is_due*/) {
+    energy.look(t, y, schedule.notify);
+    taker.row(t, y, simulator.observer(t, y));
+  };
+  simulation::Run run(simulator.integrator, schedule, simulator.start());
+  run.advance(schedule.until);
+  return {run.tally(), schedule.tolerance, 0, std::nullopt};
+}
+
+}  // namespace
+
+void validate(const SimulateOptions& options) {
+  if (!std::isfinite(options.until)) throw Error(fmt::format("--until is {:g}", options.until), "give a finite time");
+  if (options.tolerance && !(*options.tolerance >= simulation::tightest_tolerance && *options.tolerance < 1))
+    throw Error(fmt::format("--tol is {:g}", *options.tolerance), "give a tolerance of at least 1e-14, and below 1");
+  if (!options.every) return;
+  if (!(*options.every > 0) || !std::isfinite(*options.every))
+    throw Error(fmt::format("--every is {:g}", *options.every), "give an interval above 0");
+  if (std::abs(options.until) / *options.every > max_rows)
+    throw Error("the run is past the limit of 100,000,000 rows", "give a longer --every");
+}
+
+Simulator simulator_for(Model::Data& data, const SimulateOptions& options) {
+  validate(options);
+  std::unique_ptr<runtime::Machine> machine = machine_for(data, options.numeric);
+  machine->program.direction = options.until < 0 ? -1 : 1;
+  return Simulator(std::move(machine));
+}
+
+std::vector<std::string> column_names(const Simulator& simulator) {
+  std::vector<std::string> names = component_names(simulator.observer.readings());
+  names.insert(names.begin(), "t");
+  return names;
+}
+
+RunSummary run_simulator(Model::Data& data, Simulator& simulator, const SimulateOptions& options,
+                         const simulation::RowTaker& taker, bool follows_steps) {
+  runtime::Machine& machine = *simulator.machine;
+  const double direction = machine.program.direction, length = std::abs(options.until);
+  simulation::Schedule schedule{length,
+                                options.every.value_or(length / default_intervals),
+                                options.tolerance.value_or(0),
+                                nullptr,
+                                [&](double t) { return !options.proceed || options.proceed(direction * t); },
+                                once_each(data.notify)};
+  schedule.follows_steps = follows_steps;
+  simulation::CheckedResult result;
+  if (options.tolerance || length == 0) {
+    result = run_at(simulator, schedule, taker);
+  } else {
+    const text::Notify notify = std::exchange(data.notify, [](const std::string&) {});  // the twin's are the same
+    Simulator twin = simulator_for(data, options);
+    data.notify = notify;
+    result = checked_run(simulator, twin, schedule, taker);
+  }
+
+  const simulation::Tally& tally = result.tally;
+  RunSummary summary{tally.finished, tally.steps,
+                     tally.rejected, tally.implicit_steps,
+                     tally.switches, machine.dynamics.is_machine_code() ? Backend::jit : Backend::interpreter,
+                     tally.bounces};
+  for (const int stop : tally.stops) {
+    const model::Event& event = machine.system.model.events[stop];
+    summary.stopped_by.push_back(event.name.empty() ? fmt::format("line {}", event.span.line) : event.name);
+  }
+  summary.tolerance = result.tolerance;
+  if (!options.tolerance) summary.error = result.error;
+  if (result.trusted_until) summary.trusted_until = direction * *result.trusted_until + 0.0;
+  return summary;
+}
+
+RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink) { return simulate(options, sink, {}); }
+
+RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink, const SceneSink& scenes) {
+  const algebra::Graph::Use use(data_->graph);
+  Simulator simulator = simulator_for(*data_, options);
+  const std::vector<std::string> names = column_names(simulator);
+  std::optional<SceneRecorder> recorder;
+  if (scenes.scene || scenes.snapshot) recorder.emplace(*simulator.machine);
+  if (scenes.scene) scenes.scene(recorder->scene());
+  if (sink.header) sink.header(names);
+
+  HeldRows held(sink, names.size(), !options.tolerance && !recorder);
+  std::vector<double> row(names.size());
+  const auto report = [&](double t, const numerics::Vector& y, const numerics::Vector& readings) {
+    row[0] = simulator.machine->program.direction * t + 0.0;  // no -0
+    std::ranges::copy(readings, row.begin() + 1);
+    if (scenes.snapshot) scenes.snapshot((*recorder)(t, y));
+    held.add(row);
+  };
+  SimulateOptions ticking = options;
+  ticking.proceed = [&](double t) {
+    held.tick();
+    return !options.proceed || options.proceed(t);
+  };
+  try {
+    const RunSummary summary = run_simulator(*data_, simulator, ticking, {report, [&] { return held.take_back(); }});
+    held.release();
+    return summary;
+  } catch (const Error&) {
+    held.release();
+    throw;
+  }
+}
+
+Trajectory Model::simulate(const SimulateOptions& options) {
+  Trajectory result;
+  const auto header = [&](const std::vector<std::string>& names) {
+    result.names = names;
+    result.columns.resize(names.size());
+  };
+  const auto add = [&](std::span<const double> row) {
+    for (std::size_t i = 0; i < row.size(); ++i) result.columns[i].push_back(row[i]);
+  };
+  result.summary = simulate(options, {header, add});
+  return result;
+}
+
+}  // namespace appell

@@ -1,0 +1,18 @@
+// A run, for `simulate` and for its page.
+#pragma once
+
+#include "api/data.h"
+#include "simulation/checked_run.h"
+
+namespace appell {
+
+/// It checks the options, and that the start can be reported. The run goes the way that `until` asks.
+simulation::Simulator simulator_for(Model::Data& data, const SimulateOptions& options);
+/// Of the columns, with `t` first.
+std::vector<std::string> column_names(const simulation::Simulator& simulator);
+
+/// The taker's times count from 0 upward. With `follows_steps` there are rows enough to draw every swing.
+RunSummary run_simulator(Model::Data& data, simulation::Simulator& simulator, const SimulateOptions& options,
+                         const simulation::RowTaker& taker, bool follows_steps = false);
+
+}  // namespace appell

@@ -1,0 +1,65 @@
+#include "cli/command.h"
+
+#include <cstdio>
+
+#include "cli/export.h"
+#include "cli/pages.h"
+#include "cli/run.h"
+
+namespace appell::cli {
+namespace {
+
+template <class Result>
+std::string formatted(const Result& result, const std::string& format) {
+  if constexpr (requires { to_latex(result); }) {
+    if (format == "latex") return to_latex(result);
+  }
+  if (format == "latex") throw Error("only formulas are given as LaTeX", "add --symbolic, or choose another --format");
+  return format == "json" ? to_json(result) : to_text(result);
+}
+
+}  // namespace
+
+int run_command(const Arguments& arguments, const ClusterSweep& on_cluster, const FileReader& files) {
+  if (arguments.scheduler && !on_cluster) {
+    throw Error("--scheduler needs Appell's Python package, and this is the program alone",
+                "run pip install '.[dask]' in a clone, and then python -m appell sweep");
+  }
+  spare_inputs(arguments.output, {arguments.model, arguments.sweep.runs_file});
+  if (!arguments.output_is_named) spare_foreign(arguments.output);
+  Output output(arguments.output);
+  Model model = Model::load(arguments.model, {arguments.set, complain, arguments.free_base, files});
+  spare_inputs(arguments.output, model.data_files());
+  const std::string& command = arguments.command;
+  const auto write = [&](const auto& result) { output.write_whole(formatted(result, arguments.format)); };
+  if (command == "sweep") return run_sweep(model, arguments, output, on_cluster);
+  if (arguments.format == "html") return run_page(model, arguments, output);
+  if (command == "simulate") return run_simulation(model, arguments, output);
+  if (command == "check") {
+    const Check check = model.check();
+    write(check);
+    return check.agree() ? 0 : 1;
+  }
+  if (command == "export") run_export(model, arguments);
+  if (command == "derive") write(model.derive(arguments.derive));
+  if (command == "show") write(model.show(arguments.expression, arguments.on_motion));
+  if (command == "eval") write(model.eval(arguments.simulate.numeric));
+  if (command == "stats") write(model.stats(arguments.simulate.numeric));
+  if (command == "equilibrium" && arguments.symbolic) write(model.equilibrium_formulas(arguments.unknowns));
+  if (command == "equilibrium" && !arguments.symbolic) write(model.equilibrium(arguments.unknowns));
+  if (command == "linearize") {
+    const LinearizeOptions options{arguments.at_equilibrium, arguments.simulate.numeric};
+    if (arguments.symbolic) {
+      write(model.linear_formulas(options));
+    } else if (arguments.vary.empty()) {
+      write(model.linearize(options));
+    } else {
+      write(model.root_locus(arguments.vary[0], options));
+    }
+  }
+  return 0;
+}
+
+void complain(const std::string& message) { std::fputs((message + "\n").c_str(), stderr); }
+
+}  // namespace appell::cli

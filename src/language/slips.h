@@ -1,0 +1,15 @@
+// Text that is sound as it stands, but more likely means something else. Each is an error that offers both readings.
+#pragma once
+
+#include "language/syntax.h"
+
+namespace appell::language {
+
+/// A comma between digits where a point would make sense too, as in [0, -9,81].
+void refuse_decimal_commas(const std::vector<Token>& tokens, const text::Sources& sources);
+
+/// `deg` binds to the last term alone. This refuses a chain or a power, just parsed, in which it seems to be meant for
+/// more: 360/n deg, t^2 deg and 90 - 30 deg. `deg` is the token that ends it.
+void refuse_loose_degrees(const Syntax& whole, const Token& deg, const text::Sources& sources);
+
+}  // namespace appell::language

@@ -1,0 +1,67 @@
+// The table of statements. To add one, add its row, and write the function that reads it.
+#include "language/elements.h"
+#include "language/events.h"
+#include "language/reader.h"
+#include "language/tables.h"
+
+namespace appell::language {
+
+const Grammar& Reader::grammar() {
+  using enum StatementKind::Form;
+  // Each of these makes a row's action out of the function that does the work.
+  const auto by_item = [](void (Reader::*read)(const Item&)) {
+    return [read](Reader& r, const Statement& statement) {
+      for (const Item& item : statement.items) r.scope_.at(item.target.span, [&] { (r.*read)(item); });
+    };
+  };
+  const auto plain = [](void (*read)(const Statement&, Scope&, model::Model&)) {
+    return [read](Reader& r, const Statement& statement) { read(statement, r.scope_, r.model_); };
+  };
+  const auto with_notes = [](void (*read)(const Statement&, Scope&, model::Model&, const text::Notify&)) {
+    return [read](Reader& r, const Statement& statement) { read(statement, r.scope_, r.model_, r.notify_); };
+  };
+  const auto term_of = [](std::vector<model::Quantity> model::Model::*terms) {
+    return [terms](Reader& r, const Statement& statement) {
+      const Expr value = r.scope_.evaluate(statement.items[0].target, as_scalar, "'" + statement.word + "'");
+      (r.model_.*terms).push_back({"", statement.span, {value}});
+    };
+  };
+
+  static const Grammar table = {
+      {"const", list, by_item(&Reader::read_const)},
+      {"param", list, by_item(&Reader::read_parameter)},
+      {"coord", list, by_item(&Reader::read_coordinate)},
+      {"attitude", list, by_item(&Reader::read_attitude)},
+      {"speed", list, by_item(&Reader::read_speed)},
+      {"input", list, by_item(&Reader::read_input)},
+      {"state", list, by_item(&Reader::read_state)},
+      {"ode", list, by_item(&Reader::read_ode)},
+      {"let", list, by_item(&Reader::read_let)},
+      {"initial", list, by_item(&Reader::read_start)},
+      {"output", list, by_item(&Reader::read_output)},
+      {"frame", named, plain(read_plain_frame)},
+      {"particle", named, plain(read_particle)},
+      {"body", named, with_notes(read_body)},
+      {"continuum", named, plain(read_continuum)},
+      {"table", named, with_notes(read_table)},
+      {"import", named, &Reader::read_robot},
+      {"beam", named, &Reader::read_flexible},
+      {"solid", named, &Reader::read_flexible},
+      {"force", nameable, &Reader::read_any_force},
+      {"torque", nameable, plain(read_torque)},
+      {"spring", nameable, plain(read_spring)},
+      {"servo", nameable, plain(read_servo)},
+      {"event", nameable, plain(read_event)},
+      {"traction", nameable, &Reader::read_flexible},
+      {"pressure", nameable, &Reader::read_flexible},
+      {"kinetic", expression, term_of(&model::Model::kinetic)},
+      {"gravity", expression, &Reader::read_gravity},
+      {"potential", expression, term_of(&model::Model::potentials)},
+      {"dissipation", expression, term_of(&model::Model::dissipations)},
+      {"constraint", equation, plain(read_constraint)},
+      {"for", loop, &Reader::read_loop},
+  };
+  return table;
+}
+
+}  // namespace appell::language

@@ -1,0 +1,29 @@
+// Finds a locally nearest solution of nonlinear equations from far away. It knows nothing of mechanics.
+#pragma once
+
+#include <functional>
+
+#include "numerics/linear.h"
+
+namespace appell::numerics {
+
+/// The unknowns are in such units that a change of 1 is a large one.
+struct Problem {
+  int unknowns = 0;
+  int weighed = 0;  ///< the first unknowns, whose distance from 0 counts
+  /// Residuals and their Jacobian, with rows of about unit size. Returns whether they are finite.
+  std::function<bool(const Vector& x, Vector& residuals, Matrix& jacobian)> linearize;
+  /// The worst residual, relative to its own scale.
+  std::function<double(const Vector& x)> miss;
+  /// If it is given, a D for which D x' = −r(x) is a natural way to a solution. It is taken where 0 gives no slope.
+  Matrix drag;
+};
+
+constexpr double solved_miss = 1e-10;
+
+/// A solution locally nearest to 0; or if none is found, the point that comes nearest to being one.
+Vector nearest_solution(const Problem& problem);
+/// Newton's method from a solution, for its last digits, and for the slow way into a multiple root.
+void polish(const Problem& problem, Vector& x);
+
+}  // namespace appell::numerics

@@ -1,0 +1,346 @@
+#include "runtime/assembly.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "mechanics/servo.h"
+#include "numerics/nearest.h"
+#include "runtime/diagnosis.h"
+#include "runtime/scales.h"
+
+namespace appell::runtime {
+namespace {
+
+using namespace algebra;
+using mechanics::Level;
+using model::Role;
+using model::role_of;
+
+/// How much more readily a multiplier moves than a coordinate: its distance from the guess does not count.
+constexpr double multiplier_ease = 100;
+/// Of the worst miss, the share from which an equation is named as unmet.
+constexpr double named_share = 0.1;
+/// A random state's rates differ from the start's by their unit, and by this share of themselves.
+constexpr double rate_spread = 0.3;
+
+/// The Euler parameters of a rotation, with q0 ≥ 0: the greatest row of 4 q qᵀ, made a unit.
+std::array<double, 4> euler_parameters(const std::array<std::array<double, 3>, 3>& R) {
+  std::array<std::array<double, 4>, 4> outer{};
+  outer[0][0] = 1 + R[0][0] + R[1][1] + R[2][2];
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3, k = (i + 2) % 3;
+    outer[i + 1][i + 1] = 1 + R[i][i] - R[j][j] - R[k][k];
+    outer[0][i + 1] = outer[i + 1][0] = R[k][j] - R[j][k];
+    outer[j + 1][k + 1] = outer[k + 1][j + 1] = R[j][k] + R[k][j];
+  }
+  int best = 0;
+  for (int i = 1; i < 4; ++i) best = outer[i][i] > outer[best][best] ? i : best;
+  std::array<double, 4> q = outer[best];
+  const double length = std::hypot(std::hypot(q[0], q[1]), std::hypot(q[2], q[3])) * (q[0] < 0 ? -1 : 1);
+  for (double& part : q) part /= length;
+  return q;
+}
+
+class Assembler {
+ public:
+  Assembler(mechanics::System& system, const mechanics::Residual& residual, Program& program)
+      : system_(system), model_(system.model), residual_(residual), program_(program) {
+    program.clear();
+    for (const auto& [symbol, start] : model_.starts) {
+      check_is_state(symbol, start);
+      program[symbol] = value_of(start.value, start.span);
+      if (start.held) held_.insert(symbol);
+    }
+    for (const model::Attitude& attitude : model_.attitudes) {
+      std::array<std::array<double, 3>, 3> R{};
+      for (int i = 0; i < 9; ++i) R[i / 3][i % 3] = value_of(attitude.start[i / 3][i % 3], attitude.span);
+      const std::array<double, 4> q = euler_parameters(R);
+      for (int i = 0; i < 4; ++i) program[attitude.q[i]] = q[i];
+      if (attitude.held) held_.insert(attitude.q.begin(), attitude.q.end());
+    }
+  }
+
+  void run() {
+    for (int order = 0; order < isize(residual_.levels); ++order) {
+      Level level = residual_.levels[order];
+      // A guessed speed keeps its value if it can: the rates beneath it are only guessed to be 0.
+      const Exprs speeds = add_speeds(level, order);
+      if (order == 0) add_programmes(level, false);
+      std::set<Expr> firm = held_;
+      firm.insert(speeds.begin(), speeds.end());
+      const Vector before = program_.values;
+      if (firm.size() > held_.size() && solve(level, firm)) continue;
+      program_.values = before;
+      if (!solve(level, held_)) mend_or_fail(level);
+    }
+    meet_moving_programmes();
+    make_scalar_parts_positive();
+  }
+
+  void run_positions(bool must_close) {
+    if (!solve(residual_.levels[0], held_) && must_close) mend_or_fail(residual_.levels[0]);
+    for (const auto& [symbol, start] : model_.starts) {
+      if (!symbol.reads(tiers(Tier::position, Tier::state))) program_[symbol] = 0;
+    }
+  }
+
+  void run_at_random(int seed, double reach) {
+    const Vector guesses = program_.values;
+    try {
+      run();  // so as to stay near the model's own assembly of its loops
+    } catch (const Error&) {
+      program_.values = guesses;
+    }
+    program_[model_.time] = reach * scatter(seed, 0);
+    const Scales scales(system_, program_);
+    for (const Expr symbol : residual_.state) {
+      const double unit = scales.unit(symbol) > 0 ? scales.unit(symbol) : 1;
+      const double spread = symbol.reads(tiers(Tier::position, Tier::state))
+                                ? reach * unit
+                                : unit + rate_spread * std::abs(program_[symbol]);
+      program_[symbol] += spread * (2 * scatter(seed, symbol.id()) - 1);
+    }
+    held_.clear();
+    for (const Level& level : residual_.levels) {
+      if (!solve(level, held_)) mend_or_fail(level);
+    }
+  }
+
+ private:
+  double value_of(Expr given, text::Span span) {
+    const double value = Evaluator(program_.reader())(system_.kinematics.resolve(given, 0, span, "an initial value"));
+    if (std::isfinite(value)) return value;
+    throw model_.sources.error(span, "this initial value is no finite number",
+                               "look for a division by zero, or a function outside its domain");
+  }
+
+  void check_is_state(Expr symbol, const model::Start& start) const {
+    const int order = derivative_order(symbol);
+    if (order < isize(residual_.levels)) return;
+    throw model_.sources.error(
+        start.span, fmt::format("{} takes no initial value: the dynamics decides it", symbol.symbol().text()),
+        fmt::format("remove it; only a constraint of order {} or more would need it", order + 1));
+  }
+
+  /// Adds an unknown and an equation for each speed, or derivative of one, that has a stated value.
+  Exprs add_speeds(Level& level, int order) {
+    Exprs stated, residuals;
+    for (int i = 0; i < isize(model_.speeds) && order > 0; ++i) {
+      const Expr u = prime(model_.speeds[i].symbol, order - 1);
+      if (!model_.starts.contains(u)) continue;
+      Expr meaning = system_.speeds[i];
+      for (int k = 1; k < order; ++k) meaning = system_.kinematics.rate(meaning);
+      stated.push_back(u);
+      level.variables.insert(level.variables.begin(), u);
+      for (Exprs& row : level.jacobian) row.insert(row.begin(), 0);
+      level.add(meaning - u, {fmt::format("the speed '{}'", u.symbol().name), model_.starts.at(u).span});
+    }
+    return stated;
+  }
+
+  /// Adds what the servos ask of the start: all of it, or what the positions alone decide. Returns whether any moves.
+  bool add_programmes(Level& level, bool all) {
+    bool moves = false;
+    for (int i = 0; i < isize(system_.servos); ++i) {
+      for (const Expr given : system_.servos[i].start) {
+        const Expr w = program_.with_inputs(given);
+        const bool is_placed =
+            !w.reads(all_tiers & ~tiers(Tier::parameter, Tier::time, Tier::position, Tier::bound, Tier::branch));
+        if (all || is_placed)
+          level.add(w, {"the programme of " + mechanics::describe(model_.servos[i]), model_.servos[i].span,
+                        "to start off the programme, say how to return to it with 'erugin', as in erugin = -k*w; "
+                        "erugin = 0 keeps the miss"});
+        moves = moves || !is_placed;
+      }
+    }
+    return moves;
+  }
+
+  /// A programme that reads rates or states is met by those if it can be, and else by the positions too.
+  void meet_moving_programmes() {
+    Level whole;
+    whole.variables = residual_.state;
+    std::ranges::stable_partition(whole.variables, [](Expr e) { return !e.reads(tiers(Tier::multiplier)); });
+    if (!add_programmes(whole, true)) return;
+    for (const Level& level : residual_.levels) {
+      for (int i = 0; i < isize(level.residuals); ++i) whole.add(level.residuals[i], level.origins[i]);
+    }
+    add_speeds(whole, 1);
+    std::set<Expr> firm = held_;
+    firm.insert(model_.positions.begin(), model_.positions.end());
+    const Vector before = program_.values;
+    if (solve(whole, firm)) return;
+    program_.values = before;
+    if (!solve(whole, held_)) mend_or_fail(whole);
+  }
+
+  void make_scalar_parts_positive() {
+    for (const model::Attitude& attitude : model_.attitudes) {
+      const double sign = program_[attitude.q[0]] < 0 ? -1 : 1;
+      for (const Expr part : attitude.q) program_[part] *= sign;
+    }
+  }
+
+  /// Takes the guesses, a unit for each variable, and a size for each row. Rates share one time scale: the shortest
+  /// that their values, or the misses that they must make up, suggest.
+  void measure(const Level& level, const Exprs& residuals) {
+    const int n = isize(level.variables);
+    const bool has_positions = std::ranges::any_of(level.variables, [](Expr e) { return derivative_order(e) == 0; });
+    if (has_positions || !scales_) scales_.emplace(system_, program_, has_positions ? residuals : Exprs{});
+    Sizes sizes(program_.reader());
+    const Matrix slopes = terms_of(level.jacobian, n, sizes);
+    guess_.clear();
+    units_.clear();
+    Vector rate_units(n), changes;
+    double rate = 0;
+    for (int j = 0; j < n; ++j) {
+      guess_.push_back(program_[level.variables[j]]);
+      units_.push_back(scales_->unit(level.variables[j]));
+      if (derivative_order(level.variables[j]) == 0 || units_[j] == 0) continue;
+      rate_units[j] = units_[j];
+      rate = std::max(rate, std::abs(guess_[j]) / units_[j]);
+    }
+    const Vector per_rate = row_sizes(slopes, rate_units);
+    for (int i = 0; i < isize(residuals); ++i) {
+      const double needed = sizes.terms(residuals[i]) / per_rate[i];
+      if (level.linear && std::isfinite(needed)) rate = std::max(rate, needed);
+      changes.push_back(sizes.terms(residuals[i]));
+    }
+    if (!level.linear && max_norm(rate_units) > 0) {
+      const std::map<Expr, double> spans = sizes.spans(residuals, changes, Sizes::Limits::functions);
+      for (int j = 0; j < n; ++j) {
+        if (rate_units[j] > 0 && spans.contains(level.variables[j]))
+          rate = std::max(rate, spans.at(level.variables[j]) / rate_units[j]);
+      }
+    }
+    for (int j = 0; j < n && rate > 0; ++j) units_[j] *= rate_units[j] > 0 ? rate : 1;
+    complete_units(slopes, units_);
+    sizes_ = row_sizes(slopes, units_);
+    for (int i = 0; i < isize(sizes_); ++i) {
+      if (const double amplitude = sizes.amplitude(residuals[i]); amplitude * least_share > sizes_[i])
+        sizes_[i] = amplitude;
+      if (sizes_[i] == 0) sizes_[i] = changes[i] > 0 && std::isfinite(changes[i]) ? changes[i] : 1;
+    }
+  }
+
+  /// Each residual over its scale. With `as_typed`, less what the last digits of held values explain.
+  Vector misses(const Level& level, bool as_typed) {
+    Sizes sizes(program_.reader());
+    const Matrix slopes = terms_of(level.jacobian, isize(units_), sizes);
+    const Vector floors = row_sizes(slopes, units_);
+    Vector result, slack(floors.size());
+    for (int j = 0; j < isize(units_) && as_typed; ++j) {
+      const double own = scales_.value().slack(level.variables[j]);
+      for (int i = 0; i < isize(slack); ++i) slack[i] += slopes(i, j) * own;
+    }
+    for (int i = 0; i < isize(floors); ++i)
+      result.push_back(
+          relative_miss(sizes, program_.with_inputs(level.residuals[i]), least_share * floors[i], slack[i]));
+    return result;
+  }
+
+  bool solve(const Level& level, const std::set<Expr>& held) {
+    if (level.residuals.empty()) return true;
+    const Exprs residuals = each([&](Expr e) { return program_.with_inputs(e); }, level.residuals);
+    measure(level, residuals);
+    std::vector<int> moving;
+    Vector units;
+    Problem problem;
+    for (int j = 0; j < isize(level.variables); ++j) {
+      if (held.contains(level.variables[j])) continue;
+      const bool is_multiplier = level.variables[j].reads(tiers(Tier::multiplier));
+      moving.push_back(j);
+      units.push_back(units_[j] * (is_multiplier ? multiplier_ease : 1));
+      problem.weighed += is_multiplier ? 0 : 1;
+    }
+    problem.unknowns = isize(moving);
+    const auto put = [&](const Vector& x) {
+      for (int k = 0; k < isize(x); ++k) program_[level.variables[moving[k]]] = guess_[moving[k]] + units[k] * x[k];
+    };
+    problem.linearize = [&](const Vector& x, Vector& r, Matrix& J) {
+      put(x);
+      Evaluator value(program_.reader());
+      r.resize(residuals.size());
+      J.setZero(isize(r), isize(x));
+      for (int i = 0; i < isize(r); ++i) {
+        r[i] = value(residuals[i]) / sizes_[i];
+        for (int k = 0; k < isize(x); ++k) J(i, k) = value(level.jacobian[i][moving[k]]) * units[k] / sizes_[i];
+      }
+      return all_finite(r) && J.allFinite();
+    };
+    problem.miss = [&](const Vector& x) {
+      put(x);
+      return max_norm(misses(level, false));
+    };
+    return problem.miss(nearest_solution(problem)) <= solved_miss;
+  }
+
+  /// Projects away a miss that rounded input explains, and else reports every equation that is not met.
+  void mend_or_fail(const Level& level) {
+    const Vector before = program_.values, miss = misses(level, true);
+    if (max_norm(miss) <= rounding_miss && solve(level, {})) return;
+    program_.values = before;
+    if (!all_finite(miss)) throw_if_undefined(system_, program_, "at the start", Error::Kind::input);
+
+    const double least = std::min(rounding_miss, named_share * max_norm(miss));
+    Evaluator value(program_.reader());
+    std::vector<std::string> unmet, held;
+    Exprs read;
+    std::optional<text::Span> span;
+    std::string other_cure;
+    double most = 0;
+    for (int i = 0; i < isize(miss); ++i) {
+      if (miss[i] <= least) continue;
+      if (!level.origins[i].cure.empty()) other_cure = ". Or, " + level.origins[i].cure;
+      if (std::find(unmet.begin(), unmet.end(), level.origins[i].what) == unmet.end())
+        unmet.push_back(level.origins[i].what);
+      span = span.value_or(level.origins[i].span);
+      read.push_back(level.residuals[i]);
+      most = std::max(most, std::abs(value(program_.with_inputs(level.residuals[i]))));
+    }
+    std::string cure = "check the lengths and the other constraints: no state near the guesses satisfies it";
+    for (const Expr symbol : symbols_of(read)) {
+      if (!held_.contains(symbol) || std::count(level.variables.begin(), level.variables.end(), symbol) == 0) continue;
+      const std::string number = scales_.value().text(symbol, program_[symbol]);
+      held.push_back(fmt::format("{} = {}", symbol.symbol().text(), number));
+      const std::string guess = role_of(symbol) == Role::euler ? "write its attitude with ~"
+                                                               : fmt::format("{} ~ {}", symbol.symbol().text(), number);
+      cure = "check the sizes, or make a value a guess, so that assembly can move it: " + guess;
+    }
+    const bool rates = !level.variables.empty() && !level.variables[0].reads(tiers(Tier::position));
+    throw model_.sources.error(
+        span.value_or(text::Span{}),
+        fmt::format("{} {} by {:.3g}{}{}", text::listed(unmet), unmet.size() == 1 ? "misses" : "miss", most,
+                    rates ? " in the rates" : "",
+                    held.empty() ? ", and cannot be met" : " with " + text::listed(held) + " held"),
+        cure + other_cure);
+  }
+
+  mechanics::System& system_;
+  const model::Model& model_;
+  const mechanics::Residual& residual_;
+  Program& program_;
+  std::set<Expr> held_;
+  std::optional<Scales> scales_;
+  Vector guess_, units_, sizes_;  // of the level last solved
+};
+
+}  // namespace
+
+void assemble(mechanics::System& system, const mechanics::Residual& residual, Program& program) {
+  Assembler(system, residual, program).run();
+}
+
+void assemble_positions(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+                        bool must_close) {
+  Assembler(system, residual, program).run_positions(must_close);
+}
+
+void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Program& program, int seed,
+                        double reach) {
+  Assembler(system, residual, program).run_at_random(seed, reach);
+}
+
+}  // namespace appell::runtime

@@ -1,0 +1,76 @@
+// The linear system of a residual, [H Aᵀ; A 0] (x, μ) = (f, γ), at the program's present values.
+//
+// With forces for f it gives accelerations and constraint forces. With an impulse for f, and γ = 0, it gives the jump
+// of the velocities. Where H is a large mass matrix, it is never formed, and the range-space solver does the work. The
+// null-space solver takes small models, other matrices, and each state that the range-space solver declines.
+#pragma once
+
+#include "runtime/null_space_solver.h"
+#include "runtime/range_space_solver.h"
+#include "runtime/scaling.h"
+
+namespace appell::runtime {
+
+class ConstraintSolver {
+ public:
+  /// `prepare` makes an expression ready for the program to compile. A residual that is solved leaves nothing to do.
+  ConstraintSolver(const mechanics::Residual& residual, Program& program, const std::function<Expr(Expr)>& prepare);
+
+  /// Computes the system at the program's present values.
+  void evaluate();
+  /// A row that is off constrains nothing and exerts no force, from the next choice on.
+  void switch_row(int row, bool on) { on_[row] = on; }
+  /// Chooses the independent rows and variables. The choice is data: make it where the constraints hold, since
+  /// redundant rows are dependent only there, and make it again as often as wanted.
+  void choose(const Scaling& scaling);
+  void factor();
+  /// Turns (f, γ) into (x, μ). The multiplier of a row that is not used is 0.
+  void solve(double* z) { in_range_space_ ? range_space_->solve(z) : null_space_.solve(z); }
+  /// Replaces multipliers by those of least norm that give the same force.
+  void minimize(double* multipliers);
+
+  // Of the last evaluation:
+  /// G: at z = 0 if it is linear, and else at the program's z.
+  [[nodiscard]] const double* residuals() const { return values_; }
+  [[nodiscard]] const double* row(int i) const { return values_ + first_row_ + static_cast<std::size_t>(i) * n_; }
+  [[nodiscard]] const double* border() const { return row(g_); }
+  /// The size of a diagonal entry of H.
+  [[nodiscard]] double inertia(int j) const;
+
+  // Of the last choice:
+  [[nodiscard]] int rank() const { return isize(null_space_.rows()); }
+  [[nodiscard]] bool uses(int row) const;
+  /// A, in its natural sizes.
+  [[nodiscard]] const Matrix& scaled_rows() const { return scaled_; }
+  /// How near to dependent the rows in use are: 1 is far, and 0 a singular position.
+  [[nodiscard]] double regularity() const { return null_space_.regularity(); }
+
+  // Of the last factorization:
+  /// Whether it has shown H to be positive definite as a whole.
+  [[nodiscard]] bool has_regular_mass() const { return in_range_space_; }
+  /// The unknowns that are left undetermined, given the natural size of each diagonal entry of H.
+  [[nodiscard]] std::vector<int> undetermined(const Vector& sizes) const {
+    return null_space_.undetermined(sizes, units_);
+  }
+  /// Whether H is positive definite on the displacements that the rows allow.
+  [[nodiscard]] bool is_definite() const { return in_range_space_ || null_space_.is_definite(); }
+  /// Of an evaluation, a factorization and a solution.
+  [[nodiscard]] long operations() const;
+
+ private:
+  [[nodiscard]] const double* after_border() const { return border() + border_size_; }
+
+  Program& program_;
+  int n_, g_, first_row_;
+  std::size_t border_size_ = 0;
+  jit::Routine routine_;
+  const double* values_ = nullptr;  // G, A and the border; then H, or the factors of M
+  NullSpaceSolver null_space_;
+  std::optional<RangeSpaceSolver> range_space_;
+  bool in_range_space_ = false;
+  std::vector<bool> on_;
+  Matrix scaled_, formed_mass_, rows_on_;
+  Vector inertias_, units_;
+};
+
+}  // namespace appell::runtime

@@ -1,0 +1,108 @@
+// The rates of the state, and their exact derivatives: tapes, with a linear solver between them where G = 0 is not
+// solved.
+#pragma once
+
+#include "runtime/servo_solver.h"
+#include "runtime/unknown_sizes.h"
+
+namespace appell::runtime {
+
+/// Puts the accelerations in for their symbols, where they are written out.
+algebra::Rewriter solution_of(const mechanics::Residual& residual);
+
+/// The share of its terms by which a row that is left out as dependent may miss.
+constexpr double conflict_tolerance = 1e-6;
+
+class Dynamics {
+ public:
+  Dynamics(const mechanics::Residual& residual, Program& program);
+
+  /// At the program's present state: takes the rows' natural sizes, and where several accelerations are possible,
+  /// finds that of least Gaussian constraint; where several inputs of servos are, those nearest to their present
+  /// values. Returns whether there is a solution.
+  bool start();
+  /// Until the next start, the unknowns at t = 0 and this state are these, since G = 0 does not decide them there.
+  void take_limit(const Vector& y, const Vector& unknowns);
+  /// Chooses the independent rows and variables anew, at a state that satisfies the constraints.
+  void choose(double t, const Vector& y);
+  /// Adds a term in t, y and z to each rate. Call it before any derivative.
+  void add_to_rates(const Exprs& terms);
+  /// Makes the last solution the one that later solves start from.
+  void remember();
+
+  /// Returns whether all rates are finite. The branches are held, unless that fails: a branch may have no value
+  /// beyond its switch. It also fails where the servos have lost much of their hold since the remembered
+  /// solution, so that no step passes a state where they have none.
+  bool rates(double t, const Vector& y, Vector& result);
+  /// Leaves x and the multipliers of least norm among the program's values.
+  bool unknowns(double t, const Vector& y);
+
+  /// Compiles the derivative of the rates in the state, and in these symbols of the program: varied parameters, inputs
+  /// that are arguments, or time. The first Jacobian does this with none, unless it has been done.
+  void compile_slopes(const Exprs& others = {});
+  /// The change of the last rates, for a change of the state and then of those symbols. It stays valid until the next
+  /// call. The solver is never differentiated: G_z dz = −dG.
+  const double* slope(const Vector& direction);
+  /// ∂y'/∂y.
+  void jacobian(double t, const Vector& y, Matrix& result);
+
+  // Of the last solution:
+  [[nodiscard]] const ConstraintSolver& solver() const { return solver_; }
+  ConstraintSolver& solver() { return solver_; }
+  /// x, the servos' inputs and μ.
+  [[nodiscard]] Vector present_unknowns() const { return {z(), z() + n_ + g_}; }
+  void set_unknowns(const Vector& unknowns) { std::copy(unknowns.begin(), unknowns.end(), z()); }
+  /// The size against which each of them is large or small.
+  const Vector& unknown_sizes();
+  /// How far its x is from the remembered one, beside the largest so far; 0 where G is linear, and has one root.
+  [[nodiscard]] double departure();
+  /// The rows left out as dependent that it does not satisfy.
+  [[nodiscard]] std::vector<int> unmet_rows(double tolerance = conflict_tolerance);
+  /// The servo to blame, if a run can go no further than this time for want of steering.
+  [[nodiscard]] std::optional<int> failing_servo(double t) const;
+
+  [[nodiscard]] int operations() const;
+  [[nodiscard]] bool is_machine_code() const { return rates_.is_machine_code(); }
+  /// The tape that gives the rates, if they need no linear solver.
+  [[nodiscard]] const tape::Tape* whole_tape() const { return residual_.solved ? &rates_.tape() : nullptr; }
+  /// Runs the stages on the program's values as they are.
+  std::optional<const double*> run() {
+    return residual_.solved || solve() ? std::optional(rates_(program_.values.data())) : std::nullopt;
+  }
+
+ private:
+  /// Unknowns that hold at one state, with these inputs.
+  struct Limit {
+    Vector y, unknowns, inputs;
+  };
+
+  [[nodiscard]] double* z() const { return program_.values.data() + first_unknown_; }
+  [[nodiscard]] bool is_at_limit() const;
+  void correct(double* sides);
+  bool solve();
+  bool newton(bool choosing);
+  bool has_converged();
+  bool find_best_root();
+  double gauss_measure(const Vector& root);
+  bool held_rates(Vector& result);
+  /// The sizes of the terms of each of G, at the program's present values.
+  Vector term_sizes();
+
+  const mechanics::Residual& residual_;
+  Program& program_;
+  int n_, m_, g_, first_unknown_, first_slope_ = 0, slopes_ = 0;  // m_ of the n_ in x are no inputs
+  Exprs G_, rate_expressions_;
+  jit::Routine rates_, system_slope_, rate_slope_;
+  ConstraintSolver solver_;
+  ServoSolver servo_solver_;
+  bool guards_steering_ = true;
+  std::optional<double> unsteered_at_;
+  std::optional<Limit> limit_;
+  std::vector<int> argument_inputs_;  // the places of those that G reads
+  Scaling scaling_;
+  UnknownSizes sizes_;
+  double largest_measure_ = 0, load_measure_ = 0;  // of the remembered x so far, and of the loads at the start
+  Vector largest_inputs_, step_, remembered_, held_, scratch_;
+};
+
+}  // namespace appell::runtime

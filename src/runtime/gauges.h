@@ -1,0 +1,21 @@
+// What is read off flexible bodies only where a result is reported.
+#pragma once
+
+#include "runtime/program.h"
+
+namespace appell::runtime {
+
+/// Finds the most stressed node of each solid whose `max_stress` is wanted.
+class Peaks {
+ public:
+  Peaks(mechanics::System& system, Program& program, const Exprs& wanted);
+
+  /// At the program's present values, accelerations included: gives the bodies' `peak` symbols those of that node.
+  void find();
+
+ private:
+  Program& program_;
+  std::vector<std::pair<const model::Flexible*, jit::Routine>> bodies_;
+};
+
+}  // namespace appell::runtime

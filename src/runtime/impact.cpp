@@ -1,0 +1,281 @@
+#include "runtime/impact.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "numerics/complementarity.h"
+
+namespace appell::runtime {
+namespace {
+
+using namespace algebra;
+
+constexpr Tiers motion = tiers(Tier::time, Tier::position, Tier::velocity, Tier::state);
+
+/// A gap cannot be moved if the constraints leave it this share of the response that it would have without them.
+constexpr double least_mobility = 1e-22;
+/// An impact that is followed in steps is done when twice as many change the jump by this share of the velocities.
+constexpr double following_tolerance = 1e-11;
+constexpr int first_following_steps = 4, max_following_steps = 1 << 14;
+/// A velocity has not jumped if it changed by less than this share of the greatest.
+constexpr double least_jump = 1e-12;
+/// A gap is not closing if its rate is below this share of its terms, or that one of the fastest gap's rate.
+constexpr double rate_rounding = 1e-13, resting_rate = 1e-6;
+constexpr int max_rounds = 100'000;
+
+/// A row that is nonlinear in the accelerations says nothing of unbounded ones.
+bool takes_impulse(const mechanics::Row& row) { return row.order < 2 || row.linear; }
+
+Expr bounce_gap(mechanics::System& system, const model::Event& event) {
+  const text::Sources& sources = system.model.sources;
+  const Expr gap = sources.at(event.span, [&] { return system.kinematics.resolve(event.when); });
+  if (const Exprs rates = symbols_of(gap, tiers(Tier::velocity, Tier::acceleration, Tier::higher)); !rates.empty()) {
+    throw sources.error(event.span, fmt::format("the gap of a bounce may not read {}", rates[0].symbol().text()),
+                        "write the distance to the obstacle, in coordinates and time; only a stop may read rates");
+  }
+  return system.kinematics.resolve(gap, motion, event.span, "the gap of a bounce");
+}
+
+Expr restitution_of(mechanics::System& system, const model::Event& event) {
+  return system.kinematics.resolve(event.restitution.value_or(0), motion, event.span, "a restitution");
+}
+
+void check_restitution(const model::Model& model, const model::Event& event, double r, double t = 0) {
+  if (r >= 0 && r <= 1) return;
+  throw model.sources.error(event.span,
+                            fmt::format("the restitution of {} is {:.9g}{}", describe(event), r,
+                                        t == 0 ? "" : fmt::format(" at t = {:.9g}", t)),
+                            "give a number from 0, for no rebound, to 1, for no loss",
+                            t == 0 ? Error::Kind::input : Error::Kind::computation);
+}
+
+}  // namespace
+
+void check_bounces(mechanics::System& system) {
+  const model::Model& model = system.model;
+  for (const model::Event& event : model.events) {
+    if (!event.restitution) continue;
+    for (const mechanics::Row& row : system.rows) {
+      if (row.order < 3) continue;
+      throw model.sources.error(event.span,
+                                fmt::format("a bounce has no meaning under a constraint of order 3 or more, and {} is "
+                                            "of order {}",
+                                            describe(model.constraints[row.constraint]), row.order),
+                                "its accelerations cannot jump: end the run there, with action = stop");
+    }
+    const Exprs G = system.kinematics.position_gradient(bounce_gap(system, event));
+    if (std::all_of(G.begin(), G.end(), [](Expr e) { return e.is_zero(); })) {
+      throw model.sources.error(event.span, fmt::format("no coordinate moves the gap of {}", describe(event)),
+                                "write the distance to the obstacle, as in when = y - r");
+    }
+    if (const Expr r = restitution_of(system, event); is_constant(r))
+      check_restitution(model, event, constant_value(r));
+  }
+}
+
+Error endless_bouncing(const model::Model& model, int event, double t) {
+  return model.sources.error(model.events[event].span,
+                             fmt::format("{} bounces without end at t = {:.9g}", describe(model.events[event]), t),
+                             "the gap stays closed from here on, and a bounce cannot hold a lasting contact: end the "
+                             "run sooner, or write the contact as a constraint or as a stiff force",
+                             Error::Kind::computation);
+}
+
+Impact::Impact(Machine& machine)
+    : machine_(machine),
+      n_(isize(machine.system.velocities)),
+      first_velocity_(isize(machine.system.model.positions)),
+      equations_(make_impulse_residual(machine.system)),
+      solver_(equations_, machine.program, [&](Expr e) { return machine.program.with_inputs(e); }) {
+  mechanics::System& system = machine.system;
+  const model::Model& model = system.model;
+  Program& program = machine.program;
+  const auto reads_rates = [](const Exprs& row) {
+    return std::ranges::any_of(row, [](Expr e) { return e.reads(tiers(Tier::velocity)); });
+  };
+  curved_ = std::ranges::any_of(equations_.H, reads_rates);
+  for (int i = 0; i < isize(system.rows); ++i) {
+    solver_.switch_row(i, takes_impulse(system.rows[i]));
+    curved_ = curved_ || (takes_impulse(system.rows[i]) && reads_rates(equations_.A[i]));
+  }
+
+  Exprs results;
+  Exprs moving = machine.residual.state, rates = machine.residual.rates;
+  moving.push_back(model.time);
+  rates.emplace_back(1);
+  Derivative along_motion(moving, rates);
+  for (int i = 0; i < isize(model.events); ++i) {
+    const model::Event& event = model.events[i];
+    if (!event.restitution) continue;
+    const Expr gap = bounce_gap(system, event), rate = program.with_inputs(along_motion(gap));
+    const Exprs G = system.kinematics.position_gradient(gap), slopes = gradient(rate, system.velocities);
+    if (gap.reads(tiers(Tier::state)) &&
+        (rate.reads(tiers(Tier::acceleration, Tier::multiplier)) ||
+         !std::equal(G.begin(), G.end(), slopes.begin(), [](Expr a, Expr b) { return ZeroTest()(a - b); }))) {
+      throw model.sources.error(event.span, "this gap reads a state whose ode reads the rates that the bounce changes",
+                                "write the gap in coordinates");
+    }
+    gaps_[i] = {rate, program.with_inputs(along_motion(rate)), restitution_of(system, event), isize(results)};
+    append(results, Exprs{rate, gaps_[i].restitution});
+    append(results, G);
+  }
+  routine_ = program.compile(each([&](Expr e) { return program.with_inputs(e); }, results));
+}
+
+void Impact::start() {
+  const model::Model& model = machine_.system.model;
+  scaling_ = {equations_.A, machine_.system.accelerations, machine_.program.reader()};
+  Evaluator value(machine_.program.reader());
+  for (const auto& [event, gap] : gaps_) {
+    if (!gap.restitution.reads(motion)) check_restitution(model, model.events[event], value(gap.restitution));
+  }
+}
+
+void Impact::evaluate(const Vector& v) {
+  Vector& values = machine_.program.values;
+  std::copy(v.begin(), v.end(), values.begin() + 1 + first_velocity_);
+  results_ = routine_(values.data());
+}
+
+Error Impact::failure(const std::string& cause, const std::string& cure) const {
+  const model::Model& model = machine_.system.model;
+  const std::vector<model::Event>& events = model.events;
+  std::vector<std::string> names;
+  names.reserve(closing_.size());
+  for (const int event : closing_) names.push_back(describe(events[event]));
+  return model.sources.error(
+      events[closing_[0]].span,
+      fmt::format("{} cannot bounce at t = {:.9g}: {}", text::listed(names), machine_.program.values[0], cause), cure,
+      Error::Kind::computation);
+}
+
+Vector Impact::slope(const Vector& v) {
+  evaluate(v);
+  solver_.evaluate();
+  solver_.choose(scaling_);
+  solver_.factor();
+  const int count = isize(closing_);
+  Matrix responses = Matrix::Zero(count, n_ + isize(equations_.A)), W(count, count);
+  bool movable = true;
+  for (int i = 0; i < count; ++i) {
+    const double* G = results_of(closing_[i]) + 2;
+    std::copy_n(G, n_, responses.row(i).data());
+    solver_.solve(responses.row(i).data());
+    for (int k = 0; k <= i; ++k) W(i, k) = W(k, i) = std::inner_product(G, G + n_, responses.row(k).data(), 0.0);
+    double unconstrained = 0;
+    for (int j = 0; j < n_; ++j) {
+      if (const double mass = solver_.inertia(j); mass > 0) unconstrained += G[j] * G[j] / mass;
+    }
+    movable = movable && W(i, i) > least_mobility * unconstrained;
+  }
+  const std::optional<Vector> impulses = movable ? solve_complementarity(W, misses_) : std::nullopt;
+  if (!impulses) {
+    throw failure("no motion that the constraints allow makes way",
+                  "the mechanism jams here: free a coordinate, or end the run there with action = stop");
+  }
+  struck_ = std::count_if(impulses->begin(), impulses->end(), [](double P) { return P > 0; });
+  Vector change(n_);
+  for (int i = 0; i < count; ++i) {
+    for (int j = 0; j < n_; ++j) change[j] += machine_.program.direction * (*impulses)[i] * responses(i, j);
+  }
+  return change;
+}
+
+/// The classical Runge–Kutta method, over the share of the impact that is done.
+Vector Impact::follow(Vector v, int steps) {
+  // Uneven steps keep the stages off the instant of rest, where a constraint such as a cone has no gradient.
+  const auto share = [steps](int step) { return std::pow(static_cast<double>(step) / steps, 1.1); };
+  constexpr std::array<double, 4> nodes = {0, 0.5, 0.5, 1}, weights = {1, 2, 2, 1};
+  for (int step = 0; step < steps; ++step) {
+    const double h = share(step + 1) - share(step);
+    const Vector from = v;
+    Vector point(n_), change(n_);
+    for (int stage = 0; stage < 4; ++stage) {
+      for (int j = 0; j < n_; ++j) point[j] = from[j] + h * nodes[stage] * change[j];
+      change = slope(point);
+      for (int j = 0; j < n_; ++j) v[j] += h * weights[stage] / 6 * change[j];
+    }
+  }
+  return v;
+}
+
+double Impact::measure(const Vector& v) const {
+  double most = 0;
+  for (int j = 0; j < n_; ++j) most = std::max(most, std::sqrt(solver_.inertia(j)) * std::abs(v[j]));
+  return all_finite(v) ? most : NAN;
+}
+
+Vector Impact::after(const Vector& v) {
+  if (!curved_) {
+    Vector result = slope(v);
+    std::transform(v.begin(), v.end(), result.begin(), result.begin(), std::plus<>());
+    return result;
+  }
+  Vector coarse = follow(v, first_following_steps);
+  for (int steps = 2 * first_following_steps; steps <= max_following_steps; steps *= 2) {
+    Vector fine = follow(v, steps);
+    std::transform(fine.begin(), fine.end(), coarse.begin(), coarse.begin(), std::minus<>());
+    if (measure(coarse) <= following_tolerance * std::max(measure(v), measure(fine))) return fine;
+    coarse = std::move(fine);
+  }
+  throw failure("a constraint that is nonlinear in the rates turns singular within the impact",
+                "end the run there, with action = stop");
+}
+
+void Impact::check_bounded_rows(const Vector& before, const Vector& after) const {
+  for (const mechanics::Row& row : machine_.system.rows) {
+    for (int j = 0; j < n_ && !takes_impulse(row); ++j) {
+      const double jump = std::abs(after[j] - before[j]), weight = std::sqrt(solver_.inertia(j));
+      if (row.A[j].is_zero() || jump == 0 || (weight > 0 && weight * jump <= least_jump * measure(before))) continue;
+      throw failure(fmt::format("{} would jump, and {} is nonlinear in its rate of change",
+                                machine_.system.velocities[j].symbol().text(),
+                                describe(machine_.system.model.constraints[row.constraint])),
+                    "write the constraint linear in the accelerations, or end the run there with action = stop");
+    }
+  }
+}
+
+long Impact::resolve(const std::vector<int>& closed, double t, Vector& y) {
+  const model::Model& model = machine_.system.model;
+  machine_.program.load(t, y);
+  Vector v(y.begin() + first_velocity_, y.begin() + first_velocity_ + n_), speeds(closed.size());
+  const double direction = machine_.program.direction;
+  long impulses = 0;
+  for (int round = 0;; ++round) {
+    evaluate(v);
+    closing_.clear();
+    misses_.clear();
+    // A gap that all but rests takes its turn later. Else a trace of error would decide whether a row of touching balls
+    // passes an impact on or takes it as one body.
+    double fastest = 0;
+    for (const int event : closed) fastest = std::max(fastest, -direction * *results_of(event));
+    for (int i = 0; i < isize(closed); ++i) {
+      const double* gap = results_of(closed[i]);
+      const double rate = direction * gap[0], r = gap[1];
+      // A rate that is mere rounding, beside the greatest of its terms so far, closes nothing.
+      for (int j = 0; j < n_; ++j) speeds[i] = std::max({speeds[i], std::abs(rate), std::abs(gap[2 + j] * v[j])});
+      if (rate >= -rate_rounding * speeds[i] || rate > -resting_rate * fastest) continue;
+      check_restitution(model, model.events[closed[i]], r, direction * t);
+      closing_.push_back(closed[i]);
+      // Into the past, the speed before is the speed after over r. A loss that moves, or that gaps share, has no one
+      // past.
+      const bool varies = gaps_.at(closed[i]).restitution.reads(tiers(Tier::velocity));
+      if (direction < 0 && (r == 0 || varies || (r < 1 && closed.size() > 1)))
+        throw failure("the motion before it does not follow from the motion after it", "end the run sooner");
+      misses_.push_back((1 + (direction > 0 ? r : 1 / r)) * rate);
+    }
+    if (closing_.empty()) break;
+    if (round == max_rounds) throw endless_bouncing(model, closing_[0], direction * t);
+    const Vector next = after(v);
+    check_bounded_rows(v, next);
+    v = next;
+    impulses += struck_;
+  }
+  std::copy(v.begin(), v.end(), y.begin() + first_velocity_);
+  return impulses;
+}
+
+}  // namespace appell::runtime

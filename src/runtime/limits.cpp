@@ -1,0 +1,28 @@
+#include "runtime/limits.h"
+
+#include <fmt/core.h>
+
+#include "mechanics/table_limits.h"
+
+namespace appell::runtime {
+
+Limits::Limits(mechanics::System& system, Program& program, Of scope) : model_(system.model), program_(program) {
+  if (scope == Of::motion) limits_ = mechanics::table_limits(system, [&](Expr e) { return program.with_inputs(e); });
+  for (const model::Limit& limit : model_.limits)
+    limits_.emplace_back(limit).margin = program.with_inputs(system.kinematics.resolve(limit.margin));
+  std::erase_if(limits_, [&](const model::Limit& limit) { return program.reads_unknowns(limit.margin); });
+  for (const model::Limit& limit : limits_) margins_.push_back(limit.margin);
+  if (!margins_.empty()) routine_ = program.compile(margins_);
+}
+
+void Limits::check(const std::string& when) {
+  if (limits_.empty()) return;
+  const double* margin = routine_(program_.values.data());
+  for (const model::Limit& limit : limits_) {
+    if (*margin++ <= 0)
+      throw model_.sources.error(limit.span, fmt::format("{} {}", limit.cause, when), limit.cure,
+                                 Error::Kind::computation);
+  }
+}
+
+}  // namespace appell::runtime

@@ -1,0 +1,288 @@
+#include "runtime/machine.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "mechanics/on_motion.h"
+#include "runtime/diagnosis.h"
+#include "runtime/servos.h"
+
+namespace appell::runtime {
+namespace {
+
+/// The share of its natural size below which an acceleration is rounding.
+constexpr double least_acceleration = 1e-13;
+
+Error singular_start(const mechanics::System& system, int row) {
+  const model::Constraint& constraint = system.model.constraints[system.rows[row].constraint];
+  return system.model.sources.error(
+      constraint.span,
+      fmt::format("{} is singular at the start, so the accelerations are not unique", describe(constraint)),
+      "start a little way off, or in motion; and write a constraint so that its gradient is not 0");
+}
+
+}  // namespace
+
+using namespace algebra;
+
+Machine::Machine(mechanics::System& system, mechanics::Residual residual, Compilation compilation)
+    : system(system),
+      residual(std::move(residual)),
+      program(system, this->residual, compilation),
+      dynamics(this->residual, program),
+      projection(this->residual, program),
+      limit(this->residual, dynamics, projection) {}
+
+std::unique_ptr<Machine> Machine::build(mechanics::System& system, const mechanics::Method* method,
+                                        Compilation compilation, const text::Notify& notify, const Starter& starter,
+                                        const StageClock& clock) {
+  settle_servos(system);
+  // Explicit accelerations divide by their pivots. If one vanishes at the start, the null-space solver takes over and
+  // says why.
+  for (bool may_solve = true;; may_solve = false) {
+    mechanics::Residual residual = make_residual(system, method, may_solve);
+    clock("derive");
+    auto machine = std::make_unique<Machine>(system, std::move(residual), compilation);
+    clock("compile");
+    machine->take_start(starter);
+    if (!machine->has_sound_pivots()) continue;
+    machine->check_start(notify);
+    clock("assemble");
+    return machine;
+  }
+}
+
+void Machine::take_start(const Starter& starter) {
+  starter(system, residual, program);
+  start = program.state();
+  for (const model::Variable& input : system.model.inputs) {
+    if (program.has_place(input.symbol))
+      program[input.symbol] = Evaluator(program.reader())(program.given_value(input.symbol));
+  }
+}
+
+void Machine::restart(const Starter& starter, const text::Notify& notify) {
+  take_start(starter);
+  if (!has_sound_pivots()) {
+    // The null-space solver names the coordinates that no mass resists.
+    const Vector varied = program.varied();
+    build(system, nullptr, {false, false}, notify, [&](auto& same, const auto& other, Program& fresh) {
+      fresh.vary(varied);
+      starter(same, other, fresh);
+    });
+  }
+  check_start(notify);
+}
+
+bool Machine::has_sound_pivots() {
+  if (!residual.solved) return true;
+  Evaluator value(program.reader());
+  for (int j = 0; j < isize(residual.x); ++j) {
+    if (!(value(residual.solved->pivots[j]) > mechanics::least_pivot * value.magnitude(residual.solved->diagonal[j])))
+      return false;
+  }
+  return true;
+}
+
+void Machine::check_start(const text::Notify& notify) {
+  const std::string when = "at the start";
+  const bool solved = dynamics.start();
+  projection.start();
+  const model::Model& model = system.model;
+  const auto nonlinear = std::find_if(system.rows.begin(), system.rows.end(),
+                                      [](const auto& row) { return row.order == 2 && !row.linear; });
+  if (!solved && residual.nonlinear && nonlinear != system.rows.end()) {
+    throw_if_undefined(system, program, when, Error::Kind::input);
+    const model::Constraint& constraint = model.constraints[nonlinear->constraint];
+    throw model.sources.error(constraint.span,
+                              fmt::format("no unique acceleration satisfies {} at the start", describe(constraint)),
+                              "check that it has a real solution, and that the loads prefer one");
+  }
+  if (nonlinear != system.rows.end() && system.order() > 2) {
+    const model::Constraint& constraint = model.constraints[nonlinear->constraint];
+    notify(model.sources.warning(
+        constraint.span,
+        fmt::format("of the accelerations that {} allows, the start takes those nearest to their guesses, "
+                    "since a constraint of higher order makes them initial values",
+                    describe(constraint))));
+  }
+  if (!solved) throw_if_undefined(system, program, when, Error::Kind::input);
+  if (solved || !residual.nonlinear) throw_if_unsolved(system, residual, program, dynamics, when, Error::Kind::input);
+  throw_if_unsteered_at_start(system, residual, program, solved);
+  if (Vector rates(start.size()); !dynamics.rates(0, start, rates)) {
+    throw_if_undefined(system, program, when, Error::Kind::input);
+    throw Error("the accelerations have no finite value at the start",
+                "look for a parameter or an initial value that makes a divisor 0");
+  }
+  dynamics.remember();
+  if (residual.solved) return;
+  if (residual.levels.size() == 2 && nonlinear == system.rows.end() && !dynamics.solver().is_definite()) {
+    throw Error("the kinetic energy is negative for some motion at the start",
+                "check the signs in each 'kinetic' and 'inertia'");
+  }
+  take_limit();
+  if (!limit.is_singular()) note_redundancy(notify);
+  for (const mechanics::IdleSpin& spin : residual.idle) {
+    notify(
+        fmt::format("note: '{}' can spin about its own axis with no inertia and no load, so that rate is held as it is",
+                    model.frames[spin.frame].name));
+  }
+}
+
+void Machine::note_redundancy(const text::Notify& notify) {
+  if (dynamics.solver().rank() == isize(system.rows)) return;
+  const auto rows =
+      std::count_if(system.rows.begin(), system.rows.end(), [](const auto& row) { return !row.f.is_zero(); });
+  const long extra = rows - dynamics.solver().rank();
+  if (extra == 0) return;  // the rows that are left out are empty, as the third of a planar pin
+  const std::vector<std::string> open = indeterminate_outputs(system, program, dynamics);
+  notify(fmt::format(
+      "note: {} constraint row{} redundant, so the multipliers are not unique: those of least norm are reported{}",
+      extra, extra == 1 ? " is" : "s are",
+      open.empty() ? ""
+                   : fmt::format(". The output{} {} {} on that choice", open.size() == 1 ? "" : "s", text::listed(open),
+                                 open.size() == 1 ? "depends" : "depend")));
+}
+
+/// From rest the motion sets off along the accelerations, so they must pass the test that any velocity must.
+void Machine::check_singular_rest() {
+  const int first = isize(residual.levels[0].variables), n = isize(system.velocities);
+  const bool time_free =
+      std::ranges::none_of(system.rows, [](const auto& row) { return row.f.reads(tiers(Tier::time)); });
+  if (max_norm(start.data() + first, n) != 0 || system.order() > 0 || !time_free ||
+      dynamics.solver().rank() == isize(system.rows))
+    return;
+  Vector y = start, f(y.size());
+  dynamics.rates(0, y, f);
+  // Accelerations that the constraints hold at 0 are rounding, and lead nowhere.
+  const Vector& sizes = dynamics.unknown_sizes();
+  double* v = y.data() + first;
+  for (int j = 0; j < n; ++j) v[j] = std::abs(f[first + j]) > least_acceleration * sizes[j] ? f[first + j] : 0;
+  // Its terms in v² are then of the size of the accelerations, whatever the unit of time is.
+  if (const double most = max_norm(v, n); most > 0) std::for_each(v, v + n, [&](double& x) { x /= std::sqrt(most); });
+  dynamics.rates(0, y, f);
+  if (const std::vector<int> unmet = dynamics.unmet_rows(); !unmet.empty()) throw singular_start(system, unmet[0]);
+  dynamics.rates(0, start, f);
+}
+
+int Machine::lost_row() const {
+  int row = 0;
+  while (dynamics.solver().uses(row) || residual.patterns[row].columns.empty()) ++row;
+  return row;
+}
+
+void Machine::require_regular_start(const std::string& what) const {
+  if (!limit.is_singular()) return;
+  const model::Constraint& constraint = system.model.constraints[system.rows[lost_row()].constraint];
+  throw system.model.sources.error(
+      constraint.span, fmt::format("{} is singular at the start, where {} does not hold", describe(constraint), what),
+      "start a little way off");
+}
+
+void Machine::take_limit() {
+  check_singular_rest();
+  if (limit.take(start) == BranchLimit::Start::has_none) throw singular_start(system, lost_row());
+  dynamics.remember();
+}
+
+Observer::Observer(Machine& machine, bool with_accelerations)
+    : Observer(machine, readings_of(machine.system, with_accelerations)) {}
+
+Observer::Observer(Machine& machine, std::vector<Reading> readings)
+    : machine_(machine),
+      readings_(std::move(readings)),
+      peaks_(machine.system, machine.program, components(readings_)),
+      limits_(machine.system, machine.program, Limits::Of::given_state) {
+  for (Reading& reading : readings_) {
+    for (Expr& value : reading.values) value = reading.span ? output_value(value, *reading.span) : value;
+  }
+  results_ = each([&](Expr e) { return machine.program.with_inputs(e); }, components(readings_));
+  reads_unknowns_ = std::ranges::any_of(results_, [&](Expr e) { return machine.program.reads_unknowns(e); });
+  routine_ = machine.program.compile(results_);
+  row_.resize(results_.size());
+}
+
+Expr Observer::output_value(Expr value, text::Span span) {
+  mechanics::System& system = machine_.system;
+  return system.model.sources.at(span, [&] {
+    for (const Expr symbol : symbols_of(value, tiers(Tier::higher, Tier::multiplier))) {
+      if (machine_.program.has_place(symbol)) continue;
+      if (system.order() >= 3)
+        throw Error(fmt::format("{} is above what the dynamics gives", symbol.symbol().text()),
+                    "report a lower derivative");
+      // A derivative above the accelerations comes from the equations of motion in closed form.
+      machine_.program.load(0, machine_.start);
+      return mechanics::OnMotion(system, machine_.program.reader(), mechanics::OnMotion::Pivots::lasting)(value);
+    }
+    return value;
+  });
+}
+
+void Observer::check_limits() {
+  if (!limits_.margins().empty()) limits_.check(machine_.program.when(std::abs(machine_.program.values[0])));
+}
+
+const Vector& Observer::limits() {
+  Program& program = machine_.program;
+  const auto values = [&] {
+    const double* results = routine_(program.values.data());
+    return Vector(results, results + row_.size());
+  };
+  const auto sizes = [&] {
+    Evaluator value(program.reader());
+    Vector result;
+    for (const Expr e : results_) result.push_back(value.magnitude(e));
+    return result;
+  };
+  const Vector limits = machine_.limit.limits(values, sizes);
+  int i = 0;
+  for (const Reading& reading : readings_) {
+    for (const int end = i + isize(reading.values); i < end; ++i) {
+      if (!results_[i].reads(tiers(Tier::multiplier))) continue;
+      row_[i] = limits[i];
+      if (std::isfinite(row_[i])) continue;
+      throw machine_.system.model.sources.error(
+          reading.span.value_or(text::Span{}),
+          fmt::format("the output '{}' has no finite value at the start: that is a singular position, where the "
+                      "constraints' forces grow without bound",
+                      reading.name),
+          "start a little way off, or remove the output");
+    }
+  }
+  return row_;
+}
+
+const Vector& Observer::operator()(double t, const Vector& y) {
+  Program& program = machine_.program;
+  program.load(t, y);
+  bool known = true;
+  if (reads_unknowns_) {
+    held_ = program.values;
+    program.follow_branches();
+    known = machine_.dynamics.unknowns(t, y);
+    for (const Branch& branch : program.branches()) program.values[branch.place] = held_[branch.place];
+  }
+  peaks_.find();
+  const double* results = routine_(program.values.data());
+  std::transform(results, results + row_.size(), row_.begin(), [](double x) { return x + 0.0; });  // no -0
+  if (known && all_finite(row_)) return reads_unknowns_ && machine_.limit.lacks_multipliers(t, y) ? limits() : row_;
+
+  const std::string when = program.when(t);
+  const Error::Kind kind = t == 0 ? Error::Kind::input : Error::Kind::computation;
+  throw_if_undefined(machine_.system, program, when, kind);
+  if (!known) throw_if_unsteered(machine_.system, machine_.dynamics, program.direction * t);
+  for (const Reading& reading : readings_) {
+    const bool finite = std::isfinite(max_norm(results, isize(reading.values)));
+    results += reading.values.size();
+    if (finite || !reading.span) continue;
+    throw machine_.system.model.sources.error(*reading.span,
+                                              fmt::format("the output '{}' has no finite value {}", reading.name, when),
+                                              "guard it with if(…), or remove it", kind);
+  }
+  throw Error("the accelerations have no finite value " + when,
+              "a singular position falls on this row: choose another --every", kind);
+}
+
+}  // namespace appell::runtime

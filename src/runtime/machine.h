@@ -1,0 +1,77 @@
+// A model compiled, and assembled at its initial state.
+#pragma once
+
+#include "runtime/assembly.h"
+#include "runtime/branch_limit.h"
+#include "runtime/gauges.h"
+#include "runtime/limits.h"
+#include "runtime/projection.h"
+#include "runtime/readings.h"
+
+namespace appell::runtime {
+
+/// Told when each stage of building is over.
+using StageClock = std::function<void(const char* stage)>;
+
+class Machine {
+ public:
+  /// Leaves a start among the program's values, or throws.
+  using Starter = std::function<void(mechanics::System&, const mechanics::Residual&, Program&)>;
+
+  /// With no method, takes the fastest. Throws if the start cannot be assembled or has no unique acceleration.
+  static std::unique_ptr<Machine> build(
+      mechanics::System& system, const mechanics::Method* method, Compilation compilation, const text::Notify& notify,
+      const Starter& starter = assemble, const StageClock& clock = [](const char*) {});
+  Machine(mechanics::System& system, mechanics::Residual residual, Compilation compilation);
+  /// Takes another start, and compiles nothing. Throws as `build` does.
+  void restart(const Starter& starter, const text::Notify& notify);
+  /// For a result that cannot take the limit at a singular start. `what` is as "a linear model".
+  void require_regular_start(const std::string& what) const;
+
+  mechanics::System& system;
+  const mechanics::Residual residual;
+  Program program;
+  Dynamics dynamics;
+  Projection projection;
+  BranchLimit limit;  ///< of a start at a singular position
+  Vector start;
+
+ private:
+  void take_start(const Starter& starter);
+  [[nodiscard]] bool has_sound_pivots();
+  void check_singular_rest();
+  void take_limit();
+  /// The first row that is left out at a singular start.
+  [[nodiscard]] int lost_row() const;
+  void check_start(const text::Notify& notify);
+  void note_redundancy(const text::Notify& notify);
+};
+
+/// Evaluates what a command reports.
+class Observer {
+ public:
+  Observer(Machine& machine, bool with_accelerations);
+  Observer(Machine& machine, std::vector<Reading> readings);
+
+  [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
+  /// All components in order, on the branches that this state is on. Throws rather than give a number that is none.
+  const Vector& operator()(double t, const Vector& y);
+  /// Throws if the state last observed is past the theory of a flexible body.
+  void check_limits();
+
+ private:
+  Expr output_value(Expr value, text::Span span);
+  /// At a singular start, where some multiplier has no value.
+  const Vector& limits();
+
+  Machine& machine_;
+  std::vector<Reading> readings_;
+  Exprs results_;
+  jit::Routine routine_;
+  Peaks peaks_;
+  Limits limits_;
+  bool reads_unknowns_ = false;
+  Vector row_, held_;
+};
+
+}  // namespace appell::runtime

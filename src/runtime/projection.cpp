@@ -1,0 +1,175 @@
+#include "runtime/projection.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace appell::runtime {
+
+using namespace algebra;
+
+namespace {
+
+/// Of the size of a level's variables: what rounding leaves of a Newton step, and of a row's miss.
+constexpr double step_rounding = 1e-14, miss_rounding = 1e-12;
+/// Of their motion: a Newton step that leaves nothing worth another.
+constexpr double last_step = 1e-11;
+constexpr int most_passes = 10;
+/// Of its size: the most noise that a row is taken to have.
+constexpr double noisiest_row = 1e-8;
+
+// A row of the positions is doubtful if its pivot is small and its correction above a share of that, or if the pivot is
+// tiny. A row of the velocities is, if its pivot is within some times a doubted one.
+constexpr double small_pivot = 1e-2, doubtful_step = 0.03, tiny_pivot = 1e-5, doubt_spread = 3;
+/// Of the allowed error: the miss that may be left in a doubtful row.
+constexpr double doubtful_miss = 0.1;
+
+}  // namespace
+
+Projection::Projection(const mechanics::Residual& residual, Program& program) : residual_(residual), program_(program) {
+  int first = 0;
+  for (const mechanics::Level& level : residual.levels) {
+    if (!level.residuals.empty()) {
+      Stage& stage = stages_.emplace_back();
+      Exprs results = level.residuals;
+      append(results, flattened(level.jacobian));
+      stage.level = &level;
+      stage.first = first;
+      stage.routine = program.compile(each([&](Expr e) { return program.prepared(e); }, results));
+      stage.residuals.resize(level.residuals.size());
+      stage.jacobian.setZero(isize(level.residuals), isize(level.variables));
+    }
+    first += isize(level.variables);
+  }
+}
+
+Vector inertias_of(const mechanics::Residual& residual, const Exprs& variables, const Values& value) {
+  std::map<Expr, double> known;
+  const Exprs& velocities = residual.levels[1].variables;
+  for (int j = 0; j < isize(velocities) && !residual.H.empty(); ++j) {
+    const double inertia = value(residual.H[j][j]);
+    known[velocities[j]] = inertia;
+    if (model::role_of(velocities[j]) == model::Role::coordinate) known[velocities[j].symbol().lower] = inertia;
+  }
+  Vector result;
+  for (const Expr variable : variables) result.push_back(known[variable]);
+  return result;
+}
+
+void Projection::start() {
+  regularity_ = found_regularity_ = 1;
+  weakest_ = nullptr;
+  Evaluator evaluate(program_.reader());
+  const auto value = [&](Expr e) { return evaluate(program_.with_inputs(e)); };
+  for (Stage& stage : stages_) {
+    stage.scaling = {stage.level->jacobian, stage.level->variables, program_.reader(),
+                     inertias_of(residual_, stage.level->variables, value)};
+    discount_noise(stage);
+    linearize(stage);
+    stage.rank = stage.space.rank();
+  }
+}
+
+/// A row may be small because it is the shadow of others, as a plane loop's third row in a frame that is tilted by a
+/// rounding error. It then has the noise of its terms, and must not be taken in place of those others.
+void Projection::discount_noise(Stage& stage) {
+  const double* results = stage.routine(program_.values.data());
+  const Vector plain(results, results + stage.residuals.size());
+  for (const int seed : {1, 2, 3}) {
+    program_.disturbance = seed;
+    results = stage.routine(program_.values.data());
+    program_.disturbance = 0;
+    for (int i = 0; i < isize(plain); ++i)
+      stage.scaling.sizes[i] = std::fmax(stage.scaling.sizes[i], std::abs(results[i] - plain[i]) / noisiest_row);
+  }
+}
+
+bool Projection::linearize(Stage& stage) {
+  const double* results = stage.routine(program_.values.data());
+  const int rows = stage.jacobian.rows(), n = stage.jacobian.cols();
+  const double* row = results + rows;
+  for (int i = 0; i < rows; ++i, row += n)
+    stage.residuals[i] = -results[i] / stage.scaling.scale(i, row, stage.jacobian.row(i).data());
+  stage.space.factor(stage.jacobian);
+  return all_finite(stage.residuals) && stage.jacobian.allFinite();
+}
+
+/// Near a singular position another branch lies about a pivot's size away. A correction that is not small beside that
+/// could land on it, and the velocities would follow; so it is left out, while what it would mend is within tolerance.
+int Projection::sound_rows(const Stage& stage, int rank, double allowed) {
+  const bool positions = stage.first == 0;
+  for (int i = 0; i < rank; ++i) {
+    const double pivot = stage.space.pivot(i), step = std::abs(stage.step[i]);
+    const bool doubtful = positions ? pivot < small_pivot && (step > doubtful_step * pivot || pivot < tiny_pivot)
+                                    : pivot < doubt_spread * distrusted_;
+    if (!doubtful || step * pivot > doubtful_miss * allowed) continue;
+    if (positions) distrusted_ = pivot;
+    return i;
+  }
+  return rank;
+}
+
+const mechanics::Level::Origin* Projection::project(double t, Vector& y, double tolerance, const Vector& allowed) {
+  program_.load(t, y);
+  distrusted_ = drift_ = 0;
+  for (Stage& stage : stages_) {
+    double* x = program_.values.data() + 1 + stage.first;
+    const int n = stage.jacobian.cols();
+    const Vector& units = stage.scaling.units;
+    // In their natural units, the positions' rows have terms of about 1 wherever the positions are.
+    double size = stage.first == 0 ? 1 : std::numeric_limits<double>::min(), error = 0;
+    for (int j = 0; j < n; ++j) {
+      size = std::max(size, std::abs(x[j]) / units[j]);
+      if (!allowed.empty()) error = std::max(error, allowed[stage.first + j] / units[j]);
+    }
+    if (allowed.empty()) error = tolerance * size;
+    // Off the constraints, redundant rows look independent; so the rank may rise only once they hold.
+    int rank = stage.rank;
+    for (int pass = 0; pass < most_passes; ++pass) {
+      if (!linearize(stage)) return stage.level->origins.data();
+      if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / (error + step_rounding * size));
+      stage.found_rank = stage.space.rank();
+      rank = stage.level->linear ? stage.found_rank : std::min(rank, stage.found_rank);
+      stage.space.coordinates(stage.residuals, rank, stage.step);
+      stage.used = sound_rows(stage, rank, std::max(error, step_rounding * size));
+      stage.space.combine(stage.step, stage.used);
+      for (int j = 0; j < n; ++j) x[j] += units[j] * stage.step[j];
+      if (stage.level->linear) break;
+      if (max_norm(stage.step) > last_step * std::min(size, error / tolerance) + step_rounding * size) continue;
+      if (rank == stage.found_rank) break;
+      rank = stage.found_rank;
+    }
+    if (stage.first == 0 && stage.rank > 0) {
+      found_regularity_ = stage.space.pivot(stage.rank - 1);
+      weakest_ = &stage.level->origins[stage.space.row(stage.rank - 1)];
+    }
+
+    double worst = 2 * std::max(error, miss_rounding * size);
+    const mechanics::Level::Origin* unmet = nullptr;
+    for (int i = 0; i < stage.jacobian.rows(); ++i) {
+      double miss = stage.residuals[i];
+      for (int j = 0; j < n; ++j) miss -= stage.jacobian(i, j) * stage.step[j];
+      if (std::abs(miss) > worst) std::tie(worst, unmet) = std::pair(std::abs(miss), &stage.level->origins[i]);
+    }
+    std::copy_n(x, n, y.begin() + stage.first);
+    if (unmet != nullptr) return unmet;
+  }
+  return nullptr;
+}
+
+void Projection::project_change(Vector& change) const {
+  for (const Stage& stage : stages_) {
+    const Vector& units = stage.scaling.units;
+    double* x = change.data() + stage.first;
+    std::transform(x, x + units.size(), units.begin(), x, std::divides<>());
+    stage.space.reject(x, stage.used);
+    std::transform(x, x + units.size(), units.begin(), x, std::multiplies<>());
+  }
+}
+
+void Projection::accept() {
+  for (Stage& stage : stages_) stage.rank = stage.found_rank;
+  regularity_ = found_regularity_;
+}
+
+}  // namespace appell::runtime

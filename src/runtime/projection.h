@@ -1,0 +1,60 @@
+// Projection of a state onto the constraints, one order of derivatives after another.
+#pragma once
+
+#include <deque>
+
+#include "runtime/program.h"
+#include "runtime/scaling.h"
+
+namespace appell::runtime {
+
+/// The diagonal of the mass matrix, for positions or velocities; 0 for other variables. `value` evaluates an entry.
+Vector inertias_of(const mechanics::Residual& residual, const Exprs& variables, const algebra::Values& value);
+
+class Projection {
+ public:
+  Projection(const mechanics::Residual& residual, Program& program);
+
+  [[nodiscard]] bool is_empty() const { return stages_.empty(); }
+  /// Takes each level's natural sizes and rank at the program's present state, which satisfies the constraints.
+  void start();
+
+  /// Moves y onto the constraints. Returns the origin of the row that still misses most, if that is by more than the
+  /// errors that are `allowed` in y, at this tolerance, could explain. With none, the tolerance is of y's own size.
+  const mechanics::Level::Origin* project(double t, Vector& y, double tolerance, const Vector& allowed = {});
+  /// Removes from a small change of the state what the last projection would remove.
+  void project_change(Vector& change) const;
+  /// Takes the ranks that the last projection found as those of the motion from here on.
+  void accept();
+  /// How near to dependent the position constraints are at the last accepted state: 1 is far, and 0 a singular
+  /// position.
+  [[nodiscard]] double regularity() const { return regularity_; }
+  /// The row that is nearest to dependent there, if there is any.
+  [[nodiscard]] const mechanics::Level::Origin* weakest() const { return weakest_; }
+  /// How far the state was from satisfying the constraints before the last projection, in allowed errors.
+  [[nodiscard]] double drift() const { return drift_; }
+
+ private:
+  struct Stage {
+    const mechanics::Level* level = nullptr;
+    int first = 0;
+    jit::Routine routine;
+    Scaling scaling;
+    Vector residuals, step;
+    Matrix jacobian;
+    RowSpace space;
+    int rank = 0, found_rank = 0, used = 0;
+  };
+
+  void discount_noise(Stage& stage);
+  bool linearize(Stage& stage);
+  int sound_rows(const Stage& stage, int rank, double allowed);
+
+  const mechanics::Residual& residual_;
+  Program& program_;
+  std::deque<Stage> stages_;
+  const mechanics::Level::Origin* weakest_ = nullptr;
+  double distrusted_ = 0, regularity_ = 1, found_regularity_ = 1, drift_ = 0;
+};
+
+}  // namespace appell::runtime

@@ -1,0 +1,47 @@
+// A run whose whole error is known. A second run at a looser tolerance goes beside it, and each row is compared. Where
+// they part, both start again, tighter. Where no tolerance is enough, as in chaos, the run goes on and says from when.
+#pragma once
+
+#include <utility>
+
+#include "simulation/run.h"
+
+namespace appell::simulation {
+
+/// A machine at its start, with what its runs need.
+struct Simulator {
+  explicit Simulator(std::unique_ptr<Machine> built)
+      : machine(std::move(built)), observer(*machine, false), integrator(*machine) {
+    observer(0, machine->start);  // so that a wrong start fails before anything is written
+  }
+
+  /// The state to begin a run from. For any run but the first, it puts the machine back there.
+  State start() {
+    if (std::exchange(has_run, true)) machine->restart(assemble, [](const std::string&) {});
+    return State(machine->start);
+  }
+
+  std::unique_ptr<Machine> machine;
+  Observer observer;
+  Integrator integrator;
+  bool has_run = false;
+};
+
+struct RowTaker {
+  /// The state at a row, and its readings.
+  std::function<void(double t, const Vector& y, const Vector& readings)> row;
+  /// Drops all rows so far and returns true, if none has been passed on. Else a tighter run takes over after the last.
+  std::function<bool()> take_back;
+};
+
+struct CheckedResult {
+  Tally tally;
+  double tolerance = 0;                 ///< of the steps
+  double error = 0;                     ///< the greatest of a checked row, as a share of its column's range
+  std::optional<double> trusted_until;  ///< if the rows after some time could not be checked
+};
+
+/// `twin` is the same model. The schedule's own `row` and `tolerance` are not used.
+CheckedResult checked_run(Simulator& simulator, Simulator& twin, const Schedule& schedule, const RowTaker& taker);
+
+}  // namespace appell::simulation

@@ -1,0 +1,36 @@
+#include "simulation/energy_watch.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "mechanics/energy.h"
+
+namespace appell::simulation {
+
+EnergyWatch::EnergyWatch(Machine& machine) : program_(machine.program) {
+  mechanics::System& system = machine.system;
+  if (mechanics::conserves_energy(system))
+    energies_ = program_.compile({system.kinetic_energy(), system.potential_energy()});
+}
+
+void EnergyWatch::look(double t, const Vector& y, const text::Notify& notify) {
+  // The drift counts beside the greatest kinetic energy, since a potential's zero is a matter of choice.
+  constexpr double allowed_drift = 0.01, rounding = 1e-10;
+  if (!energies_.is_built()) return;
+  program_.load(t, y);
+  const double* energy = energies_(program_.values.data());
+  const double T = energy[0], V = energy[1];
+  if (!first_) first_ = T + V;
+  greatest_kinetic_ = std::max(greatest_kinetic_, T);
+  if (greatest_kinetic_ == 0 ||
+      !(std::abs(T + V - *first_) > allowed_drift * greatest_kinetic_ + rounding * std::abs(V)))
+    return;
+  notify(
+      fmt::format("warning: this model conserves its energy, but the run has lost or gained over 1% of it {}. Give a "
+                  "tighter --tol, or none",
+                  program_.when(t)));
+  energies_ = {};
+}
+
+}  // namespace appell::simulation

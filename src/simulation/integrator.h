@@ -1,0 +1,28 @@
+// What all runs of a machine share: its guards, its limiters and its scale of errors, compiled once.
+#pragma once
+
+#include "runtime/limits.h"
+#include "simulation/error_scale.h"
+#include "simulation/events.h"
+#include "simulation/jumps.h"
+#include "simulation/switches.h"
+
+namespace appell::simulation {
+
+/// It stays good when the machine's parameters vary and it restarts. It serves one run at a time.
+struct Integrator {
+  /// `watched` is what a step may not skip, besides the motion.
+  explicit Integrator(Machine& machine, const Exprs& watched = {});
+
+  [[nodiscard]] double longest_step(double until) const;
+
+  Machine& machine;
+  Events events;
+  JumpGuard jumps;
+  Limits limits;
+  Arguments arguments;
+  ErrorScale scale;
+  SwitchFinder switches;  ///< last, since the others may add branches
+};
+
+}  // namespace appell::simulation

@@ -1,0 +1,31 @@
+// A run carries positions and rates across a switch unchanged. That is right where only forces switch. Where a
+// position, a momentum or a constraint jumps, the true motion has an impact, and this notices it.
+#pragma once
+
+#include "numerics/stepper.h"
+#include "runtime/machine.h"
+
+namespace appell::simulation {
+
+using namespace runtime;
+
+class JumpGuard {
+ public:
+  explicit JumpGuard(Machine& machine);
+
+  /// Moves the flags to the branches of the program's present state. Throws if that would take an impact, and warns
+  /// once if it makes the potential energy step.
+  void cross(int branch, const DenseOutput& step, double t, double tolerance, const text::Notify& notify);
+
+ private:
+  struct Watched {
+    Expr value;
+    std::string what;
+    bool is_potential = false;
+  };
+
+  Machine& machine_;
+  std::vector<Watched> watched_;
+};
+
+}  // namespace appell::simulation

@@ -1,0 +1,32 @@
+#include "simulation/ringing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace appell::simulation {
+
+void note_ringing(const Machine& machine, const Vector& rates, double h, const text::Notify& notify) {
+  const model::Model& model = machine.system.model;
+  const Exprs& state = machine.residual.state;
+  const model::Flexible* culprit = nullptr;
+  Expr mode;
+  double most = 0;
+  for (const model::Flexible& body : model.flexibles) {
+    for (const model::Flexible::Mode& each : body.modes) {
+      const double acceleration =
+          std::abs(rates[std::find(state.begin(), state.end(), prime(each.eta)) - state.begin()]);
+      if (acceleration > most) std::tie(culprit, mode, most) = std::tuple(&body, each.eta, acceleration);
+    }
+  }
+  if (culprit == nullptr) return;
+  const model::Frame& frame = model.frames[culprit->frame];
+  notify(model.sources.warning(
+      frame.span,
+      fmt::format("the run takes steps of only {:.2g}, while '{}' vibrates, most of all in {}. Unless that is what "
+                  "you study, give it some 'damping' or fewer 'modes', or start from its equilibrium",
+                  h, frame.name, mode.symbol().name)));
+}
+
+}  // namespace appell::simulation

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/machine.h"
+
+namespace appell::simulation {
+
+using namespace runtime;
+
+/// For a run whose steps of length h are very many: if a flexible body's vibration keeps them that short, says which.
+/// Error control must follow a mode once it is excited, and we add no damping of our own.
+void note_ringing(const Machine& machine, const Vector& rates, double h, const text::Notify& notify);
+
+}  // namespace appell::simulation

@@ -1,0 +1,385 @@
+#include "simulation/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "runtime/diagnosis.h"
+#include "simulation/limit_guard.h"
+#include "simulation/ringing.h"
+
+namespace appell::simulation {
+namespace {
+
+constexpr Error::Kind failed = Error::Kind::computation;
+
+/// Below this tolerance the pair of order 8 is the quicker. Through a singular position it stalls, though.
+constexpr double high_order_tolerance = 2e-6;
+
+// Shares of the whole run. A step as short as the first is taken whatever has only begun to move in it, and whatever
+// its arguments do. No step is shorter than the second, or than the rounding of the time.
+constexpr double instant_share = 1e-12, shortest_share = 1e-30;
+/// Of the time: what a table's corner may cut a step to.
+constexpr double shortest_at_corner = 1e-13;
+
+// So many switches, bounces or steps in so small a share of the run mean that it would never end.
+constexpr long stalling_switches = 1000, stalling_bounces = 50'000, stalling_steps = 200'000;
+constexpr double switching_share = 1e-5, stepping_share = 1e-6;
+
+/// Beyond this share of their size, the accelerations may have jumped to another root, and the step gets this error.
+constexpr double greatest_departure = 0.25, error_of_departure = 10;
+/// A step is not worth projecting with an error above both so many tolerances and such a share of its motion.
+constexpr double hopeless_tolerances = 1e3, hopeless_share = 1e-5;
+/// How many tolerances a step may drift from the constraints before it is projected.
+constexpr double allowed_drift = 10;
+/// Below this regularity, a run that cannot go on blames the weakest constraint.
+constexpr double locking_regularity = 1e-4;
+
+/// Steps between two looks at rounding and stiffness, at first and at most.
+constexpr long first_look_steps = 16, most_look_steps = 256;
+/// Implicit steps in a row that an explicit method could have taken, before it takes over again.
+constexpr int calm_steps_to_return = 50;
+/// The coordinates are looked at when the steps have shrunk to this share of the longest, and at each tenth of that.
+constexpr double first_shrinkage = 1e-3;
+/// After so many steps, a run with that many still to go looks for a body that rings.
+constexpr long ringing_steps = 20'000, ringing_steps_to_go = 200'000;
+/// Rows in a step, where they follow the motion.
+constexpr int rows_in_a_step = 6;
+constexpr double fast_growth = 2;
+
+}  // namespace
+
+Run::Run(Integrator& integrator, Schedule schedule, State from)
+    : integrator_(integrator),
+      machine_(integrator.machine),
+      program_(machine_.program),
+      schedule_(std::move(schedule)),
+      longest_(integrator.longest_step(schedule_.until)),
+      state_(std::move(from)),
+      control_{std::min(longest_, state_.step > 0 ? state_.step : first_step_share * schedule_.until)},
+      ode_{[this](double t, const Vector& y, Vector& f) { return rates(t, y, f); },
+           [this](double t, const Vector& y, Matrix& J) {
+             machine_.dynamics.jacobian(t, y, J);
+             // An infinite slope, as of a root at 0, is left out: the Jacobian only steers Newton's method.
+             for (double& slope : J.reshaped()) slope = std::isfinite(slope) ? program_.direction * slope : 0;
+           },
+           [this](const Vector& change, const Vector& y, double share) {
+             return integrator_.scale.measure(state_.sizes, state_.t + h_, y, change, share * ode_.tolerance,
+                                              h_ <= instant_share * schedule_.until);
+           }},
+      explicit_(ode_, isize(state_.y),
+                machine_.system.rows.empty() && schedule_.tolerance < high_order_tolerance ? dormand_prince_8()
+                                                                                           : dormand_prince_5()),
+      implicit_(ode_, isize(state_.y)),
+      corners_(program_),
+      rows_(schedule_, state_.t),
+      f_(state_.y.size()),
+      next_shrinkage_(first_shrinkage),
+      switching_(stalling_switches, switching_share * schedule_.until),
+      bouncing_(stalling_bounces, stepping_share * schedule_.until),
+      stepping_(stalling_steps, stepping_share * schedule_.until),
+      next_look_(first_look_steps),
+      look_interval_(first_look_steps) {
+  set_tolerance(schedule_.tolerance);
+  program_.load(state_.t, state_.y);
+  integrator_.limits.check(program_.when(state_.t));
+  rows_.write(state_.t, state_.y);
+  if (!goes_on()) return;
+  // Assembly allows a miss that the first short steps would take for their own drift.
+  end_ = state_.y;
+  if (project(state_.t, end_, ode_.tolerance) == nullptr) state_.y = end_;
+  begin_step(true);
+  integrator_.events.start(state_.t, state_.y, schedule_.until, ode_.tolerance, schedule_.notify);
+  if (integrator_.events.has_closed_gap()) reset();
+}
+
+void Run::set_tolerance(double tolerance) {
+  ode_.tolerance = machine_.system.rows.empty() ? tolerance : std::min(tolerance, loosest_constrained_tolerance);
+}
+
+void Run::advance(double to) {
+  while (state_.t < to && goes_on() && !pauses_ && proceeds(state_.t)) step();
+  state_.step = control_.wanted;
+}
+
+bool Run::rates(double t, const Vector& y, Vector& f) {
+  const bool finite = machine_.dynamics.rates(t, y, f);
+  if (program_.direction < 0) std::ranges::transform(f, f.begin(), std::negate<>());
+  if (!finite && all_finite(y)) std::tie(undefined_t_, undefined_y_) = std::pair(t, y);
+  return finite;
+}
+
+/// Settles what a step holds fixed, and the rates at its start.
+void Run::begin_step(bool switched) {
+  if (switched) {
+    program_.load(state_.t, state_.y);
+    program_.follow_branches();
+    implicit_.restart();
+  }
+  machine_.dynamics.choose(state_.t, state_.y);
+  if (!rates(state_.t, state_.y, f_)) fail();
+  machine_.dynamics.remember();
+  // A projection notices a conflict among constraints of lower order; only this does among those of the highest.
+  if (machine_.system.order() >= 2 && !machine_.dynamics.unmet_rows().empty())
+    throw_if_unsolved(machine_.system, machine_.residual, program_, machine_.dynamics, program_.when(state_.t), failed);
+}
+
+const mechanics::Level::Origin* Run::project(double t, Vector& y, double tolerance) {
+  if (machine_.projection.is_empty()) return nullptr;
+  integrator_.scale.allowed(state_.sizes, y, tolerance, allowed_);
+  return machine_.projection.project(t, y, tolerance, allowed_);
+}
+
+void Run::step() {
+  // A stiff part's dense output is poor, so implicit steps land on the rows.
+  const double stop = stepper_ == &implicit_ ? rows_.next() : schedule_.until;
+  const double wanted = passage_.step(control_.wanted);
+  const bool lands = state_.t + landing_stretch * wanted >= stop;
+  const double h = h_ = lands ? stop - state_.t : wanted;
+
+  const double error = attempt(h);
+  double ideal = std::pow(error, -1.0 / stepper_->error_order());
+  if (error > 1) return reject(h, ideal);
+  const double excess = strain(h);
+  ideal = std::min(ideal, 1 / excess);
+  if (excess > 1) return reject(h, ideal);
+  control_ = next_step(control_, h, ideal, true, longest_);
+  ++tally_.steps;
+
+  move_to(first_cut(lands ? stop : state_.t + h));
+  observe();
+}
+
+/// Leaves the step's projected end in `end_`. Returns the error, in tolerances.
+double Run::attempt(double h) {
+  unmet_ = nullptr;
+  if (!stepper_->attempt(state_.t, h, state_.y, f_)) return INFINITY;
+  if (machine_.dynamics.departure() > greatest_departure) return error_of_departure;
+  end_ = stepper_->end;
+  const double whole = ode_.measure(stepper_->error, end_, 1);
+  Projection& projection = machine_.projection;
+  if (projection.is_empty() || whole > std::max(hopeless_tolerances, hopeless_share / ode_.tolerance)) return whole;
+  const double tolerance = passage_.tolerance(ode_.tolerance, projection.regularity());
+  unmet_ = project(state_.t + h, end_, tolerance);
+  if (unmet_ != nullptr) return INFINITY;
+  projection.project_change(stepper_->error);
+  return std::max(ode_.measure(stepper_->error, end_, tolerance / ode_.tolerance), projection.drift() / allowed_drift);
+}
+
+/// Makes the dense output, as far as anything needs it. Returns how many times too long the step is for its arguments.
+double Run::strain(double h) {
+  const bool needs_dense = stepper_ == &implicit_ || !program_.branches().empty() || !integrator_.events.is_empty() ||
+                           !integrator_.limits.margins().empty() || (schedule_.row && rows_.next() < state_.t + h) ||
+                           schedule_.stretch || schedule_.follows_steps;
+  std::tie(dense_.t, dense_.h, dense_.y) = std::tie(state_.t, h, state_.y);
+  if (!needs_dense) {
+    dense_.join(f_, stepper_->end, stepper_->end_rates);
+  } else if (!stepper_->interpolate(dense_)) {
+    return INFINITY;
+  }
+  if (integrator_.arguments.list().empty()) return 0;
+  integrator_.scale.allowed(state_.sizes, end_, ode_.tolerance, allowed_);
+  const double excess = integrator_.arguments.strain(dense_, allowed_);
+  return h > instant_share * schedule_.until ? excess : std::min(excess, 1 / most_growth);
+}
+
+void Run::reject(double h, double ideal) {
+  ++tally_.rejected;
+  control_ = next_step(control_, h, ideal, false, longest_);
+  if (control_.wanted < std::max(storage_rounding * state_.t, shortest_share * schedule_.until)) return give_up();
+  if (control_.rejections % 2 == 0) find_floor();
+}
+
+Run::Cut Run::first_cut(double end) {
+  Projection& projection = machine_.projection;
+  const double before = projection.regularity();
+  projection.accept();
+  passage_.note(before, projection.regularity(), end - state_.t);
+
+  Cut cut{end, std::nullopt, false};
+  if (!program_.branches().empty()) {
+    if (const std::optional<SwitchFinder::Found> found = integrator_.switches.first(dense_, end))
+      cut = {found->t, found->branch, false};
+  }
+  if (const std::optional<double> t = integrator_.events.first(dense_, cut.t))
+    cut = {*t, *t < cut.t ? std::nullopt : cut.branch, true};
+  const std::optional<double> t = first_excess(integrator_.limits, program_, dense_, cut.t);
+  if (t && (*t < cut.t || !cut.at_event)) {
+    write_rows_before(*t);
+    dense_.at(*t, point_);
+    program_.load(*t, point_);
+    integrator_.limits.check(program_.when(*t));
+  }
+  return cut;
+}
+
+void Run::move_to(const Cut& cut) {
+  const bool is_cut = cut.branch || cut.at_event;
+  if (is_cut) {
+    passage_.take_back(dense_.t + dense_.h - cut.t);
+    dense_.at(cut.t, end_);
+    project(cut.t, end_, ode_.tolerance);
+  }
+  if (schedule_.stretch) schedule_.stretch(dense_, cut.t);
+  pauses_ = cut.t >= schedule_.pause && !is_cut && integrator_.events.are_clear();
+  tally_.stops = integrator_.events.stops();
+  integrator_.scale.accept(state_.sizes, end_);
+  write_rows_before(tally_.stops.empty() ? cut.t : cut.t - rows_.margin());
+  state_.t = cut.t;
+  std::swap(state_.y, end_);
+  undefined_y_.clear();
+  if (!tally_.finished) return;
+  if (!cut.at_event && rows_.next() == state_.t) rows_.write_next(state_.y);
+  if (cut.branch && goes_on()) cross(*cut.branch);
+  if (cut.at_event || (cut.branch && goes_on())) {
+    reset();
+  } else if (goes_on() &&
+             (!machine_.projection.is_empty() || !machine_.system.rows.empty() || machine_.residual.servos > 0)) {
+    begin_step(false);
+  } else {
+    f_ = stepper_->end_rates;
+  }
+}
+
+void Run::write_rows_before(double end) {
+  // A step that is still growing fast is short only for caution, and not for the motion.
+  const bool outruns_rows = dense_.h < rows_in_a_step * schedule_.every && control_.wanted < fast_growth * dense_.h;
+  for (int part = schedule_.follows_steps && outruns_rows ? 0 : rows_in_a_step;;) {
+    const double extra = part < rows_in_a_step ? dense_.t + dense_.h * part / rows_in_a_step : INFINITY;
+    const double t = std::min(extra, rows_.next());
+    if (!(t < end)) return;
+    if (schedule_.row) {
+      dense_.at(t, point_);
+      project(t, point_, ode_.tolerance);
+    }
+    if (t < rows_.next()) {
+      ++part;
+      rows_.write(t, point_, false);
+    } else if (rows_.write_next(point_) && !proceeds(t)) {
+      return;
+    }
+  }
+}
+
+void Run::cross(int branch) {
+  ++tally_.switches;
+  program_.load(state_.t, state_.y);
+  const double held = program_.values[program_.branches()[branch].place];
+  integrator_.jumps.cross(branch, dense_, state_.t, ode_.tolerance, schedule_.notify);
+  control_.wanted =
+      std::min(control_.wanted, std::max(corners_.longest_step(dense_, state_.t), shortest_at_corner * state_.t));
+  if (corners_.passes_on(branch, held) || !switching_.is_stuck(state_.t)) return;
+  const model::Quantity& culprit = switch_of(program_.branches()[branch], machine_.system, program_);
+  throw machine_.system.model.sources.error(
+      culprit.span, fmt::format("this '{}' switches without end {}", culprit.name, program_.when(state_.t)),
+      "each branch drives the motion back to the other, as dry friction does "
+      "when it sticks: smooth the switch, as with tanh(v/0.001)",
+      failed);
+}
+
+/// After a switch or an event. A row at an event shows what the event has done.
+void Run::reset() {
+  Events& events = integrator_.events;
+  last_reset_ = state_.t;
+  const bool bounces = events.has_closed_gap();
+  if (bounces) {
+    tally_.bounces += events.bounce(state_.t, state_.y);
+    passage_.forget();
+  }
+  if (bounces || tally_.stops.empty()) {
+    begin_step(true);
+    events.notice_jumps(state_.t, state_.y);
+    tally_.stops = events.stops();
+  }
+  if (!tally_.stops.empty()) return rows_.write(state_.t, state_.y);
+  if (rows_.next() == state_.t) rows_.write_next(state_.y);
+  if (bounces) events.release(state_.t, state_.y, schedule_.until - state_.t, bouncing_.is_stuck(state_.t));
+}
+
+void Run::observe() {
+  const double h = control_.wanted;
+  tally_.implicit_steps += stepper_ == &implicit_ ? 1 : 0;
+  if (!goes_on() || !tally_.finished) return;
+  if (h < storage_rounding * state_.t || stepping_.is_stuck(state_.t)) return give_up();
+  if (state_.sizes.has_stale_floor(h, ode_.tolerance)) find_floor();
+  choose_method();
+  if (tally_.steps == ringing_steps && schedule_.until - state_.t > ringing_steps_to_go * h)
+    note_ringing(machine_, f_, h, schedule_.notify);
+  widest_ = std::max(widest_, h);
+  if (h > first_shrinkage * widest_) singular_.reset();
+  if (!(h < next_shrinkage_ * widest_)) return;
+  next_shrinkage_ /= 10;
+  singular_ = singular_coordinates(machine_, state_.t, state_.y);
+  if (!singular_) return;
+  next_shrinkage_ = 0;
+  schedule_.notify(machine_.system.model.sources.warning(
+      singular_->span, singular_->cause + ". Errors grow there beyond the tolerance: " + singular_->cure));
+}
+
+void Run::choose_method() {
+  if (stepper_ == &implicit_) {
+    calm_steps_ = implicit_.stiffness() < 1 ? calm_steps_ + 1 : std::max(0, calm_steps_ - 1);
+    if (calm_steps_ == calm_steps_to_return) std::tie(stepper_, calm_steps_) = std::pair(&explicit_, 0);
+  }
+  if (tally_.steps < next_look_) return;
+  look_interval_ = std::min(2 * look_interval_, most_look_steps);
+  next_look_ = tally_.steps + look_interval_;
+  find_floor();
+  const double h = std::min(h_, control_.wanted);
+  if (stepper_ == &implicit_ || schedule_.until - state_.t < long_way_steps * h) return;
+  if (h * integrator_.scale.fastest_rate(state_.sizes, state_.t, state_.y, ode_.tolerance) <
+      stiff_share * explicit_.stability())
+    return;
+  stepper_ = &implicit_;
+  implicit_.restart();
+}
+
+void Run::find_floor() {
+  point_.resize(state_.y.size());
+  if (machine_.dynamics.rates(state_.t, state_.y, point_))
+    integrator_.scale.find_floor(state_.sizes, state_.t, state_.y, point_, control_.wanted);
+}
+
+/// The model may have no value beyond a stop, as when a tank has run dry; then no step gets past it.
+void Run::give_up() {
+  integrator_.events.notice_near_stops(state_.t, state_.y);
+  tally_.stops = integrator_.events.stops();
+  if (tally_.stops.empty()) fail();
+  rows_.write(state_.t, state_.y);
+}
+
+void Run::fail() {
+  const text::Sources& sources = machine_.system.model.sources;
+  const std::string now = fmt::format("at t = {:.9g}", program_.direction * state_.t + 0.0);
+  const Vector& y = state_.y;
+  if (!undefined_y_.empty()) {
+    program_.load(undefined_t_, undefined_y_);
+    throw_if_undefined(machine_.system, program_, now, failed);
+  }
+  if (unmet_ == nullptr) throw_if_unsteered(machine_.system, machine_.dynamics, program_.direction * state_.t);
+  if (unmet_ == nullptr && machine_.projection.regularity() < locking_regularity)
+    unmet_ = machine_.projection.weakest();
+  if (unmet_ != nullptr) {
+    throw sources.error(unmet_->span, fmt::format("{} can no longer be met {}", unmet_->what, now),
+                        "the mechanism locks or is torn apart here: check its sizes, or end the run sooner", failed);
+  }
+  if (!singular_) singular_ = singular_coordinates(machine_, state_.t, y);
+  if (singular_) throw sources.error(singular_->span, singular_->cause, singular_->cure, failed);
+  // What changes fastest beside its own motion is what blows up.
+  int worst = 0;
+  const auto haste = [&](int i) {
+    return f_[i] == 0 ? 0 : std::abs(f_[i]) / (state_.sizes.peak[i] + state_.sizes.floor[i] / ode_.tolerance);
+  };
+  for (int i = 0; i < isize(y); ++i) worst = haste(i) > haste(worst) ? i : worst;
+  const algebra::Symbol& symbol = machine_.residual.state[worst].symbol();
+  throw Error(fmt::format("the motion of {} blows up {}: {} is {:.6g} and changes at {:.3g}, and no step is short "
+                          "enough to follow it",
+                          symbol.name, now, symbol.text(), y[worst], f_[worst]),
+              "look for a force that grows without bound, a mechanism that locks, or coordinates that turn singular; "
+              "or loosen --tol",
+              failed);
+}
+
+}  // namespace appell::simulation

@@ -1,0 +1,116 @@
+// One run, a step at a time. A step is a list of stages:
+//   1. limiters bound its length: a singular position ahead, the corners of tables, the stop;
+//   2. it is tried and projected, and is rejected for its error or for an argument that it does not resolve;
+//   3. guards cut it short, in order: switches, events, limits;
+//   4. its rows are written, and the guard that cut it resets the state;
+//   5. observers look at the result. They choose the method, and warn.
+#pragma once
+
+#include "numerics/radau.h"
+#include "numerics/runge_kutta.h"
+#include "numerics/step_control.h"
+#include "simulation/corners.h"
+#include "simulation/integrator.h"
+#include "simulation/passage.h"
+#include "simulation/schedule.h"
+#include "simulation/singular.h"
+
+namespace appell::simulation {
+
+/// Where a run is, and all that another needs to go on from there.
+struct State {
+  double t = 0;
+  Vector y;
+  MotionSizes sizes;
+  double step = 0;  ///< the next; if 0, a short one
+
+  explicit State(const Vector& start = {}) : y(start), sizes(start) {}
+};
+
+struct Tally {
+  long steps = 0, rejected = 0, implicit_steps = 0, switches = 0, bounces = 0;
+  bool finished = true;
+  std::vector<int> stops;  ///< the events that ended the run, by their number in the model
+};
+
+/// Every so many steps, a run that still has a long way to go measures its rounding and its stiffness.
+constexpr int long_way_steps = 1000;
+/// An explicit step is held back by stability if it is above this share of the longest that is stable.
+constexpr double stiff_share = 0.5;
+/// A rough step could land near a singular position, and leave it on another branch.
+constexpr double loosest_constrained_tolerance = 1e-4;
+
+class Run {
+ public:
+  /// From any state that satisfies the constraints. It writes the first row.
+  Run(Integrator& integrator, Schedule schedule, State from);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() = default;
+
+  /// Steps until the run has reached this time, or is over, paused or stopped. Throws if the motion cannot be
+  /// followed, and says why.
+  void advance(double to);
+  void set_tolerance(double tolerance);
+
+  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  /// The time of the last switch or bounce.
+  [[nodiscard]] double last_reset() const { return last_reset_; }
+
+ private:
+  /// What ends a step early.
+  struct Cut {
+    double t = 0;
+    std::optional<int> branch;
+    bool at_event = false;
+  };
+
+  [[nodiscard]] bool goes_on() const { return state_.t < schedule_.until && tally_.stops.empty(); }
+  bool proceeds(double t) { return tally_.finished = tally_.finished && schedule_.proceed(t); }
+  bool rates(double t, const Vector& y, Vector& f);
+  void begin_step(bool switched);
+  const mechanics::Level::Origin* project(double t, Vector& y, double tolerance);
+
+  void step();
+  double attempt(double h);
+  double strain(double h);
+  void reject(double h, double ideal);
+  Cut first_cut(double end);
+  void move_to(const Cut& cut);
+  void write_rows_before(double end);
+  void cross(int branch);
+  void reset();
+  void observe();
+  void choose_method();
+  void find_floor();
+  void give_up();
+  [[noreturn]] void fail();
+
+  Integrator& integrator_;
+  Machine& machine_;
+  Program& program_;
+  const Schedule schedule_;
+  const double longest_;
+  State state_;
+  StepControl control_;
+  Ode ode_;
+  RungeKutta explicit_;
+  Radau implicit_;
+  Stepper* stepper_ = &explicit_;
+  SingularPassage passage_;
+  Corners corners_;
+  Rows rows_;
+  DenseOutput dense_;
+  Vector f_, end_, point_, allowed_, undefined_y_;
+  double h_ = 0, undefined_t_ = 0, last_reset_ = -INFINITY, widest_ = 0, next_shrinkage_;
+  std::optional<SingularCoordinates> singular_;  // that the steps have shrunk for, until they grow again
+  const mechanics::Level::Origin* unmet_ = nullptr;
+  StallDetector switching_, bouncing_, stepping_;
+  Tally tally_;
+  long next_look_, look_interval_;
+  int calm_steps_ = 0;
+  bool pauses_ = false;
+};
+
+}  // namespace appell::simulation

@@ -1,0 +1,51 @@
+#include "simulation/schedule.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace appell::simulation {
+
+namespace {
+
+constexpr double same_row = 1e-9;     // of the interval
+constexpr double whole_rate = 1e-12;  // how near to a whole number of rows a second counts as one
+constexpr long rows_between_asking = 256;
+/// A brisk start may calm down. So a stall gains less than this share of the time gone, or next to nothing at all.
+constexpr double stalled_share = 1e-3, next_to_nothing = 1e-6;
+
+}  // namespace
+
+Rows::Rows(const Schedule& schedule, double from) : schedule_(schedule) {
+  if (from > 0 && from < schedule.until) count_ = static_cast<long>((from + margin()) / schedule.every) + 1;
+}
+
+double Rows::margin() const { return same_row * std::min(schedule_.every, schedule_.until); }
+
+double Rows::next() const {
+  if (last_ >= schedule_.until) return INFINITY;
+  // 3/10 is nearer to 0.3 than 3*0.1 is.
+  const double rate = 1 / schedule_.every, count = static_cast<double>(count_);
+  const double t =
+      std::abs(rate - std::round(rate)) < whole_rate * rate ? count / std::round(rate) : count * schedule_.every;
+  return t < schedule_.until - margin() ? t : schedule_.until;
+}
+
+bool Rows::write_next(const Vector& y) {
+  write(next(), y);
+  return count_++ % rows_between_asking == 0 && last_ < schedule_.until;
+}
+
+void Rows::write(double t, const Vector& y, bool is_due) {
+  if (t > last_ && schedule_.row) schedule_.row(t, y, is_due);
+  last_ = std::max(last_, t);
+}
+
+bool StallDetector::is_stuck(double t) {
+  if (++seen_ < count_) return false;
+  seen_ = 0;
+  const double gain = t - std::exchange(since_, t);
+  return gain < least_ && (gain < stalled_share * t || gain < next_to_nothing * least_);
+}
+
+}  // namespace appell::simulation

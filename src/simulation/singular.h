@@ -1,0 +1,18 @@
+// Coordinates that turn singular, as Euler's angles do in gimbal lock: their rates soar while the mass hardly moves.
+#pragma once
+
+#include "runtime/machine.h"
+
+namespace appell::simulation {
+
+using namespace runtime;
+
+struct SingularCoordinates {
+  text::Span span;
+  std::string cause, cure;
+};
+
+/// Found where the fastest velocity alone would carry 10⁸ times the kinetic energy that the whole motion has.
+std::optional<SingularCoordinates> singular_coordinates(Machine& machine, double t, const Vector& y);
+
+}  // namespace appell::simulation

@@ -1,0 +1,26 @@
+// Shows, by interval arithmetic on the dense output, that a step holds no switch and no event.
+#pragma once
+
+#include "runtime/machine.h"
+#include "simulation/ranges.h"
+
+namespace appell::sweep {
+
+class EventScreen {
+ public:
+  /// `events` are their conditions.
+  EventScreen(runtime::Program& program, const algebra::Exprs& events);
+
+  [[nodiscard]] bool is_needed() const { return !tape_.results.empty(); }
+  /// With the program's flags and parameters. In doubt it says no.
+  bool is_clear(const numerics::DenseOutput& step);
+
+ private:
+  bool is_clear(double from, double to, int depth);
+
+  runtime::Program& program_;
+  simulation::StepRanges ranges_;
+  tape::Tape tape_;  // the branches' gaps, then the events
+};
+
+}  // namespace appell::sweep
