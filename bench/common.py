@@ -65,24 +65,14 @@ def machine() -> str:
     return f"{name[1] if name else platform.machine()}, {os.cpu_count()} cores"
 
 
-class Report:
-    def __init__(self) -> None:
-        self.missed = 0
-        print(machine())
-
-    def line(self, what: str, figures: str, target: str, met: bool) -> None:
-        self.missed += not met
-        print(f"{what:34}{figures:62}{target:24}{'met' if met else 'MISSED'}", flush=True)
-
-
 def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 class Table:
-    """Measurements that replace the lines between two marks in docs/performance.md."""
+    """Measurements that replace the lines between two marks in docs/performance.md. Targets are only printed."""
 
-    def __init__(self, mark: str, heads: Sequence[str] = ("measure", "Appell", "the other", "ratio", "target")) -> None:
+    def __init__(self, mark: str, heads: Sequence[str] = ("measure", "Appell", "the other", "ratio")) -> None:
         self.mark = mark
         self.missed = 0
         self.versions: dict[str, str] = {}
@@ -92,13 +82,17 @@ class Table:
         self.lines.append(f"| {' | '.join(cells)} |")
         print(self.lines[-1], flush=True)
 
-    def row(self, what: str, ours: float, other: float, unit: str, ratio: float, target: str, met: bool) -> None:
+    def judge(self, target: str, met: bool) -> None:
+        """Holds the last row to a target."""
         self.missed += not met
-        verdict = target if met else f"{target}: **missed**"
-        self.add(what, f"{figure(ours)} {unit}", f"{figure(other)} {unit}", f"{figure(ratio)}×", verdict)
+        print(f"    target {target}: {'met' if met else 'MISSED'}", flush=True)
+
+    def row(self, what: str, ours: float, other: float, unit: str, ratio: float) -> None:
+        self.add(what, f"{figure(ours)} {unit}", f"{figure(other)} {unit}", f"{figure(ratio)}×")
 
     def faster(self, what: str, ours: float, other: float, unit: str, target: float) -> None:
-        self.row(what, ours, other, unit, other / ours, f"{target:g}×", other / ours >= target)
+        self.row(what, ours, other, unit, other / ours)
+        self.judge(f"{target:g}×", other / ours >= target)
 
     def publish(self) -> int:
         """Returns the exit status: 1 if a target is missed."""

@@ -70,9 +70,8 @@ def chains(table: Table) -> None:
     ]
     figures.append(("memory", "MB", [megabytes("stats", chain, "--set", f"n={n}") for n in (100, 1000)]))
     for what, unit, (short, long) in figures:
-        table.row(
-            f"1,000 links against 100: {what}", long, short, unit, long / short, "at most 12×", long <= 12 * short
-        )
+        table.row(f"1,000 links against 100: {what}", long, short, unit, long / short)
+        table.judge("at most 12×", long <= 12 * short)
 
 
 def main() -> int:

@@ -27,7 +27,7 @@ def jobs(folder: Path) -> list[tuple[str, int, Callable[[int], Words]]]:
         return ["eval", folder / "f.mech"]
 
     return [
-        *((f"`{name}`, links", 10, links(name, chain)) for name in ("derive", "eval", "equilibrium", "linearize")),
+        *((f"`{name}`, links", 10, links(name, chain)) for name in ("derive", "equilibrium", "linearize")),
         ("`show`, links", 10, links("show", chain, "energy")),
         ("`check`, links", 10, links("check", chain)),
         ("`export --to c`, links", 10, links("export", chain, "--to=c", "-o", folder / "chain.c")),

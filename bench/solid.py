@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import ROOT, Table, megabytes, run_once
+from common import ROOT, Table, figure, megabytes, run_once
 
 MODES, SIZE = 20, (0.4, 0.1, 0.1)
 DENSITY, YOUNG, POISSON = 7850, 210e9, 0.3
@@ -75,7 +75,8 @@ def compare(table: Table, folder: Path, name: str, kind: str, cells: Place) -> N
     np.testing.assert_allclose(ours[:MODES], frequencies, rtol=1e-4)
     table.faster(f"{MODES} modes of {name}, {unknowns:,} unknowns", first.seconds, seconds, "s", 1)
     table.faster("the same from the cache", again.seconds, seconds, "s", 1)
-    table.row("its memory, against the limit", memory, 4096, "MB", memory / 4096, "at most 1×", memory <= 4096)
+    table.add("its memory", f"{figure(memory)} MB", "", "")
+    table.judge("at most 4,096 MB", memory <= 4096)
 
 
 def main() -> int:

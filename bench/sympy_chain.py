@@ -7,7 +7,7 @@ sympy_chain.py readable LINKS    KanesMethod and simplify
 import json
 import sys
 import time
-import timeit
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -39,21 +39,22 @@ def chain(links: int, mass: Any, length: Any, gravity: Any) -> tuple[Any, Any, l
     return kane, -(active + inertial), q, u
 
 
+def lambdified(links: int) -> Callable[[float, Any], Any]:
+    kane, _, q, u = chain(links, sp.Integer(1), sp.Integer(1), 9.81)
+    # The quickest form found: a flat list with cse, on the math module and on Python's own floats.
+    system = sp.lambdify([q + u], [*kane.mass_matrix, *kane.forcing], modules="math", cse=True)
+
+    def rhs(t: float, y: Any) -> Any:
+        entries = np.array(system(y.tolist())).reshape(links + 1, links)
+        return np.concatenate([y[links:], np.linalg.solve(entries[:-1], entries[-1])])
+
+    return rhs
+
+
 def numeric(links: int) -> dict[str, Any]:
     start = time.perf_counter()
-    kane, _, q, u = chain(links, sp.Integer(1), sp.Integer(1), 9.81)
-    # On scalars, the math module is quicker than NumPy; and cse works only on a flat list.
-    system = sp.lambdify([q, u], [*kane.mass_matrix, *kane.forcing], modules="math", cse=True)
-    angles, rates = [1 / links] * links, [0.1 * (i + 1) for i in range(links)]
-
-    def accelerations() -> Any:
-        entries = np.array(system(angles, rates)).reshape(links + 1, links)
-        return np.linalg.solve(entries[:-1], entries[-1])
-
-    first = accelerations()
-    ready = time.perf_counter() - start
-    call = min(timeit.repeat(accelerations, number=200, repeat=10)) / 200
-    return {"version": sp.__version__, "ready": ready, "call": call, "accelerations": first.tolist()}
+    lambdified(links)(0, np.full(2 * links, 1 / links))
+    return {"seconds": time.perf_counter() - start}
 
 
 def readable(links: int) -> dict[str, Any]:
