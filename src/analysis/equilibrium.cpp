@@ -51,11 +51,11 @@ Statics::Statics(mechanics::System& system, Compilation compilation, std::vector
       model_(system.model),
       names_(std::move(names)),
       residual_(levels_and_servos(system)),
-      program_(system, residual_, compilation),
+      workspace_(system, residual_, compilation),
       equations_(equations()),
       variables_(variables()),
       jacobian_(compile_jacobian()),
-      limits_(system, program_),
+      limits_(system, workspace_),
       first_load_(isize(model_.positions) + isize(model_.states)),
       load_slopes_(jacobian(equation_values(), Exprs(variables_.begin() + first_load_, variables_.end()))) {}
 
@@ -67,7 +67,7 @@ std::vector<Statics::Equation> Statics::equations() {
   using Kind = Equation::Kind;
   std::vector<Equation> all;
   const auto add = [&](Expr e, Kind kind, const std::string& what, text::Span span) {
-    const Expr value = model_.sources.at(span, [&] { return program_.with_inputs(system_.kinematics.resolve(e)); });
+    const Expr value = model_.sources.at(span, [&] { return workspace_.with_inputs(system_.kinematics.resolve(e)); });
     all.push_back({at_rest(system_, value), kind, {what, span}});
   };
   const Exprs balance = static_balance(system_);
@@ -110,7 +110,7 @@ Exprs Statics::variables() {
   for (int i = 0; i < isize(names_); ++i) all.push_back(model_.parameters[i].symbol);
   for (const model::Servo& servo : model_.servos) all.push_back(servo.by);
   for (const mechanics::Row& row : system_.rows) all.push_back(row.multiplier);
-  for (const Expr symbol : all) program_.place(symbol);
+  for (const Expr symbol : all) workspace_.place(symbol);
   return all;
 }
 
@@ -122,9 +122,9 @@ Exprs Statics::equation_values() const {
 
 LinearMap Statics::compile_jacobian() {
   const Exprs values = equation_values();
-  routine_ = program_.compile(values);
+  routine_ = workspace_.compile(values);
   const Exprs changes = each([](Expr) { return make_symbol("change", Tier::parameter, Role::other); }, variables_);
-  return {program_, each(Derivative(variables_, changes), values), changes};
+  return {workspace_, each(Derivative(variables_, changes), values), changes};
 }
 
 void Statics::choose(bool with_held_odes) {
@@ -138,16 +138,16 @@ void Statics::choose(bool with_held_odes) {
 Matrix Statics::slopes() {
   Matrix J = jacobian_();
   if (J.allFinite()) return J;
-  const double* values = routine_(program_.values.data());
+  const double* values = routine_(workspace_.values.data());
   const Vector here(values, values + J.rows());
   for (int j = 0; j < J.cols(); ++j) {
     for (const double side : {1.0, -1.0}) {
       if (J.col(j).allFinite()) break;
-      const double step = side * secant_share * (units_[j] > 0 ? units_[j] : 1), before = program_[variables_[j]];
-      program_[variables_[j]] += step;
-      const double* there = routine_(program_.values.data());
+      const double step = side * secant_share * (units_[j] > 0 ? units_[j] : 1), before = workspace_[variables_[j]];
+      workspace_[variables_[j]] += step;
+      const double* there = routine_(workspace_.values.data());
       for (int i = 0; i < J.rows(); ++i) J(i, j) = std::isfinite(J(i, j)) ? J(i, j) : (there[i] - here[i]) / step;
-      program_[variables_[j]] = before;
+      workspace_[variables_[j]] = before;
     }
   }
   return J;
@@ -155,13 +155,13 @@ Matrix Statics::slopes() {
 
 /// The greatest term of each slope by a load. A load that does no work here is then small beside it.
 Matrix Statics::load_terms() {
-  Sizes sizes(program_.reader());
+  Sizes sizes(workspace_.reader());
   return terms_of(load_slopes_, isize(variables_) - first_load_, sizes);
 }
 
 /// The change of each position for a unit of each virtual displacement.
 Matrix Statics::motion() {
-  Evaluator value(program_.reader());
+  Evaluator value(workspace_.reader());
   Matrix result(isize(model_.positions), isize(model_.velocities));
   for (int i = 0; i < result.rows(); ++i) {
     const Exprs row = gradient(residual_.rates[i], model_.velocities);
@@ -181,7 +181,7 @@ void Statics::scale() {
   complete_units(J.leftCols(first_load_), place_units);
   std::ranges::copy(place_units, units_.begin());
   sizes_ = row_sizes(J, place_units);
-  Sizes sizes(program_.reader());
+  Sizes sizes(workspace_.reader());
   const int n = isize(model_.velocities);
   double work = 0, stiffest = 0;
   for (int i = 0; i < J.rows(); ++i) {
@@ -202,7 +202,7 @@ void Statics::scale() {
   for (int k = 0; k < loads.cols(); ++k) {
     double most = 0;
     for (int i = 0; i < J.rows(); ++i) most = std::max(most, loads(i, k) / sizes_[i]);
-    const double present = std::abs(program_[variables_[first_load_ + k]]);
+    const double present = std::abs(workspace_[variables_[first_load_ + k]]);
     units_[first_load_ + k] = most > 0 ? 1 / most : present > 0 ? present : 1;
   }
 }
@@ -215,7 +215,7 @@ void Statics::fit_loads() {
   for (const Expr v : model_.velocities) displacements.push_back(scales_.value().unit(v));
   const Vector sizes = row_sizes(load_terms().topRightCorner(n, g).transpose(), displacements);
   Matrix A(g, n);
-  Evaluator value(program_.reader());
+  Evaluator value(workspace_.reader());
   Vector sides(g), lambda;
   for (int i = 0; i < g; ++i) {
     for (int j = 0; j < n; ++j) {
@@ -227,7 +227,7 @@ void Statics::fit_loads() {
   space.factor(A * A.transpose());
   space.least_norm(sides, space.rank(rank_tolerance * rank_tolerance * rounding_margin), lambda);
   for (int i = 0; i < g && all_finite(lambda); ++i)
-    program_[variables_[first + i]] += sizes[i] > 0 ? lambda[i] / sizes[i] : 0;
+    workspace_[variables_[first + i]] += sizes[i] > 0 ? lambda[i] / sizes[i] : 0;
 }
 
 /// Each residual over its scale. With `as_typed`, less what the last digits of held values explain.
@@ -236,7 +236,7 @@ Vector Statics::misses(bool as_typed) {
   const Vector floors = row_sizes(J, units_);
   Vector slack(J.cols()), result;
   for (int j = 0; j < first_load_ && as_typed; ++j) slack[j] = scales_.value().slack(variables_[j]);
-  Sizes sizes(program_.reader());
+  Sizes sizes(workspace_.reader());
   for (const int i : rows_) {
     double explained = 0;
     for (int j = 0; j < first_load_; ++j) explained += slack[j] > 0 ? std::abs(J(i, j)) * slack[j] : 0;
@@ -249,23 +249,23 @@ Vector Statics::misses(bool as_typed) {
 void Statics::snap_to_zero() {
   double miss = max_norm(misses(false));
   for (const int j : columns_) {
-    const double before = program_[variables_[j]];
+    const double before = workspace_[variables_[j]];
     if (j >= first_load_ || miss == 0 || before == 0 || std::abs(before) > solved_miss * units_[j]) continue;
-    program_[variables_[j]] = 0;
+    workspace_[variables_[j]] = 0;
     const double now = max_norm(misses(false));
     if (now < miss) {
       miss = now;
     } else {
-      program_[variables_[j]] = before;
+      workspace_[variables_[j]] = before;
     }
   }
 }
 
 bool Statics::search() {
-  scales_.emplace(system_, program_, equation_values());
+  scales_.emplace(system_, workspace_, equation_values());
   fit_loads();
   guess_.clear();
-  for (const Expr symbol : variables_) guess_.push_back(program_[symbol]);
+  for (const Expr symbol : variables_) guess_.push_back(workspace_[symbol]);
   scale();
   Vector steps = units_;
   for (int j = first_load_; j < isize(steps); ++j)
@@ -276,12 +276,12 @@ bool Statics::search() {
       static_cast<int>(std::lower_bound(columns_.begin(), columns_.end(), first_load_) - columns_.begin());
   const auto put = [&](const Vector& x) {
     for (int k = 0; k < isize(x); ++k)
-      program_[variables_[columns_[k]]] = guess_[columns_[k]] + steps[columns_[k]] * x[k];
+      workspace_[variables_[columns_[k]]] = guess_[columns_[k]] + steps[columns_[k]] * x[k];
   };
   problem.linearize = [&](const Vector& x, Vector& r, Matrix& J) {
     put(x);
     J = slopes()(rows_, columns_);
-    const double* values = routine_(program_.values.data());
+    const double* values = routine_(workspace_.values.data());
     r.resize(J.rows());
     for (int i = 0; i < J.rows(); ++i) {
       r[i] = values[rows_[i]] / sizes_[rows_[i]];
@@ -359,9 +359,9 @@ void Statics::settle_loads(const text::Notify& notify) {
   const int rank = space.rank();
   space.factor(all.block(0, first_load_ + loads - g, n, g));
   Vector idle;
-  for (const mechanics::Row& row : system_.rows) idle.push_back(program_[row.multiplier]);
+  for (const mechanics::Row& row : system_.rows) idle.push_back(workspace_[row.multiplier]);
   space.reject(idle.data(), rank);
-  for (int i = 0; i < g && rank < g; ++i) program_[system_.rows[i].multiplier] -= idle[i];
+  for (int i = 0; i < g && rank < g; ++i) workspace_[system_.rows[i].multiplier] -= idle[i];
   if (std::count_if(system_.rows.begin(), system_.rows.end(), [](const auto& row) { return !row.f.is_zero(); }) >
       rank) {
     notify(
@@ -373,7 +373,7 @@ void Statics::settle_loads(const text::Notify& notify) {
 void Statics::fail() {
   limits_.check("on the way to an equilibrium");
   const Vector miss = misses(true);
-  if (!all_finite(miss)) throw_if_undefined(system_, program_, "at rest", Error::Kind::computation);
+  if (!all_finite(miss)) throw_if_undefined(system_, workspace_, "at rest", Error::Kind::computation);
   std::vector<std::string> unbalanced, others;
   std::optional<text::Span> place;
   std::string cure = "add a spring or a constraint that carries the load, or guess nearer to an equilibrium";
@@ -389,7 +389,7 @@ void Statics::fail() {
     if (!is_held(*q) || role_of(*q) == Role::euler || std::count(unbalanced.begin(), unbalanced.end(), name) == 0)
       continue;
     cure = fmt::format("{0} is held: let it move with --set \"{0}~{1}\", or name the load that holds it with --for",
-                       name, scales_.value().text(*q, program_[*q]));
+                       name, scales_.value().text(*q, workspace_[*q]));
   }
   std::string cause = "there is no equilibrium near the guesses:";
   if (!unbalanced.empty())
@@ -400,36 +400,36 @@ void Statics::fail() {
 }
 
 void Statics::solve(const Vector& varied, const text::Notify& notify) {
-  program_.vary(varied);
+  workspace_.vary(varied);
   // A loop whose length is an unknown need not close yet.
   const bool sized = !names_.empty() && !symbols_of(residual_.levels[0].residuals, tiers(Tier::parameter)).empty();
-  assemble_positions(system_, residual_, program_, !sized);
-  const Vector start = program_.values;
+  assemble_positions(system_, residual_, workspace_, !sized);
+  const Vector start = workspace_.values;
   choose(true);
   if (!search()) {
     const std::size_t all = rows_.size();
     choose(false);
     if (rows_.size() == all) fail();
-    program_.values = start;
+    workspace_.values = start;
     if (!search()) fail();
     notify("note: the held states keep their values, and are not all at rest: write them with ~ to solve for them");
   }
   for (const model::Attitude& attitude : model_.attitudes) {
-    const double sign = program_[attitude.q[0]] < 0 ? -1 : 1;
-    for (const Expr part : attitude.q) program_[part] *= sign;
+    const double sign = workspace_[attitude.q[0]] < 0 ? -1 : 1;
+    for (const Expr part : attitude.q) workspace_[part] *= sign;
   }
   limits_.check("at the equilibrium");
   settle_loads(notify);
 }
 
 Vector Statics::values(const std::vector<Reading>& readings) {
-  Peaks(system_, program_, components(readings)).find();
-  Evaluator value(program_.reader());
+  Peaks(system_, workspace_, components(readings)).find();
+  Evaluator value(workspace_.reader());
   Vector result;
   for (const Reading& reading : readings) {
     for (const Expr e : reading.values) {
-      if (std::isfinite(result.emplace_back(value(program_.with_inputs(e)) + 0.0))) continue;
-      throw_if_undefined(system_, program_, "at the equilibrium", Error::Kind::computation);
+      if (std::isfinite(result.emplace_back(value(workspace_.with_inputs(e)) + 0.0))) continue;
+      throw_if_undefined(system_, workspace_, "at the equilibrium", Error::Kind::computation);
       throw model_.sources.error(reading.span.value_or(text::Span{}),
                                  fmt::format("'{}' has no finite value at the equilibrium", reading.name),
                                  "guard it with if(…), or remove it", Error::Kind::computation);
@@ -439,23 +439,23 @@ Vector Statics::values(const std::vector<Reading>& readings) {
 }
 
 const model::Constraint* Statics::moving_constraint() {
-  Sizes sizes(program_.reader());
+  Sizes sizes(workspace_.reader());
   for (const mechanics::Row& row : system_.rows) {
     for (int level = std::max(1, row.order); level <= row.level(); ++level) {
-      const Expr miss = at_rest(system_, program_.with_inputs(row_at(row, level, system_.kinematics)));
+      const Expr miss = at_rest(system_, workspace_.with_inputs(row_at(row, level, system_.kinematics)));
       if (relative_miss(sizes, miss, 0) > rounding_miss) return &model_.constraints[row.constraint];
     }
   }
   return nullptr;
 }
 
-Machine::Starter Statics::starter() {
-  return [this](mechanics::System&, const mechanics::Residual& residual, Program& program) {
-    program.clear();
-    program.vary(program_.varied());
-    const Values value = program_.reader();
+CompiledModel::Starter Statics::starter() {
+  return [this](mechanics::System&, const mechanics::Residual& residual, Workspace& workspace) {
+    workspace.clear();
+    workspace.vary(workspace_.varied());
+    const Values value = workspace_.reader();
     for (const Exprs* symbols : {&residual.state, &residual.x}) {
-      for (const Expr symbol : *symbols) program[symbol] = value(symbol);
+      for (const Expr symbol : *symbols) workspace[symbol] = value(symbol);
     }
   };
 }
@@ -467,7 +467,7 @@ bool Statics::may_be_double() {
     return Matrix(Matrix(sizes.cwiseInverse().asDiagonal() * slopes() * units.asDiagonal())(rows_, columns_));
   };
   const Matrix J = scaled();
-  Sizes rounded(program_.reader());
+  Sizes rounded(workspace_.reader());
   Vector open, step;
   for (const int i : rows_) {
     const Expr e = equations_[i].value;
@@ -478,10 +478,10 @@ bool Statics::may_be_double() {
   space.least_norm(open, space.rank(disturbance * rounding_margin), step);
   // A root that is known this closely is no double one, which rounding blurs far more.
   if (max_norm(step) < solved_miss) return false;
-  const Vector before = program_.values;
-  for (int k = 0; k < isize(step); ++k) program_[variables_[columns_[k]]] += units_[columns_[k]] * step[k];
+  const Vector before = workspace_.values;
+  for (int k = 0; k < isize(step); ++k) workspace_[variables_[columns_[k]]] += units_[columns_[k]] * step[k];
   const Eigen::VectorXd bent = (scaled() - J) * Eigen::Map<const Eigen::VectorXd>(step.data(), isize(step));
-  program_.values = before;
+  workspace_.values = before;
   return max_norm(bent.data(), bent.size()) > most_bending * max_norm(open);
 }
 
@@ -505,14 +505,14 @@ Stability Statics::stiffness_verdict() {
 
   // The errors are the changes that a rounding error in each variable brings.
   Matrix errors = disturbance * whole.cwiseAbs();
-  const Vector before = program_.values;
+  const Vector before = workspace_.values;
   for (int seed = 0; seed < disturbed_samples; ++seed) {
     for (int j = 0; j < isize(variables_); ++j) {
-      double& value = program_[variables_[j]];
+      double& value = workspace_[variables_[j]];
       value += disturbance_of(value, j < first_load_ ? scales.extent(variables_[j]) : 0, seed, j);
     }
     errors = errors.cwiseMax((stiffness(jacobian_(gain_of(seed))) - whole).cwiseAbs());
-    program_.values = before;
+    workspace_.values = before;
   }
   errors = free.cwiseAbs() * errors * free.cwiseAbs().transpose();
   if (g > 0) {

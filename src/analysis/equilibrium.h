@@ -3,9 +3,9 @@
 
 #include "analysis/linear_map.h"
 #include "appell/results.h"
+#include "runtime/compiled_model.h"
 #include "runtime/gauges.h"
 #include "runtime/limits.h"
-#include "runtime/machine.h"
 #include "runtime/scales.h"
 
 namespace appell::analysis {
@@ -19,16 +19,16 @@ class Statics {
   /// `names` are those of the varied parameters that are unknowns: all of them, or none.
   Statics(mechanics::System& system, Compilation compilation, std::vector<std::string> names = {});
 
-  /// Leaves an equilibrium among the program's values, or throws. The varied parameters start as given.
+  /// Leaves an equilibrium among the workspace's values, or throws. The varied parameters start as given.
   void solve(const Vector& varied, const text::Notify& notify);
 
   /// Of all components, at the equilibrium.
   [[nodiscard]] Vector values(const std::vector<Reading>& readings);
-  [[nodiscard]] Vector varied() const { return program_.varied(); }
+  [[nodiscard]] Vector varied() const { return workspace_.varied(); }
   /// A constraint that time moves, so that rest does not satisfy it.
   [[nodiscard]] const model::Constraint* moving_constraint();
-  /// Starts a machine at the equilibrium.
-  [[nodiscard]] Machine::Starter starter();
+  /// Starts a compiled model at the equilibrium.
+  [[nodiscard]] CompiledModel::Starter starter();
   /// Whether rounding leaves open that two equilibria meet here, as at the load under which a structure gives way.
   [[nodiscard]] bool may_be_double();
   /// By the stiffness on the virtual displacements, where there is no mass to ask.
@@ -64,7 +64,7 @@ class Statics {
   const model::Model& model_;
   std::vector<std::string> names_;
   mechanics::Residual residual_;
-  Program program_;
+  Workspace workspace_;
   Exprs placed_;  // held positions whose values read an unknown parameter
   std::vector<Equation> equations_;
   Exprs variables_;  // positions and states, then the loads: unknown parameters, servos' inputs and multipliers

@@ -36,12 +36,12 @@ int take(std::vector<Candidate>& candidates) {
 }  // namespace
 
 IndependentStates choose_independent_states(const mechanics::Residual& residual,
-                                            const mechanics::Variational& variational, Program& program,
+                                            const mechanics::Variational& variational, Workspace& workspace,
                                             const Matrix& constraints, const Matrix& changes, const Vector& units,
                                             const std::vector<bool>& steady) {
   IndependentStates result;
   std::set<Expr> paired;
-  algebra::Sizes sizes(program.reader());
+  algebra::Sizes sizes(workspace.reader());
   int first_row = 0, first_column = 0;
   for (int order = 0; order < isize(residual.levels); ++order) {
     const mechanics::Level& level = residual.levels[order];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mechanics/variational.h"
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::analysis {
 
@@ -13,13 +13,13 @@ struct IndependentStates {
   std::vector<int> independent;  ///< of `Variational::variables`, in their order
 };
 
-/// At the program's present state. `constraints` and `changes` are the matrices in dy of the levels and of the
+/// At the workspace's present state. `constraints` and `changes` are the matrices in dy of the levels and of the
 /// variables, and `units` those of y.
 ///
 /// Among the variables that are far from dependent it prefers declared speeds; then velocities that are `steady`, since
 /// only in those has a steady motion constant coefficients; then the rates of the chosen coordinates; then held values.
 IndependentStates choose_independent_states(const mechanics::Residual& residual,
-                                            const mechanics::Variational& variational, Program& program,
+                                            const mechanics::Variational& variational, Workspace& workspace,
                                             const Matrix& constraints, const Matrix& changes, const Vector& units,
                                             const std::vector<bool>& steady);
 

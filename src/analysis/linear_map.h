@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::analysis {
 
@@ -10,13 +10,13 @@ using namespace runtime;
 /// matrix is an exact Jacobian, at the cost of one pass a column.
 class LinearMap {
  public:
-  LinearMap(Program& program, const Exprs& rows, const Exprs& columns);
+  LinearMap(Workspace& workspace, const Exprs& rows, const Exprs& columns);
 
-  /// At the program's present values. Another `gain` gives the same matrix with other rounding errors.
+  /// At the workspace's present values. Another `gain` gives the same matrix with other rounding errors.
   Matrix operator()(double gain = 1);
 
  private:
-  Program& program_;
+  Workspace& workspace_;
   std::vector<int> places_;
   jit::Routine routine_;
 };

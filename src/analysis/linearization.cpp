@@ -31,7 +31,7 @@ constexpr int most_probes = 16;
 constexpr double settled_step = 1e-13;
 constexpr int settling_passes = 8;
 
-LinearMap compile_changes(Program& program, const Variational& of) {
+LinearMap compile_changes(Workspace& workspace, const Variational& of) {
   Exprs rows = of.equation_changes, columns = of.dz;
   append(rows, of.level_changes);
   for (const Variational::Variable& variable : of.variables) rows.push_back(variable.change);
@@ -39,16 +39,16 @@ LinearMap compile_changes(Program& program, const Variational& of) {
   append(rows, of.output_changes);
   append(columns, of.dy);
   append(columns, of.du);
-  return {program, rows, columns};
+  return {workspace, rows, columns};
 }
 
-jit::Routine compile_values(Machine& machine, const Variational& of) {
+jit::Routine compile_values(CompiledModel& compiled, const Variational& of) {
   Exprs results;
-  for (const mechanics::Level& level : machine.residual.levels) append(results, level.residuals);
+  for (const mechanics::Level& level : compiled.residual.levels) append(results, level.residuals);
   for (const Variational::Variable& variable : of.variables) results.push_back(variable.value);
   for (const Variational::Variable& variable : of.variables) results.push_back(variable.rate);
-  append(results, machine.residual.rates);
-  return machine.program.compile(each([&](Expr e) { return machine.program.with_inputs(e); }, results));
+  append(results, compiled.residual.rates);
+  return compiled.workspace.compile(each([&](Expr e) { return compiled.workspace.with_inputs(e); }, results));
 }
 
 /// Whether anything in the expressions can have a kink or a jump.
@@ -73,42 +73,42 @@ Matrix solved_in_units(Matrix square, Matrix sides, const Vector& units) {
 
 }  // namespace
 
-Linearizer::Linearizer(Machine& machine, const std::vector<Reading>& outputs)
-    : variational(machine.system, machine.residual, components(outputs), [](Expr e) { return e; }),
-      machine_(machine),
+Linearizer::Linearizer(CompiledModel& compiled, const std::vector<Reading>& outputs)
+    : variational(compiled.system, compiled.residual, components(outputs), [](Expr e) { return e; }),
+      compiled_(compiled),
       outputs_(outputs),
-      map_(compile_changes(machine.program, variational)),
-      values_(compile_values(machine, variational)) {
-  const auto with_inputs = [&](Expr e) { return machine.program.with_inputs(e); };
-  if (machine.residual.solved) {
-    const mechanics::Recursion recursion(machine.system);
+      map_(compile_changes(compiled.workspace, variational)),
+      values_(compile_values(compiled, variational)) {
+  const auto with_inputs = [&](Expr e) { return compiled.workspace.with_inputs(e); };
+  if (compiled.residual.solved) {
+    const mechanics::Recursion recursion(compiled.system);
     equations_ = each(with_inputs, recursion.balance());
     masses_ = each(with_inputs, recursion.mass_matrix());
   } else {
-    equations_ = each(with_inputs, machine.residual.balance);
-    append(equations_, each(with_inputs, machine.residual.constraints));
+    equations_ = each(with_inputs, compiled.residual.balance);
+    append(equations_, each(with_inputs, compiled.residual.constraints));
   }
   may_kink_ = has_corners(equations_) || has_corners(components(outputs)) ||
-              has_corners(each(with_inputs, machine.residual.rates));
+              has_corners(each(with_inputs, compiled.residual.rates));
 }
 
 /// Redundant multipliers are λ = A w for some w. So the part of dλ that does no work is that of dA w.
 void Linearizer::keep_least_norm(const Matrix& all, Matrix& dz) {
-  const mechanics::Residual& residual = machine_.residual;
-  const int n = isize(residual.x), g = isize(residual.mu), rank = machine_.dynamics.solver().rank();
+  const mechanics::Residual& residual = compiled_.residual;
+  const int n = isize(residual.x), g = isize(residual.mu), rank = compiled_.dynamics.solver().rank();
   if (rank == g || residual.levels.size() > 2 || symbols_of(components(outputs_), tiers(Tier::multiplier)).empty())
     return;
-  Program& program = machine_.program;
+  Workspace& workspace = compiled_.workspace;
   const Matrix A = all.block(n, 0, g, n);
   Vector lambda, w;
-  for (const Expr symbol : residual.mu) lambda.push_back(program[symbol]);
+  for (const Expr symbol : residual.mu) lambda.push_back(workspace[symbol]);
   RowSpace space;
   space.factor(A);
   space.least_norm(lambda, rank, w);
-  const Vector before = program.values;
-  for (int j = 0; j < n; ++j) program[residual.x[j]] += w[j];
+  const Vector before = workspace.values;
+  for (int j = 0; j < n; ++j) workspace[residual.x[j]] += w[j];
   const Matrix shifted = map_();
-  program.values = before;
+  workspace.values = before;
   space.factor(A.transpose());
   for (int j = 0; j < dz.cols(); ++j) {
     for (int i = 0; i < g; ++i) lambda[i] = shifted(n + i, n + g + j) - all(n + i, n + g + j) - dz(n + i, j);
@@ -119,16 +119,16 @@ void Linearizer::keep_least_norm(const Matrix& all, Matrix& dz) {
 
 /// The causes are a small share of each equation's terms, their rounding, and the last digits of held values.
 Matrix Linearizer::leeway(Matrix by_equations, const Matrix& responses) {
-  Sizes sizes(machine_.program.reader());
+  Sizes sizes(compiled_.workspace.reader());
   const auto open = [&](Expr e) { return steady_share * sizes.terms(e) + rounding_margin * sizes.rounding(e); };
-  const Exprs& state = machine_.residual.state;
+  const Exprs& state = compiled_.residual.state;
   const int z = isize(equations_), count = isize(variational.variables);
   if (!masses_.empty()) {
     Matrix M(z, z);
     Vector units;
     for (int i = 0; i < z; ++i) {
       for (int j = 0; j < z; ++j) M(i, j) = sizes.value(masses_[i][j]);
-      units.push_back(scales_.value().unit(machine_.residual.x[i]));
+      units.push_back(scales_.value().unit(compiled_.residual.x[i]));
     }
     by_equations *= solved_in_units(M, Matrix::Identity(z, z), units);
   }
@@ -140,7 +140,7 @@ Matrix Linearizer::leeway(Matrix by_equations, const Matrix& responses) {
         responses.col(j).head(count) * (scales_.value().slack(state[j]) + steady_share * least_share * extent);
   }
   for (int k = 0; k < count; ++k)
-    result(k, z + isize(state) + k) = open(machine_.program.with_inputs(variational.variables[k].rate));
+    result(k, z + isize(state) + k) = open(compiled_.workspace.with_inputs(variational.variables[k].rate));
   return result.array().isFinite().select(result, 0);
 }
 
@@ -170,13 +170,13 @@ std::vector<int> Linearizer::unsteady(const Sample& at, const IndependentStates&
 }
 
 std::optional<Linearizer::Sample> Linearizer::sample(double t, const Vector& y, double gain, bool with_allowance) {
-  Program& program = machine_.program;
-  program.load(t, y);
-  program.follow_branches();
-  if (!machine_.dynamics.unknowns(t, y)) return std::nullopt;
-  const int z = isize(variational.dz), n = isize(machine_.residual.x), levels = isize(variational.level_changes),
+  Workspace& workspace = compiled_.workspace;
+  workspace.load(t, y);
+  workspace.follow_branches();
+  if (!compiled_.dynamics.unknowns(t, y)) return std::nullopt;
+  const int z = isize(variational.dz), n = isize(compiled_.residual.x), levels = isize(variational.level_changes),
             count = isize(variational.variables), size = isize(y);
-  const double* value = values_(program.values.data());
+  const double* value = values_(workspace.values.data());
   const auto next = [&value](int length) {
     value += length;
     return Vector(value - length, value);
@@ -190,12 +190,12 @@ std::optional<Linearizer::Sample> Linearizer::sample(double t, const Vector& y, 
 
   const Matrix all = map_(gain);
   std::vector<int> used = indices(0, z);
-  std::erase_if(used, [&](int i) { return i >= n && !machine_.dynamics.solver().uses(i - n); });
+  std::erase_if(used, [&](int i) { return i >= n && !compiled_.dynamics.solver().uses(i - n); });
   const Matrix given = all.rightCols(all.cols() - z);
   const int responses = count + isize(variational.output_changes);
   Matrix dz = Matrix::Zero(z, given.cols());
   Vector units;
-  for (const Expr x : machine_.residual.x) units.push_back(scales_.value().unit(x));
+  for (const Expr x : compiled_.residual.x) units.push_back(scales_.value().unit(x));
   dz(used, Eigen::seqN(0, dz.cols())) = -solved_in_units(all(used, used), rows_of(given, used), units);
   keep_least_norm(all, dz);
   result.constraints = given.block(z, 0, levels, size);
@@ -215,12 +215,12 @@ std::optional<Linearizer::Sample> Linearizer::sample(double t, const Vector& y, 
 void Linearizer::take_units(const Sample& at) {
   extents_.clear();
   units_.clear();
-  for (const Expr symbol : machine_.residual.state) {
+  for (const Expr symbol : compiled_.residual.state) {
     extents_.push_back(scales_.value().extent(symbol));
     units_.push_back(scales_.value().unit(symbol));
   }
   complete_units(at.constraints, units_);
-  const mechanics::Level& positions = machine_.residual.levels[0];
+  const mechanics::Level& positions = compiled_.residual.levels[0];
   blur_ = 1;
   for (int j = 0; j < isize(positions.variables); ++j) {
     if (extents_[j] > 0 && (at.constraints.col(j).head(isize(positions.residuals)).array() != 0).any())
@@ -231,7 +231,7 @@ void Linearizer::take_units(const Sample& at) {
 /// Puts the pace of the fastest motion into the extents and the units of the derivatives.
 void Linearizer::take_pace(const Sample& at, const Matrix& A) {
   pace_ = std::sqrt(max_norm(Matrix(A.cwiseProduct(A.transpose()))));
-  const Exprs& state = machine_.residual.state;
+  const Exprs& state = compiled_.residual.state;
   for (int j = 0; j < isize(state); ++j) {
     if (derivative_order(state[j]) == 1 && extents_[j] > 0) pace_ = std::max(pace_, std::abs(at.y[j]) / extents_[j]);
   }
@@ -244,7 +244,7 @@ void Linearizer::take_pace(const Sample& at, const Matrix& A) {
 
 /// Those whose first two derivatives vanish.
 std::vector<bool> Linearizer::steady_variables(const Sample& at) const {
-  const Exprs& state = machine_.residual.state;
+  const Exprs& state = compiled_.residual.state;
   std::vector<bool> steady;
   Vector f = at.f;
   for (int k = 0; k < isize(at.rates); ++k) {
@@ -358,7 +358,7 @@ void Linearizer::find_kinks(const Sample& at, const IndependentStates& tangent, 
 
 /// The state a time later, if the positions move on and the independent velocities stay.
 std::optional<Linearizer::Sample> Linearizer::carried_on(double t, const Sample& at, const IndependentStates& tangent) {
-  const int positions = isize(machine_.residual.levels[0].variables), rows = isize(tangent.rows);
+  const int positions = isize(compiled_.residual.levels[0].variables), rows = isize(tangent.rows);
   Vector y = at.y;
   for (int j = 0; j < positions; ++j) y[j] += t * at.f[j];
   bool settled = false;
@@ -386,19 +386,19 @@ std::optional<Linearizer::Sample> Linearizer::carried_on(double t, const Sample&
 /// When to look whether the equations have changed: within the shortest time scale of the motion and of the formulas,
 /// and where nothing moves but time, on to far beyond the longest.
 Vector Linearizer::probing_times(const Sample& at, const Spectrum& spectrum) {
-  Program& program = machine_.program;
-  program.load(0, at.y);
+  Workspace& workspace = compiled_.workspace;
+  workspace.load(0, at.y);
   Exprs formulas = equations_;
-  append(formulas, each([&](Expr e) { return program.with_inputs(e); }, machine_.residual.rates));
-  Sizes sizes(program.reader());
+  append(formulas, each([&](Expr e) { return workspace.with_inputs(e); }, compiled_.residual.rates));
+  Sizes sizes(workspace.reader());
   const std::map<Expr, double> spans = sizes.spans(formulas, {}, Sizes::Limits::functions);
   Vector scales;
   bool moves = false;
-  for (int j = 0; j < isize(machine_.residual.levels[0].variables); ++j) {
+  for (int j = 0; j < isize(compiled_.residual.levels[0].variables); ++j) {
     moves = moves || at.f[j] != 0;
     if (at.f[j] != 0 && extents_[j] > 0) scales.push_back(extents_[j] / std::abs(at.f[j]));
   }
-  const Expr time = machine_.system.model.time;
+  const Expr time = compiled_.system.model.time;
   if (!moves && symbols_of(formulas, tiers(Tier::time)).empty()) return {};
   if (spans.contains(time)) scales.push_back(spans.at(time));
   const bool by_modes = !moves || scales.empty();
@@ -437,19 +437,20 @@ void Linearizer::look_ahead(const Sample& at, const IndependentStates& tangent, 
 }
 
 void Linearizer::fail() {
-  throw_if_undefined(machine_.system, machine_.program, "at this point", Error::Kind::input);
+  throw_if_undefined(compiled_.system, compiled_.workspace, "at this point", Error::Kind::input);
   throw Error("the equations have no finite derivative at this point",
               "look for a root or a power of 0, or linearize a little way off");
 }
 
 LinearModel Linearizer::operator()(bool looks_ahead) {
-  machine_.program.load(0, machine_.start);
-  scales_.emplace(machine_.system, machine_.program);
-  const std::optional<Sample> at = sample(0, machine_.start, 1, true);
+  compiled_.workspace.load(0, compiled_.start);
+  scales_.emplace(compiled_.system, compiled_.workspace);
+  const std::optional<Sample> at = sample(0, compiled_.start, 1, true);
   if (!at || !at->constraints.allFinite()) fail();
   take_units(*at);
-  const IndependentStates tangent = choose_independent_states(
-      machine_.residual, variational, machine_.program, at->constraints, at->changes, units_, steady_variables(*at));
+  const IndependentStates tangent =
+      choose_independent_states(compiled_.residual, variational, compiled_.workspace, at->constraints, at->changes,
+                                units_, steady_variables(*at));
   const int n = isize(tangent.independent);
   const Matrix plain = reduced(*at, tangent);
   if (!plain.topRows(n).allFinite()) fail();
@@ -463,9 +464,9 @@ LinearModel Linearizer::operator()(bool looks_ahead) {
   model.directions = directions(*at, tangent);
   model.spectrum = spectrum(model.A(), model.errors.topLeftCorner(n, n));
   if (looks_ahead && model.unsteady.empty()) look_ahead(*at, tangent, model);
-  machine_.program.load(0, machine_.start);
-  machine_.program.follow_branches();
-  machine_.dynamics.unknowns(0, machine_.start);
+  compiled_.workspace.load(0, compiled_.start);
+  compiled_.workspace.follow_branches();
+  compiled_.dynamics.unknowns(0, compiled_.start);
   return model;
 }
 
@@ -485,7 +486,7 @@ void Linearizer::warn(const LinearModel& model, const text::Notify& notify) cons
   for (const Reading& output : outputs_) {
     const int end = first + isize(output.values);
     if (std::ranges::any_of(model.rough_outputs, [&](int row) { return row >= first && row < end; })) {
-      notify(machine_.system.model.sources.warning(
+      notify(compiled_.system.model.sources.warning(
           output.span.value_or(text::Span{}),
           fmt::format("the output '{}' has no derivative at this point, so C and D have no numbers for it",
                       output.name)));

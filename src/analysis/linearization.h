@@ -1,4 +1,4 @@
-// The linear model about a machine's start, from exact derivatives:
+// The linear model about a compiled model's start, from exact derivatives:
 //   G_z dz = −G_y dy − G_u du,  where dy keeps every constraint and is given by the independent variables.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "analysis/linear_map.h"
 #include "mechanics/variational.h"
 #include "numerics/spectrum.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 #include "runtime/scales.h"
 
 namespace appell::analysis {
@@ -31,10 +31,10 @@ struct LinearModel {
   [[nodiscard]] bool is_steady() const { return unsteady.empty() && !drifts; }
 };
 
-/// Compiles once, and serves every start of the machine.
+/// Compiles once, and serves every start of the compiled model.
 class Linearizer {
  public:
-  Linearizer(Machine& machine, const std::vector<Reading>& outputs);
+  Linearizer(CompiledModel& compiled, const std::vector<Reading>& outputs);
 
   const mechanics::Variational variational;
 
@@ -74,7 +74,7 @@ class Linearizer {
   void look_ahead(const Sample& at, const IndependentStates& tangent, LinearModel& here);
   [[noreturn]] void fail();
 
-  Machine& machine_;
+  CompiledModel& compiled_;
   std::vector<Reading> outputs_;
   LinearMap map_;
   jit::Routine values_;

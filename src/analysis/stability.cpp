@@ -47,9 +47,9 @@ Stability stability_of(mechanics::System& system, Statics& statics, const text::
     return statics.stiffness_verdict();
   }
   try {
-    const auto machine = Machine::build(
+    const auto compiled = CompiledModel::build(
         system, nullptr, {}, [](const std::string&) {}, statics.starter());
-    const LinearModel linear = Linearizer(*machine, {})();
+    const LinearModel linear = Linearizer(*compiled, {})();
     if (linear.drifts) notify("note: the equations change with time: this is the equilibrium at t = 0");
     if (!linear.smooth || !linear.unsteady.empty() || linear.varies) return Stability::unknown;
     // One slow mode may have its sign from rounding alone.

@@ -22,7 +22,7 @@ double hermitian_form(const std::vector<double>& A, const std::vector<numerics::
 
 class TruncationError {
  public:
-  TruncationError(Machine& machine, const LinearModel& linear);
+  TruncationError(CompiledModel& compiled, const LinearModel& linear);
 
   /// Whether the frequency of the mode with this eigenvalue, and this shape in the independent states, is right to 1%.
   bool is_small(numerics::Complex eigenvalue, const std::vector<numerics::Complex>& shape);
@@ -34,9 +34,9 @@ class TruncationError {
   double yield_of(const model::Flexible& body, const model::Flexible::Omitted& omitted, numerics::Complex eigenvalue,
                   const std::vector<numerics::Complex>& motions);
   /// At the operating point.
-  double value(Expr e) { return evaluate_(machine_.program.with_inputs(machine_.system.kinematics.resolve(e))); }
+  double value(Expr e) { return evaluate_(compiled_.workspace.with_inputs(compiled_.system.kinematics.resolve(e))); }
 
-  Machine& machine_;
+  CompiledModel& compiled_;
   const LinearModel& linear_;
   algebra::Evaluator evaluate_;
   jit::Routine routine_;
@@ -44,31 +44,32 @@ class TruncationError {
   std::vector<int> firsts_;  // among them, of each flexible body's velocities
 };
 
-TruncationError::TruncationError(Machine& machine, const LinearModel& linear)
-    : machine_(machine), linear_(linear), evaluate_(machine.program.reader()) {
-  const mechanics::System& system = machine.system;
+TruncationError::TruncationError(CompiledModel& compiled, const LinearModel& linear)
+    : compiled_(compiled), linear_(linear), evaluate_(compiled.workspace.reader()) {
+  const mechanics::System& system = compiled.system;
   Exprs results = {system.kinetic_energy()};
   for (const model::Flexible& body : system.model.flexibles) {
     firsts_.push_back(isize(results));
     algebra::append(results, std::ranges::find(system.elements, body.frame, &mechanics::MassElement::frame)->w);
   }
   count_ = isize(results);
-  routine_ = machine.program.compile(algebra::each([&](Expr e) { return machine.program.with_inputs(e); }, results));
+  routine_ =
+      compiled.workspace.compile(algebra::each([&](Expr e) { return compiled.workspace.with_inputs(e); }, results));
 }
 
 // The energy is quadratic in the velocities and the rest is linear, so central differences of any size are exact.
 Vector TruncationError::velocities(const Vector& change) {
-  const int positions = isize(machine_.residual.levels[0].variables), size = isize(machine_.start);
+  const int positions = isize(compiled_.residual.levels[0].variables), size = isize(compiled_.start);
   Vector result(count_);
   const double largest = max_norm(change.data() + positions, size - positions),
-               speed = max_norm(machine_.start.data() + positions, size - positions);
+               speed = max_norm(compiled_.start.data() + positions, size - positions);
   if (largest == 0) return result;
   const double step = speed > 0 ? speed / largest : 1;
   for (const double side : {-1.0, 1.0, 0.0}) {
-    Vector y = machine_.start;
+    Vector y = compiled_.start;
     for (int j = positions; j < size; ++j) y[j] += side * step * change[j];
-    machine_.program.load(0, y);
-    const double* values = routine_(machine_.program.values.data());
+    compiled_.workspace.load(0, y);
+    const double* values = routine_(compiled_.workspace.values.data());
     result[0] += (side == 0 ? -2 : 1) * values[0] / (step * step);
     for (int k = 1; k < count_; ++k) result[k] += side * values[k] / (2 * step);
   }
@@ -94,7 +95,7 @@ double TruncationError::yield_of(const model::Flexible& body, const model::Flexi
 }
 
 bool TruncationError::is_small(numerics::Complex eigenvalue, const std::vector<numerics::Complex>& shape) {
-  Vector in_phase(machine_.start.size()), in_quadrature = in_phase;
+  Vector in_phase(compiled_.start.size()), in_quadrature = in_phase;
   for (int i = 0; i < isize(in_phase); ++i) {
     for (int j = 0; j < isize(shape); ++j) {
       in_phase[i] += linear_.directions(i, j) * shape[j].real();
@@ -104,7 +105,7 @@ bool TruncationError::is_small(numerics::Complex eigenvalue, const std::vector<n
   const Vector first = velocities(in_phase), second = velocities(in_quadrature);
   double yielded = 0;
   for (int k = 0; k < isize(firsts_); ++k) {
-    const model::Flexible& body = machine_.system.model.flexibles[k];
+    const model::Flexible& body = compiled_.system.model.flexibles[k];
     std::vector<numerics::Complex> motions;
     motions.reserve(mechanics::MassElement::rigid + body.modes.size());
     for (int i = 0; i < mechanics::MassElement::rigid + isize(body.modes); ++i)
@@ -117,10 +118,10 @@ bool TruncationError::is_small(numerics::Complex eigenvalue, const std::vector<n
 
 }  // namespace
 
-void keep_accurate_modes(std::vector<Mode>& modes, Machine& machine, const LinearModel& linear,
+void keep_accurate_modes(std::vector<Mode>& modes, CompiledModel& compiled, const LinearModel& linear,
                          const text::Notify& notify) {
-  if (machine.system.model.flexibles.empty()) return;
-  TruncationError error(machine, linear);
+  if (compiled.system.model.flexibles.empty()) return;
+  TruncationError error(compiled, linear);
   const auto count =
       std::erase_if(modes, [&](const Mode& mode) { return !error.is_small(mode.eigenvalue, mode.shape); });
   if (count == 0) return;

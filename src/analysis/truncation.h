@@ -13,7 +13,7 @@
 namespace appell::analysis {
 
 /// Takes out the modes whose frequencies may be off by more than 1%, and says so.
-void keep_accurate_modes(std::vector<Mode>& modes, Machine& machine, const LinearModel& linear,
+void keep_accurate_modes(std::vector<Mode>& modes, CompiledModel& compiled, const LinearModel& linear,
                          const text::Notify& notify);
 
 }  // namespace appell::analysis

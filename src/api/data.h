@@ -6,7 +6,7 @@
 
 #include "appell/appell.h"
 #include "language/reader.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell {
 
@@ -47,7 +47,7 @@ void validate(const SimulateOptions& options);
 /// Throws if the options ask for what this build lacks.
 runtime::Compilation compilation_of(const NumericOptions& options, const text::Notify& notify);
 /// Throws as `eval` does.
-std::unique_ptr<runtime::Machine> machine_for(Model::Data& data, const NumericOptions& options);
+std::unique_ptr<runtime::CompiledModel> compiled_for(Model::Data& data, const NumericOptions& options);
 /// Null for the fastest.
 const mechanics::Method* method_of(const NumericOptions& options);
 /// The readings, whose components have these values in order.

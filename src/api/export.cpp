@@ -17,13 +17,13 @@ namespace {
 using namespace algebra;
 
 /// Whether a switch or a table is where its corner would take an impact, as `JumpGuard` would notice in a run.
-bool may_jump(const runtime::Machine& machine) {
-  mechanics::System& system = machine.system;
+bool may_jump(const runtime::CompiledModel& compiled) {
+  mechanics::System& system = compiled.system;
   Exprs watched = {system.kinetic_energy()};
   for (const mechanics::MassElement& element : system.elements) {
     for (const Expr part : system.centre(element)) watched.push_back(part);
   }
-  for (const mechanics::Level& level : machine.residual.levels) append(watched, level.residuals);
+  for (const mechanics::Level& level : compiled.residual.levels) append(watched, level.residuals);
   return std::any_of(watched.begin(), watched.end(), [](Expr e) { return e.reads(tiers(Tier::branch)); });
 }
 
@@ -47,10 +47,10 @@ exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   mechanics::System& numeric = exact ? data.sampled() : data.numeric();
   if (numeric.resolution.invent_values)
     data.notify("note: in p0 and y0, the parameters that have no value are given arbitrary ones");
-  const std::unique_ptr<runtime::Machine> machine =
-      runtime::Machine::build(numeric, nullptr, {false, false}, data.notify);
-  machine->require_regular_start("exported code");
-  if (may_jump(*machine)) {
+  const std::unique_ptr<runtime::CompiledModel> compiled =
+      runtime::CompiledModel::build(numeric, nullptr, {false, false}, data.notify);
+  compiled->require_regular_start("exported code");
+  if (may_jump(*compiled)) {
     data.notify(
         "warning: a position or a constraint reads a switch or a table. A corner there takes an impact, which "
         "'simulate' reports and exported code ignores");
@@ -70,7 +70,8 @@ exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   const auto decides_rank = [&](const std::string& name, double value) {
     return gains_rank(data, name, value, runtime::rank_up_to(system.order(), system, states));
   };
-  return exporting::make_plan(system, *machine, states, {is_const, target == "fmu", !exact, decides_rank}, data.notify);
+  return exporting::make_plan(system, *compiled, states, {is_const, target == "fmu", !exact, decides_rank},
+                              data.notify);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct Functions::Data {
     if (wanted) return *wanted;
     const runtime::Compilation compilation{compilation_of(options, model->notify).machine_code, with_inputs};
     wanted = std::make_unique<BatchEvaluator>(
-        runtime::Machine::build(model->numeric(), method_of(options), compilation, model->notify), with_inputs);
+        runtime::CompiledModel::build(model->numeric(), method_of(options), compilation, model->notify), with_inputs);
     return *wanted;
   }
 };
@@ -30,12 +30,12 @@ Functions::Functions(Model& model, const NumericOptions& options)
     : data_(std::make_unique<Data>(Data{model.data().variant({}, {}), options})) {
   const Graph::Use use(data_->model->graph);
   BatchEvaluator& evaluator = data_->evaluator(Kind::rhs, false);
-  mechanics::System& system = evaluator.machine->system;
-  states = mechanics::names_of(evaluator.machine->residual.state);
+  mechanics::System& system = evaluator.compiled->system;
+  states = mechanics::names_of(evaluator.compiled->residual.state);
   velocities = mechanics::names_of(system.velocities);
   outputs = component_names(evaluator.observer().readings());
   inputs = mechanics::names_of(runtime::free_inputs(system));
-  start = evaluator.machine->start;
+  start = evaluator.compiled->start;
   if (!system.model.events.empty()) {
     data_->model->notify(system.model.sources.warning(
         system.model.events[0].span, "the compiled functions know no events: only simulate and sweep bounce and stop"));

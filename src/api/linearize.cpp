@@ -40,7 +40,7 @@ Linearization Model::linearize(const LinearizeOptions& options) {
   OperatingPoint point(data_->numeric(), options, data_->notify, {}, true);
   Linearization result;
   runtime::Observer& observe = point.observer.value();
-  result.point = evaluation_of(observe.readings(), observe(0, point.machine->start));
+  result.point = evaluation_of(observe.readings(), observe(0, point.compiled->start));
   if (!options.equilibrium) observe.check_limits();
   const analysis::LinearModel linear = point.linearize();
   point.linearizer.value().warn(linear, data_->notify);
@@ -56,7 +56,7 @@ Linearization Model::linearize(const LinearizeOptions& options) {
     result.coordinates += point.linearizer.value().variational.variables[k].level == 0 ? 1 : 0;
   result.eigenvalues = linear.spectrum.values;
   result.modes = analysis::modes_of(linear, result.coordinates);
-  analysis::keep_accurate_modes(result.modes, *point.machine, linear, data_->notify);
+  analysis::keep_accurate_modes(result.modes, *point.compiled, linear, data_->notify);
   result.growing = linear.spectrum.growing;
   result.steady = linear.is_steady();
   return result;
@@ -68,10 +68,10 @@ LinearFormulas Model::linear_formulas(const LinearizeOptions& options) {
   OperatingPoint point(sampled, options, data_->notify, {}, true);
   const analysis::LinearModel linear = point.linearize();
   point.linearizer.value().warn(linear, data_->notify);
-  const Values numbers = [&, state = point.machine->program.reader()](Expr symbol) {
+  const Values numbers = [&, state = point.compiled->workspace.reader()](Expr symbol) {
     if (model::role_of(symbol) == model::Role::parameter) return constant_value(sampled.kinematics.resolve(symbol));
     if (symbol.symbol().tier != Tier::input) return state(symbol);
-    return Evaluator(state)(point.machine->program.with_inputs(symbol));
+    return Evaluator(state)(point.compiled->workspace.with_inputs(symbol));
   };
   LinearFormulas result;
   name_variables(point, linear, result);

@@ -63,17 +63,17 @@ std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& d
   const algebra::Graph::Use use(data.graph);
   OperatingPoint point(
       data.numeric(), options, [](const std::string&) {}, {}, false);
-  runtime::Machine& machine = *point.machine;
+  runtime::CompiledModel& compiled = *point.compiled;
   const analysis::LinearModel linear = point.linearize();
-  SceneRecorder recorder(machine);
-  const Snapshot rest = recorder(0, machine.start);
+  SceneRecorder recorder(compiled);
+  const Snapshot rest = recorder(0, compiled.start);
   const double size = size_of(recorder.scene(), rest);
   const auto moved = [&](const Mode& mode, std::complex<double> amplitude) {
-    numerics::Vector y = machine.start;
-    for (int i = 0; i < isize(machine.residual.levels[0].variables); ++i) {
+    numerics::Vector y = compiled.start;
+    for (int i = 0; i < isize(compiled.residual.levels[0].variables); ++i) {
       for (int k = 0; k < isize(mode.shape); ++k) y[i] += linear.directions(i, k) * (amplitude * mode.shape[k]).real();
     }
-    machine.projection.project(0, y, projection_tolerance);
+    compiled.projection.project(0, y, projection_tolerance);
     return recorder(0, y);
   };
 

@@ -12,15 +12,15 @@ namespace {
 
 using algebra::Graph;
 using algebra::isize;
-using runtime::Machine;
+using runtime::CompiledModel;
 
-std::unique_ptr<Machine> build(
+std::unique_ptr<CompiledModel> build(
     Model::Data& data, const NumericOptions& options, bool inputs_are_arguments = false,
     const runtime::StageClock& clock = [](const char*) {}) {
   runtime::check_bounces(data.numeric());
-  return Machine::build(data.numeric(), method_of(options),
-                        {compilation_of(options, data.notify).machine_code, inputs_are_arguments}, data.notify,
-                        runtime::assemble, clock);
+  return CompiledModel::build(data.numeric(), method_of(options),
+                              {compilation_of(options, data.notify).machine_code, inputs_are_arguments}, data.notify,
+                              runtime::assemble, clock);
 }
 
 std::string component_name(const std::string& name, std::size_t count, std::size_t i) {
@@ -47,15 +47,15 @@ double nanoseconds_per_call(const Function& function) {
 }
 
 /// Each lane has a state of its own, near the start. The quickest number of lanes counts.
-void time_lanes(const tape::Tape& tape, const Machine& machine, Stats& stats) {
-  const numerics::Vector& values = machine.program.values;
+void time_lanes(const tape::Tape& tape, const CompiledModel& compiled, Stats& stats) {
+  const numerics::Vector& values = compiled.workspace.values;
   for (const int vectors : {1, 2, 4}) {
     const int lanes = vectors * jit::lane_width();
     jit::LaneRoutine routine(tape, true, lanes);
     if (!routine.is_machine_code()) return;
     jit::AlignedVector arguments;
     for (int i = 0; i < isize(values); ++i) {
-      const double spread = i >= 1 && i <= isize(machine.start) ? 0.01 : 0;
+      const double spread = i >= 1 && i <= isize(compiled.start) ? 0.01 : 0;
       for (int lane = 0; lane < lanes; ++lane) arguments.push_back(values[i] + spread * std::sin(isize(arguments)));
     }
     const double time = nanoseconds_per_call([&] { routine(arguments.data()); }) / lanes;
@@ -122,14 +122,16 @@ const std::vector<double>& Trajectory::operator[](const std::string& name) const
 
 Evaluation Model::eval(const NumericOptions& options) {
   const Graph::Use use(data_->graph);
-  const std::unique_ptr<Machine> machine = build(*data_, options);
-  runtime::Observer observe(*machine, true);
-  const numerics::Vector& values = observe(0, machine->start);
+  const std::unique_ptr<CompiledModel> compiled = build(*data_, options);
+  runtime::Observer observe(*compiled, true);
+  const numerics::Vector& values = observe(0, compiled->start);
   observe.check_limits();
   return evaluation_of(observe.readings(), values);
 }
 
-std::unique_ptr<Machine> machine_for(Model::Data& data, const NumericOptions& options) { return build(data, options); }
+std::unique_ptr<CompiledModel> compiled_for(Model::Data& data, const NumericOptions& options) {
+  return build(data, options);
+}
 
 Stats Model::stats(const NumericOptions& options) {
   const Graph::Use use(data_->graph);
@@ -144,16 +146,16 @@ Stats Model::stats(const NumericOptions& options) {
   };
   const mechanics::System& system = data_->numeric();
   clock("kinematics");
-  const std::unique_ptr<Machine> machine = build(*data_, options, true, clock);
-  result.backend = machine->dynamics.is_machine_code() ? Backend::jit : Backend::interpreter;
+  const std::unique_ptr<CompiledModel> compiled = build(*data_, options, true, clock);
+  result.backend = compiled->dynamics.is_machine_code() ? Backend::jit : Backend::interpreter;
   result.coordinates = isize(system.model.positions);
   result.velocities = isize(system.velocities);
   result.constraint_rows = isize(system.rows);
   result.nodes = data_->graph.size();
-  result.operations = machine->dynamics.operations();
-  result.ns_per_state = result.ns_per_call = nanoseconds_per_call([&] { machine->dynamics.run(); });
-  const tape::Tape* tape = machine->dynamics.whole_tape();
-  if (tape != nullptr && result.backend == Backend::jit) time_lanes(*tape, *machine, result);
+  result.operations = compiled->dynamics.operations();
+  result.ns_per_state = result.ns_per_call = nanoseconds_per_call([&] { compiled->dynamics.run(); });
+  const tape::Tape* tape = compiled->dynamics.whole_tape();
+  if (tape != nullptr && result.backend == Backend::jit) time_lanes(*tape, *compiled, result);
   return result;
 }
 

@@ -13,25 +13,25 @@ OperatingPoint::OperatingPoint(mechanics::System& system, const LinearizeOptions
     : system_(system), notify_(std::move(notify)) {
   const runtime::Compilation compilation = compilation_of(options.numeric, notify_);
   if (options.equilibrium) statics_.emplace(system, compilation);
-  machine = runtime::Machine::build(system, method_of(options.numeric), compilation, notify_, starter(varied));
+  compiled = runtime::CompiledModel::build(system, method_of(options.numeric), compilation, notify_, starter(varied));
   if (with_outputs) {
-    outputs = observer.emplace(*machine, true).readings();
+    outputs = observer.emplace(*compiled, true).readings();
     std::erase_if(outputs, [](const runtime::Reading& reading) { return !reading.span; });
   }
-  linearizer.emplace(*machine, outputs);
+  linearizer.emplace(*compiled, outputs);
   for (const Expr input : linearizer->variational.inputs) {
-    if (!machine->program.with_inputs(input).reads(tiers(Tier::position, Tier::velocity, Tier::state))) continue;
+    if (!compiled->workspace.with_inputs(input).reads(tiers(Tier::position, Tier::velocity, Tier::state))) continue;
     notify_(fmt::format("note: A includes the feedback of the input '{0}': open the loop with --set {0}=0",
                         input.symbol().name));
   }
 }
 
-runtime::Machine::Starter OperatingPoint::starter(const numerics::Vector& varied) {
+runtime::CompiledModel::Starter OperatingPoint::starter(const numerics::Vector& varied) {
   if (!varied.empty()) validate(system_, notify_, varied);
   if (!statics_) {
-    return [varied](mechanics::System& system, const mechanics::Residual& residual, runtime::Program& program) {
-      program.vary(varied);
-      runtime::assemble(system, residual, program);
+    return [varied](mechanics::System& system, const mechanics::Residual& residual, runtime::Workspace& workspace) {
+      workspace.vary(varied);
+      runtime::assemble(system, residual, workspace);
     };
   }
   statics_->solve(varied, notify_);
@@ -42,10 +42,10 @@ runtime::Machine::Starter OperatingPoint::starter(const numerics::Vector& varied
   return statics_->starter();
 }
 
-void OperatingPoint::move(const numerics::Vector& varied) { machine->restart(starter(varied), notify_); }
+void OperatingPoint::move(const numerics::Vector& varied) { compiled->restart(starter(varied), notify_); }
 
 analysis::LinearModel OperatingPoint::linearize() {
-  machine->require_regular_start("a linear model");
+  compiled->require_regular_start("a linear model");
   return linearizer.value()();
 }
 

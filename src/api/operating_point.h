@@ -6,7 +6,8 @@
 
 namespace appell {
 
-/// A machine at its initial state or at its equilibrium, ready to be linearized. The system's graph must be current.
+/// A compiled model at its initial state or at its equilibrium, ready to be linearized. The system's graph must be
+/// current.
 class OperatingPoint {
  public:
   OperatingPoint(mechanics::System& system, const LinearizeOptions& options, text::Notify notify,
@@ -16,13 +17,13 @@ class OperatingPoint {
   void move(const numerics::Vector& varied);
   analysis::LinearModel linearize();
 
-  std::unique_ptr<runtime::Machine> machine;
+  std::unique_ptr<runtime::CompiledModel> compiled;
   std::optional<runtime::Observer> observer;
   std::vector<runtime::Reading> outputs;
   std::optional<analysis::Linearizer> linearizer;
 
  private:
-  runtime::Machine::Starter starter(const numerics::Vector& varied);
+  runtime::CompiledModel::Starter starter(const numerics::Vector& varied);
 
   mechanics::System& system_;
   text::Notify notify_;

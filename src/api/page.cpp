@@ -26,8 +26,8 @@ constexpr double most_sweep_numbers = 4e6;
 class Recording {
  public:
   explicit Recording(simulation::Simulator& simulator)
-      : names(column_names(simulator)), machine_(*simulator.machine), recorder_(machine_) {
-    mechanics::System& system = machine_.system;
+      : names(column_names(simulator)), compiled_(*simulator.compiled), recorder_(compiled_) {
+    mechanics::System& system = compiled_.system;
     Exprs checks = {system.kinetic_energy() + system.potential_energy()};
     names.emplace_back("system.energy");
     for (const mechanics::Row& row : system.rows) {
@@ -36,16 +36,16 @@ class Recording {
       checks[1] = make(Op::max, {checks[1], make(Op::abs, {row.f})});
     }
     if (checks.size() > 1) names.emplace_back("system.constraint_error");
-    checks_ = machine_.program.compile(each([&](Expr e) { return machine_.program.with_inputs(e); }, checks));
+    checks_ = compiled_.workspace.compile(each([&](Expr e) { return compiled_.workspace.with_inputs(e); }, checks));
     scene = recorder_.scene();
   }
 
   /// Every so many rows have a snapshot, and the last always has one.
   void row(double t, const numerics::Vector& y, const numerics::Vector& readings) {
     last_ = y;
-    machine_.program.load(t, y);
-    const double* checks = checks_(machine_.program.values.data());
-    row_ = {machine_.program.values[0]};
+    compiled_.workspace.load(t, y);
+    const double* checks = checks_(compiled_.workspace.values.data());
+    row_ = {compiled_.workspace.values[0]};
     append(row_, readings);
     row_.insert(row_.end(), checks, checks + checks_.tape().results.size());
     if (rows.count() % stride_ == 0) take();
@@ -59,7 +59,7 @@ class Recording {
     return true;
   }
 
-  /// While the machine lasts.
+  /// While the compiled model lasts.
   void finish() {
     if (!snapshots.empty() && snapshots.back().t != row_[0]) snapshots.push_back(recorder_(std::abs(row_[0]), last_));
   }
@@ -80,7 +80,7 @@ class Recording {
     stride_ *= 2;
   }
 
-  runtime::Machine& machine_;
+  runtime::CompiledModel& compiled_;
   SceneRecorder recorder_;
   jit::Routine checks_;
   numerics::Vector last_, row_;

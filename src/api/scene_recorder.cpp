@@ -58,12 +58,12 @@ Scene::Solid solid_of(const model::Flexible& body, const std::string& name, doub
 
 /// A spring's further values are the x of its two ends, which for the world is 0.
 /// The continua's points are left for the first snapshot to give.
-Scene scene_of(runtime::Machine& machine) {
-  const model::Model& model = machine.system.model;
-  machine.program.load(0, machine.start);
-  Evaluator evaluate(machine.program.reader());
+Scene scene_of(runtime::CompiledModel& compiled) {
+  const model::Model& model = compiled.system.model;
+  compiled.workspace.load(0, compiled.start);
+  Evaluator evaluate(compiled.workspace.reader());
   const auto number = [&](Expr e) {
-    return evaluate(machine.program.with_inputs(machine.system.kinematics.resolve(e)));
+    return evaluate(compiled.workspace.with_inputs(compiled.system.kinematics.resolve(e)));
   };
   const auto point = [&](const Vec3& v) { return Scene::Point{number(v[0]), number(v[1]), number(v[2])}; };
   Scene scene;
@@ -75,7 +75,7 @@ Scene scene_of(runtime::Machine& machine) {
     scene.frames[body.frame].inertia = {number(I[0][0]), number(I[1][1]), number(I[2][2]),
                                         number(I[0][1]), number(I[1][2]), number(I[2][0])};
   }
-  scene.gravity = point(machine.system.gravity);
+  scene.gravity = point(compiled.system.gravity);
   for (const model::Spring& spring : model.springs) scene.springs.push_back({spring.from, spring.to});
   for (const model::Shape& shape : model.shapes) {
     const Scene::Pose pose{point(shape.at), {point(shape.R[0]), point(shape.R[1]), point(shape.R[2])}};
@@ -100,12 +100,12 @@ Scene scene_of(runtime::Machine& machine) {
 
 }  // namespace
 
-SceneRecorder::SceneRecorder(runtime::Machine& machine)
-    : model_(machine.system.model),
-      program_(machine.program),
-      observe_(machine, moving_parts(machine.system)),
-      scene_(scene_of(machine)) {
-  const Snapshot& start = (*this)(0, machine.start);
+SceneRecorder::SceneRecorder(runtime::CompiledModel& compiled)
+    : model_(compiled.system.model),
+      workspace_(compiled.workspace),
+      observe_(compiled, moving_parts(compiled.system)),
+      scene_(scene_of(compiled)) {
+  const Snapshot& start = (*this)(0, compiled.start);
   for (std::size_t i = 0; i < model_.continua.size(); ++i) scene_.curves[i].rest = start.curves[i];
 }
 
@@ -115,7 +115,7 @@ const Snapshot& SceneRecorder::operator()(double t, const numerics::Vector& y) {
   const auto add_curve = [&] {
     std::generate_n(snapshot_.curves.emplace_back(curve_points).begin(), curve_points, point);
   };
-  snapshot_ = {program_.values[0], {}, {}, {}};
+  snapshot_ = {workspace_.values[0], {}, {}, {}};
   for (std::size_t i = 0; i < model_.frames.size(); ++i)
     snapshot_.poses.push_back({point(), {point(), point(), point()}});
   for (std::size_t i = 0; i < model_.continua.size(); ++i) add_curve();

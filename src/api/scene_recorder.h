@@ -2,13 +2,13 @@
 #pragma once
 
 #include "appell/scene.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell {
 
 class SceneRecorder {
  public:
-  explicit SceneRecorder(runtime::Machine& machine);
+  explicit SceneRecorder(runtime::CompiledModel& compiled);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   /// It lasts until the next.
@@ -16,7 +16,7 @@ class SceneRecorder {
 
  private:
   const model::Model& model_;
-  const runtime::Program& program_;
+  const runtime::Workspace& workspace_;
   runtime::Observer observe_;
   Scene scene_;
   Snapshot snapshot_;

@@ -61,7 +61,7 @@ text::Notify once_each(text::Notify notify) {
 
 simulation::CheckedResult run_at(Simulator& simulator, simulation::Schedule schedule,
                                  const simulation::RowTaker& taker) {
-  simulation::EnergyWatch energy(*simulator.machine);
+  simulation::EnergyWatch energy(*simulator.compiled);
   schedule.row = [&](double t, const numerics::Vector& y, bool /*is_due*/) {
     energy.look(t, y, schedule.notify);
     taker.row(t, y, simulator.observer(t, y));
@@ -86,9 +86,9 @@ void validate(const SimulateOptions& options) {
 
 Simulator simulator_for(Model::Data& data, const SimulateOptions& options) {
   validate(options);
-  std::unique_ptr<runtime::Machine> machine = machine_for(data, options.numeric);
-  machine->program.direction = options.until < 0 ? -1 : 1;
-  return Simulator(std::move(machine));
+  std::unique_ptr<runtime::CompiledModel> compiled = compiled_for(data, options.numeric);
+  compiled->workspace.direction = options.until < 0 ? -1 : 1;
+  return Simulator(std::move(compiled));
 }
 
 std::vector<std::string> column_names(const Simulator& simulator) {
@@ -99,8 +99,8 @@ std::vector<std::string> column_names(const Simulator& simulator) {
 
 RunSummary run_simulator(Model::Data& data, Simulator& simulator, const SimulateOptions& options,
                          const simulation::RowTaker& taker, bool follows_steps) {
-  runtime::Machine& machine = *simulator.machine;
-  const double direction = machine.program.direction, length = std::abs(options.until);
+  runtime::CompiledModel& compiled = *simulator.compiled;
+  const double direction = compiled.workspace.direction, length = std::abs(options.until);
   simulation::Schedule schedule{length,
                                 options.every.value_or(length / default_intervals),
                                 options.tolerance.value_or(0),
@@ -121,10 +121,10 @@ RunSummary run_simulator(Model::Data& data, Simulator& simulator, const Simulate
   const simulation::Tally& tally = result.tally;
   RunSummary summary{tally.finished, tally.steps,
                      tally.rejected, tally.implicit_steps,
-                     tally.switches, machine.dynamics.is_machine_code() ? Backend::jit : Backend::interpreter,
+                     tally.switches, compiled.dynamics.is_machine_code() ? Backend::jit : Backend::interpreter,
                      tally.bounces};
   for (const int stop : tally.stops) {
-    const model::Event& event = machine.system.model.events[stop];
+    const model::Event& event = compiled.system.model.events[stop];
     summary.stopped_by.push_back(event.name.empty() ? fmt::format("line {}", event.span.line) : event.name);
   }
   summary.tolerance = result.tolerance;
@@ -140,14 +140,14 @@ RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink, 
   Simulator simulator = simulator_for(*data_, options);
   const std::vector<std::string> names = column_names(simulator);
   std::optional<SceneRecorder> recorder;
-  if (scenes.scene || scenes.snapshot) recorder.emplace(*simulator.machine);
+  if (scenes.scene || scenes.snapshot) recorder.emplace(*simulator.compiled);
   if (scenes.scene) scenes.scene(recorder->scene());
   if (sink.header) sink.header(names);
 
   HeldRows held(sink, names.size(), !options.tolerance && !recorder);
   std::vector<double> row(names.size());
   const auto report = [&](double t, const numerics::Vector& y, const numerics::Vector& readings) {
-    row[0] = simulator.machine->program.direction * t + 0.0;  // no -0
+    row[0] = simulator.compiled->workspace.direction * t + 0.0;  // no -0
     std::ranges::copy(readings, row.begin() + 1);
     if (scenes.snapshot) scenes.snapshot((*recorder)(t, y));
     held.add(row);

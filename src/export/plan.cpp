@@ -72,17 +72,17 @@ Expr piece_of(const Table& table, Expr x) {
 
 class Planner {
  public:
-  Planner(System& system, runtime::Machine& machine, const std::vector<Values>& states)
+  Planner(System& system, runtime::CompiledModel& compiled, const std::vector<Values>& states)
       : system_(system),
         model_(system.model),
-        machine_(machine),
+        compiled_(compiled),
         states_(states),
-        residual_(make_residual(system, nullptr, machine.residual.solved.has_value())),
+        residual_(make_residual(system, nullptr, compiled.residual.solved.has_value())),
         followers_(mechanics::follower_inputs(system)) {}
 
   Plan run(const Request& request, const text::Notify& notify) {
     plan_.states = mechanics::names_of(residual_.state);
-    plan_.start = machine_.start;
+    plan_.start = compiled_.start;
     take_parameters(request.is_fixed);
     take_inputs(request.for_fmu);
     const Exprs G = take_system(request.scales_unknowns);
@@ -176,7 +176,7 @@ class Planner {
     }
     z_ = residual_.x;
     append(z_, residual_.mu);
-    for (const Expr symbol : z_) plan_.unknowns.push_back(machine_.program[symbol]);
+    for (const Expr symbol : z_) plan_.unknowns.push_back(compiled_.workspace[symbol]);
     ExprMatrix A = residual_.A;
     Exprs G = residual_.balance, constraints = residual_.constraints, units;
     plan_.independent = scale_rows(A, constraints, {z_.begin(), z_.begin() + m}, states_, units);
@@ -396,7 +396,7 @@ class Planner {
 
   System& system_;
   const model::Model& model_;
-  runtime::Machine& machine_;
+  runtime::CompiledModel& compiled_;
   const std::vector<Values>& states_;
   mechanics::Residual residual_;
   Rewriter followers_;
@@ -411,9 +411,9 @@ const Exprs& Plan::stage(const std::string& name) const {
   return std::find_if(stages.begin(), stages.end(), [&](const auto& each) { return each.first == name; })->second;
 }
 
-Plan make_plan(System& system, runtime::Machine& machine, const std::vector<Values>& states, const Request& request,
-               const text::Notify& notify) {
-  return Planner(system, machine, states).run(request, notify);
+Plan make_plan(System& system, runtime::CompiledModel& compiled, const std::vector<Values>& states,
+               const Request& request, const text::Notify& notify) {
+  return Planner(system, compiled, states).run(request, notify);
 }
 
 }  // namespace appell::exporting

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "algebra/evaluate.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell::exporting {
 
@@ -62,9 +62,9 @@ struct Request {
   std::function<bool(const std::string&, double)> decides_rank;
 };
 
-/// `system` keeps all parameters as symbols, and `machine` is the same model at its start. `states` satisfy the
+/// `system` keeps all parameters as symbols, and `compiled` is the same model at its start. `states` satisfy the
 /// constraints, the first being that start.
-Plan make_plan(mechanics::System& system, runtime::Machine& machine, const std::vector<algebra::Values>& states,
+Plan make_plan(mechanics::System& system, runtime::CompiledModel& compiled, const std::vector<algebra::Values>& states,
                const Request& request, const text::Notify& notify);
 
 }  // namespace appell::exporting

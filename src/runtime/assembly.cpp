@@ -45,19 +45,19 @@ std::array<double, 4> euler_parameters(const std::array<std::array<double, 3>, 3
 
 class Assembler {
  public:
-  Assembler(mechanics::System& system, const mechanics::Residual& residual, Program& program)
-      : system_(system), model_(system.model), residual_(residual), program_(program) {
-    program.clear();
+  Assembler(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace)
+      : system_(system), model_(system.model), residual_(residual), workspace_(workspace) {
+    workspace.clear();
     for (const auto& [symbol, start] : model_.starts) {
       check_is_state(symbol, start);
-      program[symbol] = value_of(start.value, start.span);
+      workspace[symbol] = value_of(start.value, start.span);
       if (start.held) held_.insert(symbol);
     }
     for (const model::Attitude& attitude : model_.attitudes) {
       std::array<std::array<double, 3>, 3> R{};
       for (int i = 0; i < 9; ++i) R[i / 3][i % 3] = value_of(attitude.start[i / 3][i % 3], attitude.span);
       const std::array<double, 4> q = euler_parameters(R);
-      for (int i = 0; i < 4; ++i) program[attitude.q[i]] = q[i];
+      for (int i = 0; i < 4; ++i) workspace[attitude.q[i]] = q[i];
       if (attitude.held) held_.insert(attitude.q.begin(), attitude.q.end());
     }
   }
@@ -70,9 +70,9 @@ class Assembler {
       if (order == 0) add_programmes(level, false);
       std::set<Expr> firm = held_;
       firm.insert(speeds.begin(), speeds.end());
-      const Vector before = program_.values;
+      const Vector before = workspace_.values;
       if (firm.size() > held_.size() && solve(level, firm)) continue;
-      program_.values = before;
+      workspace_.values = before;
       if (!solve(level, held_)) mend_or_fail(level);
     }
     meet_moving_programmes();
@@ -82,25 +82,25 @@ class Assembler {
   void run_positions(bool must_close) {
     if (!solve(residual_.levels[0], held_) && must_close) mend_or_fail(residual_.levels[0]);
     for (const auto& [symbol, start] : model_.starts) {
-      if (!symbol.reads(tiers(Tier::position, Tier::state))) program_[symbol] = 0;
+      if (!symbol.reads(tiers(Tier::position, Tier::state))) workspace_[symbol] = 0;
     }
   }
 
   void run_at_random(int seed, double reach) {
-    const Vector guesses = program_.values;
+    const Vector guesses = workspace_.values;
     try {
       run();  // so as to stay near the model's own assembly of its loops
     } catch (const Error&) {
-      program_.values = guesses;
+      workspace_.values = guesses;
     }
-    program_[model_.time] = reach * scatter(seed, 0);
-    const Scales scales(system_, program_);
+    workspace_[model_.time] = reach * scatter(seed, 0);
+    const Scales scales(system_, workspace_);
     for (const Expr symbol : residual_.state) {
       const double unit = scales.unit(symbol) > 0 ? scales.unit(symbol) : 1;
       const double spread = symbol.reads(tiers(Tier::position, Tier::state))
                                 ? reach * unit
-                                : unit + rate_spread * std::abs(program_[symbol]);
-      program_[symbol] += spread * (2 * scatter(seed, symbol.id()) - 1);
+                                : unit + rate_spread * std::abs(workspace_[symbol]);
+      workspace_[symbol] += spread * (2 * scatter(seed, symbol.id()) - 1);
     }
     held_.clear();
     for (const Level& level : residual_.levels) {
@@ -110,7 +110,7 @@ class Assembler {
 
  private:
   double value_of(Expr given, text::Span span) {
-    const double value = Evaluator(program_.reader())(system_.kinematics.resolve(given, 0, span, "an initial value"));
+    const double value = Evaluator(workspace_.reader())(system_.kinematics.resolve(given, 0, span, "an initial value"));
     if (std::isfinite(value)) return value;
     throw model_.sources.error(span, "this initial value is no finite number",
                                "look for a division by zero, or a function outside its domain");
@@ -145,7 +145,7 @@ class Assembler {
     bool moves = false;
     for (int i = 0; i < isize(system_.servos); ++i) {
       for (const Expr given : system_.servos[i].start) {
-        const Expr w = program_.with_inputs(given);
+        const Expr w = workspace_.with_inputs(given);
         const bool is_placed =
             !w.reads(all_tiers & ~tiers(Tier::parameter, Tier::time, Tier::position, Tier::bound, Tier::branch));
         if (all || is_placed)
@@ -170,16 +170,16 @@ class Assembler {
     add_speeds(whole, 1);
     std::set<Expr> firm = held_;
     firm.insert(model_.positions.begin(), model_.positions.end());
-    const Vector before = program_.values;
+    const Vector before = workspace_.values;
     if (solve(whole, firm)) return;
-    program_.values = before;
+    workspace_.values = before;
     if (!solve(whole, held_)) mend_or_fail(whole);
   }
 
   void make_scalar_parts_positive() {
     for (const model::Attitude& attitude : model_.attitudes) {
-      const double sign = program_[attitude.q[0]] < 0 ? -1 : 1;
-      for (const Expr part : attitude.q) program_[part] *= sign;
+      const double sign = workspace_[attitude.q[0]] < 0 ? -1 : 1;
+      for (const Expr part : attitude.q) workspace_[part] *= sign;
     }
   }
 
@@ -188,15 +188,15 @@ class Assembler {
   void measure(const Level& level, const Exprs& residuals) {
     const int n = isize(level.variables);
     const bool has_positions = std::ranges::any_of(level.variables, [](Expr e) { return derivative_order(e) == 0; });
-    if (has_positions || !scales_) scales_.emplace(system_, program_, has_positions ? residuals : Exprs{});
-    Sizes sizes(program_.reader());
+    if (has_positions || !scales_) scales_.emplace(system_, workspace_, has_positions ? residuals : Exprs{});
+    Sizes sizes(workspace_.reader());
     const Matrix slopes = terms_of(level.jacobian, n, sizes);
     guess_.clear();
     units_.clear();
     Vector rate_units(n), changes;
     double rate = 0;
     for (int j = 0; j < n; ++j) {
-      guess_.push_back(program_[level.variables[j]]);
+      guess_.push_back(workspace_[level.variables[j]]);
       units_.push_back(scales_->unit(level.variables[j]));
       if (derivative_order(level.variables[j]) == 0 || units_[j] == 0) continue;
       rate_units[j] = units_[j];
@@ -227,7 +227,7 @@ class Assembler {
 
   /// Each residual over its scale. With `as_typed`, less what the last digits of held values explain.
   Vector misses(const Level& level, bool as_typed) {
-    Sizes sizes(program_.reader());
+    Sizes sizes(workspace_.reader());
     const Matrix slopes = terms_of(level.jacobian, isize(units_), sizes);
     const Vector floors = row_sizes(slopes, units_);
     Vector result, slack(floors.size());
@@ -237,13 +237,13 @@ class Assembler {
     }
     for (int i = 0; i < isize(floors); ++i)
       result.push_back(
-          relative_miss(sizes, program_.with_inputs(level.residuals[i]), least_share * floors[i], slack[i]));
+          relative_miss(sizes, workspace_.with_inputs(level.residuals[i]), least_share * floors[i], slack[i]));
     return result;
   }
 
   bool solve(const Level& level, const std::set<Expr>& held) {
     if (level.residuals.empty()) return true;
-    const Exprs residuals = each([&](Expr e) { return program_.with_inputs(e); }, level.residuals);
+    const Exprs residuals = each([&](Expr e) { return workspace_.with_inputs(e); }, level.residuals);
     measure(level, residuals);
     std::vector<int> moving;
     Vector units;
@@ -257,11 +257,11 @@ class Assembler {
     }
     problem.unknowns = isize(moving);
     const auto put = [&](const Vector& x) {
-      for (int k = 0; k < isize(x); ++k) program_[level.variables[moving[k]]] = guess_[moving[k]] + units[k] * x[k];
+      for (int k = 0; k < isize(x); ++k) workspace_[level.variables[moving[k]]] = guess_[moving[k]] + units[k] * x[k];
     };
     problem.linearize = [&](const Vector& x, Vector& r, Matrix& J) {
       put(x);
-      Evaluator value(program_.reader());
+      Evaluator value(workspace_.reader());
       r.resize(residuals.size());
       J.setZero(isize(r), isize(x));
       for (int i = 0; i < isize(r); ++i) {
@@ -279,13 +279,13 @@ class Assembler {
 
   /// Projects away a miss that rounded input explains, and else reports every equation that is not met.
   void mend_or_fail(const Level& level) {
-    const Vector before = program_.values, miss = misses(level, true);
+    const Vector before = workspace_.values, miss = misses(level, true);
     if (max_norm(miss) <= rounding_miss && solve(level, {})) return;
-    program_.values = before;
-    if (!all_finite(miss)) throw_if_undefined(system_, program_, "at the start", Error::Kind::input);
+    workspace_.values = before;
+    if (!all_finite(miss)) throw_if_undefined(system_, workspace_, "at the start", Error::Kind::input);
 
     const double least = std::min(rounding_miss, named_share * max_norm(miss));
-    Evaluator value(program_.reader());
+    Evaluator value(workspace_.reader());
     std::vector<std::string> unmet, held;
     Exprs read;
     std::optional<text::Span> span;
@@ -298,12 +298,12 @@ class Assembler {
         unmet.push_back(level.origins[i].what);
       span = span.value_or(level.origins[i].span);
       read.push_back(level.residuals[i]);
-      most = std::max(most, std::abs(value(program_.with_inputs(level.residuals[i]))));
+      most = std::max(most, std::abs(value(workspace_.with_inputs(level.residuals[i]))));
     }
     std::string cure = "check the lengths and the other constraints: no state near the guesses satisfies it";
     for (const Expr symbol : symbols_of(read)) {
       if (!held_.contains(symbol) || std::count(level.variables.begin(), level.variables.end(), symbol) == 0) continue;
-      const std::string number = scales_.value().text(symbol, program_[symbol]);
+      const std::string number = scales_.value().text(symbol, workspace_[symbol]);
       held.push_back(fmt::format("{} = {}", symbol.symbol().text(), number));
       const std::string guess = role_of(symbol) == Role::euler ? "write its attitude with ~"
                                                                : fmt::format("{} ~ {}", symbol.symbol().text(), number);
@@ -321,7 +321,7 @@ class Assembler {
   mechanics::System& system_;
   const model::Model& model_;
   const mechanics::Residual& residual_;
-  Program& program_;
+  Workspace& workspace_;
   std::set<Expr> held_;
   std::optional<Scales> scales_;
   Vector guess_, units_, sizes_;  // of the level last solved
@@ -329,18 +329,18 @@ class Assembler {
 
 }  // namespace
 
-void assemble(mechanics::System& system, const mechanics::Residual& residual, Program& program) {
-  Assembler(system, residual, program).run();
+void assemble(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace) {
+  Assembler(system, residual, workspace).run();
 }
 
-void assemble_positions(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+void assemble_positions(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                         bool must_close) {
-  Assembler(system, residual, program).run_positions(must_close);
+  Assembler(system, residual, workspace).run_positions(must_close);
 }
 
-void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Program& program, int seed,
+void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, int seed,
                         double reach) {
-  Assembler(system, residual, program).run_at_random(seed, reach);
+  Assembler(system, residual, workspace).run_at_random(seed, reach);
 }
 
 }  // namespace appell::runtime

@@ -1,23 +1,23 @@
 // The initial state: held values stay, and guesses move until every constraint holds.
 #pragma once
 
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::runtime {
 
 /// The miss that a held coordinate's rounded value explains.
 constexpr double rounding_miss = 1e-6;
 
-/// Leaves the model's initial state among the program's values, or throws.
-void assemble(mechanics::System& system, const mechanics::Residual& residual, Program& program);
+/// Leaves the model's initial state among the workspace's values, or throws.
+void assemble(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace);
 
 /// The same for the positions alone, with every rate 0. Unless they `must_close`, it leaves the best that it finds.
-void assemble_positions(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+void assemble_positions(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                         bool must_close);
 
 /// Leaves there a random state that satisfies the constraints, some way from the model's initial values, with nothing
 /// held. Throws if it finds none.
-void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Program& program, int seed,
+void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, int seed,
                         double reach);
 
 }  // namespace appell::runtime

@@ -34,24 +34,24 @@ Exprs free_inputs(mechanics::System& system) {
   return inputs;
 }
 
-BatchEvaluator::BatchEvaluator(std::unique_ptr<Machine> built, bool open)
-    : machine(std::move(built)),
-      system_(machine->system),
-      program_(machine->program),
-      dynamics_(machine->dynamics),
+BatchEvaluator::BatchEvaluator(std::unique_ptr<CompiledModel> built, bool open)
+    : compiled(std::move(built)),
+      system_(compiled->system),
+      workspace_(compiled->workspace),
+      dynamics_(compiled->dynamics),
       open_(open),
-      redundant_(dynamics_.solver().rank() < isize(machine->residual.mu)),
-      y_(machine->start),
+      redundant_(dynamics_.solver().rank() < isize(compiled->residual.mu)),
+      y_(compiled->start),
       rates_(y_.size()) {
-  for (const Expr input : open ? free_inputs(system_) : Exprs{}) inputs_.push_back(program_.place(input));
-  for (const Expr symbol : system_.accelerations) accelerations_.push_back(program_.place(symbol));
-  pull_ = stabilization(machine->residual, system_.model.time, program_.reader());
-  if (!machine->projection.is_empty()) dynamics_.add_to_rates(pull_);
-  first_values_ = program_.values;
+  for (const Expr input : open ? free_inputs(system_) : Exprs{}) inputs_.push_back(workspace_.place(input));
+  for (const Expr symbol : system_.accelerations) accelerations_.push_back(workspace_.place(symbol));
+  pull_ = stabilization(compiled->residual, system_.model.time, workspace_.reader());
+  if (!compiled->projection.is_empty()) dynamics_.add_to_rates(pull_);
+  first_values_ = workspace_.values;
 }
 
 Observer& BatchEvaluator::observer() {
-  if (!observer_) observer_ = std::make_unique<Observer>(*machine, false);
+  if (!observer_) observer_ = std::make_unique<Observer>(*compiled, false);
   return *observer_;
 }
 
@@ -60,7 +60,8 @@ void BatchEvaluator::prepare(Kind kind) {
   if (stage.ready) return;
   if (kind == Kind::jacobian) dynamics_.compile_slopes();
   if (const std::optional<Exprs> results = written_out(kind))
-    stage.one = program_.compile(open_ ? *results : each([&](Expr e) { return program_.with_inputs(e); }, *results));
+    stage.one =
+        workspace_.compile(open_ ? *results : each([&](Expr e) { return workspace_.with_inputs(e); }, *results));
   stage.ready = true;
 }
 
@@ -72,17 +73,17 @@ void BatchEvaluator::evaluate(Kind kind, const Arguments& given, Strided<double>
   if (stage.one.is_built() && stage.one.is_machine_code() && count >= jit::lane_width())
     k = on_lanes(stage, given, results, first, end);
   for (; k < end; ++k) {
-    gather(given, k, program_.values.data(), 1);
-    std::span<const double> found = stage.one.is_built()
-                                        ? std::span(stage.one(program_.values.data()), stage.one.tape().results.size())
-                                        : by_solver(kind, given, k);
+    gather(given, k, workspace_.values.data(), 1);
+    std::span<const double> found =
+        stage.one.is_built() ? std::span(stage.one(workspace_.values.data()), stage.one.tape().results.size())
+                             : by_solver(kind, given, k);
     if (!are_finite(found)) found = no_value(kind, given, k);
     for (Index i = 0; i < std::ssize(found); ++i) results(i, k) = found[i];
   }
 }
 
 std::optional<Exprs> BatchEvaluator::written_out(Kind kind) {
-  const mechanics::Residual& residual = machine->residual;
+  const mechanics::Residual& residual = compiled->residual;
   if (kind == Kind::rhs && residual.solved) {
     Exprs rates = residual.rates;
     for (int i = 0; i < isize(rates); ++i) rates[i] += pull_[i];
@@ -107,7 +108,7 @@ BatchEvaluator::Index BatchEvaluator::on_lanes(Stage& stage, const Arguments& gi
                                                Index end) {
   if (!stage.many.is_built()) stage.many = jit::LaneRoutine(stage.one.tape(), true);
   const Index lanes = stage.many.lanes(), size = std::ssize(stage.many.tape().results);
-  lane_values_.resize(program_.values.size() * lanes);
+  lane_values_.resize(workspace_.values.size() * lanes);
   for (; k + lanes <= end; k += lanes) {
     for (Index lane = 0; lane < lanes; ++lane) gather(given, k + lane, lane_values_.data() + lane, lanes);
     const double* found = stage.many(lane_values_.data());
@@ -121,11 +122,11 @@ BatchEvaluator::Index BatchEvaluator::on_lanes(Stage& stage, const Arguments& gi
 
 std::span<const double> BatchEvaluator::by_solver(Kind kind, const Arguments& given, Index k) {
   const double t = given.t(0, k);
-  std::copy_n(program_.values.begin() + 1, y_.size(), y_.begin());
+  std::copy_n(workspace_.values.begin() + 1, y_.size(), y_.begin());
   if (!std::isfinite(t) || !are_finite(y_)) return no_value(kind, given, k);
   if (kind == Kind::project) {
-    program_.follow_branches();
-    if (const auto* missed = machine->projection.project(t, y_, projection_tolerance)) {
+    workspace_.follow_branches();
+    if (const auto* missed = compiled->projection.project(t, y_, projection_tolerance)) {
       throw system_.model.sources.error(missed->span,
                                         fmt::format("no state nearby satisfies {} {}", missed->what, when(given, k)),
                                         "give a state that is nearer to the constraints", Error::Kind::computation);
@@ -133,7 +134,7 @@ std::span<const double> BatchEvaluator::by_solver(Kind kind, const Arguments& gi
     return y_;
   }
   if (!find_rates(t, given.batch || t == 0)) return no_value(kind, given, k);
-  if (!redundant_ && dynamics_.solver().rank() < isize(machine->residual.mu)) {
+  if (!redundant_ && dynamics_.solver().rank() < isize(compiled->residual.mu)) {
     if (may_be_trial(kind, given, k)) return no_value(kind, given, k);
     throw Error("the constraints lose rank " + when(given, k), "give a state a little way off this singular position",
                 Error::Kind::computation);
@@ -150,18 +151,18 @@ std::span<const double> BatchEvaluator::by_solver(Kind kind, const Arguments& gi
 }
 
 bool BatchEvaluator::find_rates(double t, bool afresh) {
-  program_.follow_branches();
+  workspace_.follow_branches();
   nearby_ = y_;
   if (redundant_)
-    machine->projection.project(t, nearby_, projection_tolerance);  // off the constraints, all rows look independent
+    compiled->projection.project(t, nearby_, projection_tolerance);  // off the constraints, all rows look independent
   const auto attempt = [&] {
     dynamics_.choose(t, nearby_);
     return dynamics_.rates(t, y_, rates_);
   };
-  if (!machine->residual.nonlinear) return attempt();
+  if (!compiled->residual.nonlinear) return attempt();
   if (afresh || !attempt()) {
-    program_.load(t, nearby_);
-    for (const Expr unknown : machine->residual.x) program_[unknown] = first_values_[program_.place(unknown)];
+    workspace_.load(t, nearby_);
+    for (const Expr unknown : compiled->residual.x) workspace_[unknown] = first_values_[workspace_.place(unknown)];
     if (!dynamics_.start()) return false;
     dynamics_.remember();
     if (!attempt()) return false;
@@ -198,7 +199,7 @@ void BatchEvaluator::fail(Kind kind, const Arguments& given, Index k) {
   check("y", given.y, y_.size());
   check("u", given.u, inputs_.size());
   check("a", given.a, accelerations_.size());
-  throw_if_undefined(system_, program_, when(given, k), Error::Kind::computation);
+  throw_if_undefined(system_, workspace_, when(given, k), Error::Kind::computation);
   throw Error(fmt::format("the {} no finite value {}", kind == Kind::jacobian ? "Jacobian has" : "equations have",
                           when(given, k)),
               "look for a singular position, a divisor of 0, or an infinite slope such as a root's at 0",

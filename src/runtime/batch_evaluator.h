@@ -5,7 +5,7 @@
 
 #include "appell/functions.h"
 #include "jit/lanes.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell::runtime {
 
@@ -19,9 +19,9 @@ class BatchEvaluator {
   using Arguments = Functions::Arguments;
   using Index = std::ptrdiff_t;
 
-  BatchEvaluator(std::unique_ptr<Machine> built, bool open);
+  BatchEvaluator(std::unique_ptr<CompiledModel> built, bool open);
 
-  const std::unique_ptr<Machine> machine;
+  const std::unique_ptr<CompiledModel> compiled;
 
   Observer& observer();
 
@@ -40,7 +40,7 @@ class BatchEvaluator {
   /// branches.
   std::optional<Exprs> written_out(Kind kind);
 
-  /// Puts a state's arguments at the program's places, which lie `stride` apart.
+  /// Puts a state's arguments at the workspace's places, which lie `stride` apart.
   void gather(const Arguments& given, Index k, double* values, Index stride) const;
 
   /// Returns the first state that it leaves undone: of the last few, or near one that fails.
@@ -62,7 +62,7 @@ class BatchEvaluator {
   [[noreturn]] void fail(Kind kind, const Arguments& given, Index k);
 
   mechanics::System& system_;
-  Program& program_;
+  Workspace& workspace_;
   Dynamics& dynamics_;
   bool open_, redundant_;
   std::vector<int> inputs_, accelerations_;  // their places

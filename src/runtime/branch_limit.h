@@ -12,7 +12,7 @@ namespace appell::runtime {
 
 class BranchLimit {
  public:
-  /// What is wanted of the program's values, once they hold a state and its unknowns.
+  /// What is wanted of the workspace's values, once they hold a state and its unknowns.
   using Quantities = std::function<Vector()>;
 
   BranchLimit(const mechanics::Residual& residual, Dynamics& dynamics, Projection& projection)
@@ -27,7 +27,7 @@ class BranchLimit {
   /// Whether this is that start, and some multiplier has no limit there.
   [[nodiscard]] bool lacks_multipliers(double t, const Vector& y) const { return unbounded_ && t == 0 && y == start_; }
   /// The limits of these quantities, and NaN for each that has none. `sizes` gives the sizes of their terms, when the
-  /// program's values hold the sizes of the unknowns.
+  /// workspace's values hold the sizes of the unknowns.
   Vector limits(const Quantities& quantities, const Quantities& sizes);
 
  private:

@@ -7,9 +7,9 @@ namespace appell::runtime {
 
 using namespace algebra;
 
-ConstraintSolver::ConstraintSolver(const mechanics::Residual& residual, Program& program,
+ConstraintSolver::ConstraintSolver(const mechanics::Residual& residual, Workspace& workspace,
                                    const std::function<Expr(Expr)>& prepare)
-    : program_(program),
+    : workspace_(workspace),
       n_(isize(residual.x) - residual.servos),
       g_(isize(residual.mu)),
       first_row_(isize(residual.x) + g_),
@@ -26,16 +26,16 @@ ConstraintSolver::ConstraintSolver(const mechanics::Residual& residual, Program&
   append(results, flattened(residual.A));
   append(results, border);
   if (residual.mass && !residual.nonlinear) {
-    range_space_.emplace(residual, program);
+    range_space_.emplace(residual, workspace);
     const long rows = std::min(g_, n_);
     if (range_space_->operations(rows) > null_space_.operations(rows)) range_space_.reset();
   }
   append(results, range_space_ ? range_space_->mass.factors() : flattened(residual.H));
-  routine_ = program.compile(each(prepare, residual.nonlinear ? results : each(zeroing(unknowns), results)));
+  routine_ = workspace.compile(each(prepare, residual.nonlinear ? results : each(zeroing(unknowns), results)));
 }
 
 void ConstraintSolver::evaluate() {
-  values_ = routine_(program_.values.data());
+  values_ = routine_(workspace_.values.data());
   if (range_space_) range_space_->mass.take(after_border());
 }
 

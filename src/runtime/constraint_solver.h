@@ -1,4 +1,4 @@
-// The linear system of a residual, [H Aᵀ; A 0] (x, μ) = (f, γ), at the program's present values.
+// The linear system of a residual, [H Aᵀ; A 0] (x, μ) = (f, γ), at the workspace's present values.
 //
 // With forces for f it gives accelerations and constraint forces. With an impulse for f, and γ = 0, it gives the jump
 // of the velocities. Where H is a large mass matrix, it is never formed, and the range-space solver does the work. The
@@ -13,10 +13,10 @@ namespace appell::runtime {
 
 class ConstraintSolver {
  public:
-  /// `prepare` makes an expression ready for the program to compile. A residual that is solved leaves nothing to do.
-  ConstraintSolver(const mechanics::Residual& residual, Program& program, const std::function<Expr(Expr)>& prepare);
+  /// `prepare` makes an expression ready for the workspace to compile. A residual that is solved leaves nothing to do.
+  ConstraintSolver(const mechanics::Residual& residual, Workspace& workspace, const std::function<Expr(Expr)>& prepare);
 
-  /// Computes the system at the program's present values.
+  /// Computes the system at the workspace's present values.
   void evaluate();
   /// A row that is off constrains nothing and exerts no force, from the next choice on.
   void switch_row(int row, bool on) { on_[row] = on; }
@@ -30,7 +30,7 @@ class ConstraintSolver {
   void minimize(double* multipliers);
 
   // Of the last evaluation:
-  /// G: at z = 0 if it is linear, and else at the program's z.
+  /// G: at z = 0 if it is linear, and else at the workspace's z.
   [[nodiscard]] const double* residuals() const { return values_; }
   [[nodiscard]] const double* row(int i) const { return values_ + first_row_ + static_cast<std::size_t>(i) * n_; }
   [[nodiscard]] const double* border() const { return row(g_); }
@@ -60,7 +60,7 @@ class ConstraintSolver {
  private:
   [[nodiscard]] const double* after_border() const { return border() + border_size_; }
 
-  Program& program_;
+  Workspace& workspace_;
   int n_, g_, first_row_;
   std::size_t border_size_ = 0;
   jit::Routine routine_;

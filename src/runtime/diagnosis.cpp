@@ -19,10 +19,10 @@ constexpr double max_magnitude_excess = 100;
 /// The share of its size by which a multiplier or an output must change, to count as left open by redundant rows.
 constexpr double least_open_change = 1e-6;
 
-/// An expression of the model in the program's terms; nothing if it needs a value that the run does not.
-std::optional<Expr> compiled(Expr e, mechanics::System& system, Program& program) {
+/// An expression of the model in the workspace's terms; nothing if it needs a value that the run does not.
+std::optional<Expr> in_workspace(Expr e, mechanics::System& system, Workspace& workspace) {
   try {
-    return program.with_inputs(system.kinematics.resolve(e));
+    return workspace.with_inputs(system.kinematics.resolve(e));
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -35,17 +35,17 @@ bool is_steep(Expr call, Evaluator& value) {
   return (call.op() == Op::sqrt || (call.op() == Op::pow && value(call.arg(1)) < 1)) && value(call) == 0;
 }
 
-void throw_if_undetermined(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+void throw_if_undetermined(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                            const ConstraintSolver& solver, const std::string& when, Error::Kind kind) {
   const model::Model& model = system.model;
-  Evaluator value(program.reader());
+  Evaluator value(workspace.reader());
   Vector sizes;
-  for (int j = 0; j < isize(residual.H); ++j) sizes.push_back(value.magnitude(program.with_inputs(residual.H[j][j])));
-  if (!all_finite(sizes)) throw_if_undefined(system, program, when, kind);
+  for (int j = 0; j < isize(residual.H); ++j) sizes.push_back(value.magnitude(workspace.with_inputs(residual.H[j][j])));
+  if (!all_finite(sizes)) throw_if_undefined(system, workspace, when, kind);
 
   double cap = INFINITY;
   for (const double size : sizes) cap = size > 0 ? std::min(cap, size) : cap;
-  for (int j = 0; j < isize(sizes); ++j) cap = std::max(cap, value(program.with_inputs(residual.H[j][j])));
+  for (int j = 0; j < isize(sizes); ++j) cap = std::max(cap, value(workspace.with_inputs(residual.H[j][j])));
   for (double& size : sizes) size = std::min(size, max_magnitude_excess * cap);
   if (const std::vector<int> loose = solver.undetermined(sizes); !loose.empty()) {
     std::vector<std::string> names;
@@ -67,17 +67,17 @@ void throw_if_undetermined(mechanics::System& system, const mechanics::Residual&
 
 }  // namespace
 
-void throw_if_undefined(mechanics::System& system, Program& program, const std::string& when, Error::Kind kind) {
+void throw_if_undefined(mechanics::System& system, Workspace& workspace, const std::string& when, Error::Kind kind) {
   const model::Model& model = system.model;
-  Evaluator value(program.reader());
+  Evaluator value(workspace.reader());
   const model::Hazard* steep = nullptr;
   for (const model::Hazard& hazard : model.hazards) {
-    const std::optional<Expr> result = compiled(hazard.result, system, program),
-                              guard = compiled(hazard.guard, system, program);
+    const std::optional<Expr> result = in_workspace(hazard.result, system, workspace),
+                              guard = in_workspace(hazard.guard, system, workspace);
     if (!result || !guard || value(*guard) == 0) continue;
     const Exprs read = symbols_of(*result);
     if (!std::all_of(read.begin(), read.end(),
-                     [&](Expr s) { return program.has_place(s) && std::isfinite(program[s]); }))
+                     [&](Expr s) { return workspace.has_place(s) && std::isfinite(workspace[s]); }))
       continue;
     if (!std::isfinite(value(*result))) {
       throw model.sources.error(hazard.span, fmt::format("{} has no finite value {}", hazard.function, when),
@@ -92,12 +92,12 @@ void throw_if_undefined(mechanics::System& system, Program& program, const std::
       "start a little way off, or write a length with norm(…) and an angle with atan2(…)", kind);
 }
 
-void throw_if_unsolved(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+void throw_if_unsolved(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                        Dynamics& dynamics, const std::string& when, Error::Kind kind) {
   if (residual.solved) return;
   const model::Model& model = system.model;
   if (!dynamics.solver().has_regular_mass())
-    throw_if_undetermined(system, residual, program, dynamics.solver(), when, kind);
+    throw_if_undetermined(system, residual, workspace, dynamics.solver(), when, kind);
   std::vector<std::string> unmet;
   text::Span span;
   for (const int row : dynamics.unmet_rows()) {
@@ -117,17 +117,17 @@ void throw_if_unsolved(mechanics::System& system, const mechanics::Residual& res
                             kind);
 }
 
-void throw_if_unsteered_at_start(mechanics::System& system, const mechanics::Residual& residual, Program& program,
+void throw_if_unsteered_at_start(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                                  bool solved) {
   if (residual.servos == 0) return;
   // With no solution, the unknowns are of no use: judge the equations at others.
-  const Values present = program.reader(), arbitrary = generic_values(1);
+  const Values present = workspace.reader(), arbitrary = generic_values(1);
   const std::optional<int> servo = unsteered_servo(residual, [&](Expr symbol) {
-    if (program.reads_unknowns(symbol) && !solved &&
+    if (workspace.reads_unknowns(symbol) && !solved &&
         std::count(residual.state.begin(), residual.state.end(), symbol) == 0)
       return arbitrary(symbol);
-    if (!symbol.reads(tiers(Tier::input)) || program.reads_unknowns(symbol)) return present(symbol);
-    return Evaluator(present)(program.with_inputs(symbol));
+    if (!symbol.reads(tiers(Tier::input)) || workspace.reads_unknowns(symbol)) return present(symbol);
+    return Evaluator(present)(workspace.with_inputs(symbol));
   });
   if (!servo && solved) return;
   if (servo && (solved || !residual.nonlinear)) {
@@ -148,12 +148,12 @@ void throw_if_unsteered(const mechanics::System& system, const Dynamics& dynamic
       Error::Kind::computation);
 }
 
-std::vector<std::string> indeterminate_outputs(mechanics::System& system, Program& program, Dynamics& dynamics) {
+std::vector<std::string> indeterminate_outputs(mechanics::System& system, Workspace& workspace, Dynamics& dynamics) {
   // What the least norm removes from arbitrary multipliers exerts no force.
   const int g = isize(system.rows);
   double size = 0;
   Vector arbitrary(g);
-  for (const mechanics::Row& row : system.rows) size = std::max(size, std::abs(program[row.multiplier]));
+  for (const mechanics::Row& row : system.rows) size = std::max(size, std::abs(workspace[row.multiplier]));
   if (size == 0) size = 1;  // with no force at all, any size shows which outputs change
   for (int i = 0; i < g; ++i) arbitrary[i] = system.rows[i].f.is_zero() ? 0 : size * (0.5 + scatter(1, i));
   Vector least = arbitrary;
@@ -163,14 +163,14 @@ std::vector<std::string> indeterminate_outputs(mechanics::System& system, Progra
     if (std::abs(arbitrary[i] - least[i]) > least_open_change * size)
       changes[system.rows[i].multiplier] = arbitrary[i] - least[i];
   }
-  const Values present = program.reader();
+  const Values present = workspace.reader();
   Evaluator before(present),
       after([&](Expr symbol) { return present(symbol) + (changes.contains(symbol) ? changes[symbol] : 0); });
   std::vector<std::string> names;
   for (const model::Quantity& output : system.model.outputs) {
     std::vector<std::string> parts;
     for (int i = 0; i < isize(output.values); ++i) {
-      const std::optional<Expr> value = compiled(output.values[i], system, program);
+      const std::optional<Expr> value = in_workspace(output.values[i], system, workspace);
       if (value && std::abs(after(*value) - before(*value)) > least_open_change * after.magnitude(*value))
         parts.push_back(output.name + "." + "xyz"[i]);
     }
@@ -180,13 +180,13 @@ std::vector<std::string> indeterminate_outputs(mechanics::System& system, Progra
   return names;
 }
 
-const model::Quantity& switch_of(const Branch& branch, mechanics::System& system, Program& program) {
+const model::Quantity& switch_of(const Branch& branch, mechanics::System& system, Workspace& workspace) {
   const std::vector<model::Quantity>& switches = system.model.switches;
   const Expr gap = branch.gap;
   const auto found = std::find_if(switches.begin(), switches.end(), [&](const model::Quantity& each) {
     if (branch.table != nullptr && each.name != branch.table->name) return false;
-    const std::optional<Expr> own = compiled(each.values[0], system, program);
-    return own && (program.prepared(*own) == gap || program.prepared(*own) == -gap);
+    const std::optional<Expr> own = in_workspace(each.values[0], system, workspace);
+    return own && (workspace.prepared(*own) == gap || workspace.prepared(*own) == -gap);
   });
   // One that matches none was cut out of an integral.
   return found == switches.end() ? switches.at(0) : *found;

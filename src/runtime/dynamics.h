@@ -15,9 +15,9 @@ constexpr double conflict_tolerance = 1e-6;
 
 class Dynamics {
  public:
-  Dynamics(const mechanics::Residual& residual, Program& program);
+  Dynamics(const mechanics::Residual& residual, Workspace& workspace);
 
-  /// At the program's present state: takes the rows' natural sizes, and where several accelerations are possible,
+  /// At the workspace's present state: takes the rows' natural sizes, and where several accelerations are possible,
   /// finds that of least Gaussian constraint; where several inputs of servos are, those nearest to their present
   /// values. Returns whether there is a solution.
   bool start();
@@ -34,11 +34,11 @@ class Dynamics {
   /// beyond its switch. It also fails where the servos have lost much of their hold since the remembered
   /// solution, so that no step passes a state where they have none.
   bool rates(double t, const Vector& y, Vector& result);
-  /// Leaves x and the multipliers of least norm among the program's values.
+  /// Leaves x and the multipliers of least norm among the workspace's values.
   bool unknowns(double t, const Vector& y);
 
-  /// Compiles the derivative of the rates in the state, and in these symbols of the program: varied parameters, inputs
-  /// that are arguments, or time. The first Jacobian does this with none, unless it has been done.
+  /// Compiles the derivative of the rates in the state, and in these symbols of the workspace: varied parameters,
+  /// inputs that are arguments, or time. The first Jacobian does this with none, unless it has been done.
   void compile_slopes(const Exprs& others = {});
   /// The change of the last rates, for a change of the state and then of those symbols. It stays valid until the next
   /// call. The solver is never differentiated: G_z dz = −dG.
@@ -65,9 +65,9 @@ class Dynamics {
   [[nodiscard]] bool is_machine_code() const { return rates_.is_machine_code(); }
   /// The tape that gives the rates, if they need no linear solver.
   [[nodiscard]] const tape::Tape* whole_tape() const { return residual_.solved ? &rates_.tape() : nullptr; }
-  /// Runs the stages on the program's values as they are.
+  /// Runs the stages on the workspace's values as they are.
   std::optional<const double*> run() {
-    return residual_.solved || solve() ? std::optional(rates_(program_.values.data())) : std::nullopt;
+    return residual_.solved || solve() ? std::optional(rates_(workspace_.values.data())) : std::nullopt;
   }
 
  private:
@@ -76,7 +76,7 @@ class Dynamics {
     Vector y, unknowns, inputs;
   };
 
-  [[nodiscard]] double* z() const { return program_.values.data() + first_unknown_; }
+  [[nodiscard]] double* z() const { return workspace_.values.data() + first_unknown_; }
   [[nodiscard]] bool is_at_limit() const;
   void correct(double* sides);
   bool solve();
@@ -85,11 +85,11 @@ class Dynamics {
   bool find_best_root();
   double gauss_measure(const Vector& root);
   bool held_rates(Vector& result);
-  /// The sizes of the terms of each of G, at the program's present values.
+  /// The sizes of the terms of each of G, at the workspace's present values.
   Vector term_sizes();
 
   const mechanics::Residual& residual_;
-  Program& program_;
+  Workspace& workspace_;
   int n_, m_, g_, first_unknown_, first_slope_ = 0, slopes_ = 0;  // m_ of the n_ in x are no inputs
   Exprs G_, rate_expressions_;
   jit::Routine rates_, system_slope_, rate_slope_;

@@ -1,20 +1,20 @@
 // What is read off flexible bodies only where a result is reported.
 #pragma once
 
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::runtime {
 
 /// Finds the most stressed node of each solid whose `max_stress` is wanted.
 class Peaks {
  public:
-  Peaks(mechanics::System& system, Program& program, const Exprs& wanted);
+  Peaks(mechanics::System& system, Workspace& workspace, const Exprs& wanted);
 
-  /// At the program's present values, accelerations included: gives the bodies' `peak` symbols those of that node.
+  /// At the workspace's present values, accelerations included: gives the bodies' `peak` symbols those of that node.
   void find();
 
  private:
-  Program& program_;
+  Workspace& workspace_;
   std::vector<std::pair<const model::Flexible*, jit::Routine>> bodies_;
 };
 

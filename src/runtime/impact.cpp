@@ -84,15 +84,15 @@ Error endless_bouncing(const model::Model& model, int event, double t) {
                              Error::Kind::computation);
 }
 
-Impact::Impact(Machine& machine)
-    : machine_(machine),
-      n_(isize(machine.system.velocities)),
-      first_velocity_(isize(machine.system.model.positions)),
-      equations_(make_impulse_residual(machine.system)),
-      solver_(equations_, machine.program, [&](Expr e) { return machine.program.with_inputs(e); }) {
-  mechanics::System& system = machine.system;
+Impact::Impact(CompiledModel& compiled)
+    : compiled_(compiled),
+      n_(isize(compiled.system.velocities)),
+      first_velocity_(isize(compiled.system.model.positions)),
+      equations_(make_impulse_residual(compiled.system)),
+      solver_(equations_, compiled.workspace, [&](Expr e) { return compiled.workspace.with_inputs(e); }) {
+  mechanics::System& system = compiled.system;
   const model::Model& model = system.model;
-  Program& program = machine.program;
+  Workspace& workspace = compiled.workspace;
   const auto reads_rates = [](const Exprs& row) {
     return std::ranges::any_of(row, [](Expr e) { return e.reads(tiers(Tier::velocity)); });
   };
@@ -103,14 +103,14 @@ Impact::Impact(Machine& machine)
   }
 
   Exprs results;
-  Exprs moving = machine.residual.state, rates = machine.residual.rates;
+  Exprs moving = compiled.residual.state, rates = compiled.residual.rates;
   moving.push_back(model.time);
   rates.emplace_back(1);
   Derivative along_motion(moving, rates);
   for (int i = 0; i < isize(model.events); ++i) {
     const model::Event& event = model.events[i];
     if (!event.restitution) continue;
-    const Expr gap = bounce_gap(system, event), rate = program.with_inputs(along_motion(gap));
+    const Expr gap = bounce_gap(system, event), rate = workspace.with_inputs(along_motion(gap));
     const Exprs G = system.kinematics.position_gradient(gap), slopes = gradient(rate, system.velocities);
     if (gap.reads(tiers(Tier::state)) &&
         (rate.reads(tiers(Tier::acceleration, Tier::multiplier)) ||
@@ -118,38 +118,38 @@ Impact::Impact(Machine& machine)
       throw model.sources.error(event.span, "this gap reads a state whose ode reads the rates that the bounce changes",
                                 "write the gap in coordinates");
     }
-    gaps_[i] = {rate, program.with_inputs(along_motion(rate)), restitution_of(system, event), isize(results)};
+    gaps_[i] = {rate, workspace.with_inputs(along_motion(rate)), restitution_of(system, event), isize(results)};
     append(results, Exprs{rate, gaps_[i].restitution});
     append(results, G);
   }
-  routine_ = program.compile(each([&](Expr e) { return program.with_inputs(e); }, results));
+  routine_ = workspace.compile(each([&](Expr e) { return workspace.with_inputs(e); }, results));
 }
 
 void Impact::start() {
-  const model::Model& model = machine_.system.model;
-  scaling_ = {equations_.A, machine_.system.accelerations, machine_.program.reader()};
-  Evaluator value(machine_.program.reader());
+  const model::Model& model = compiled_.system.model;
+  scaling_ = {equations_.A, compiled_.system.accelerations, compiled_.workspace.reader()};
+  Evaluator value(compiled_.workspace.reader());
   for (const auto& [event, gap] : gaps_) {
     if (!gap.restitution.reads(motion)) check_restitution(model, model.events[event], value(gap.restitution));
   }
 }
 
 void Impact::evaluate(const Vector& v) {
-  Vector& values = machine_.program.values;
+  Vector& values = compiled_.workspace.values;
   std::copy(v.begin(), v.end(), values.begin() + 1 + first_velocity_);
   results_ = routine_(values.data());
 }
 
 Error Impact::failure(const std::string& cause, const std::string& cure) const {
-  const model::Model& model = machine_.system.model;
+  const model::Model& model = compiled_.system.model;
   const std::vector<model::Event>& events = model.events;
   std::vector<std::string> names;
   names.reserve(closing_.size());
   for (const int event : closing_) names.push_back(describe(events[event]));
   return model.sources.error(
       events[closing_[0]].span,
-      fmt::format("{} cannot bounce at t = {:.9g}: {}", text::listed(names), machine_.program.values[0], cause), cure,
-      Error::Kind::computation);
+      fmt::format("{} cannot bounce at t = {:.9g}: {}", text::listed(names), compiled_.workspace.values[0], cause),
+      cure, Error::Kind::computation);
 }
 
 Vector Impact::slope(const Vector& v) {
@@ -179,7 +179,7 @@ Vector Impact::slope(const Vector& v) {
   struck_ = std::count_if(impulses->begin(), impulses->end(), [](double P) { return P > 0; });
   Vector change(n_);
   for (int i = 0; i < count; ++i) {
-    for (int j = 0; j < n_; ++j) change[j] += machine_.program.direction * (*impulses)[i] * responses(i, j);
+    for (int j = 0; j < n_; ++j) change[j] += compiled_.workspace.direction * (*impulses)[i] * responses(i, j);
   }
   return change;
 }
@@ -226,23 +226,23 @@ Vector Impact::after(const Vector& v) {
 }
 
 void Impact::check_bounded_rows(const Vector& before, const Vector& after) const {
-  for (const mechanics::Row& row : machine_.system.rows) {
+  for (const mechanics::Row& row : compiled_.system.rows) {
     for (int j = 0; j < n_ && !takes_impulse(row); ++j) {
       const double jump = std::abs(after[j] - before[j]), weight = std::sqrt(solver_.inertia(j));
       if (row.A[j].is_zero() || jump == 0 || (weight > 0 && weight * jump <= least_jump * measure(before))) continue;
       throw failure(fmt::format("{} would jump, and {} is nonlinear in its rate of change",
-                                machine_.system.velocities[j].symbol().text(),
-                                describe(machine_.system.model.constraints[row.constraint])),
+                                compiled_.system.velocities[j].symbol().text(),
+                                describe(compiled_.system.model.constraints[row.constraint])),
                     "write the constraint linear in the accelerations, or end the run there with action = stop");
     }
   }
 }
 
 long Impact::resolve(const std::vector<int>& closed, double t, Vector& y) {
-  const model::Model& model = machine_.system.model;
-  machine_.program.load(t, y);
+  const model::Model& model = compiled_.system.model;
+  compiled_.workspace.load(t, y);
   Vector v(y.begin() + first_velocity_, y.begin() + first_velocity_ + n_), speeds(closed.size());
-  const double direction = machine_.program.direction;
+  const double direction = compiled_.workspace.direction;
   long impulses = 0;
   for (int round = 0;; ++round) {
     evaluate(v);

@@ -5,7 +5,7 @@
 // constraint's A does, they are followed through the impact.
 #pragma once
 
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell::runtime {
 
@@ -15,9 +15,9 @@ void check_bounces(mechanics::System& system);
 class Impact {
  public:
   /// Compiles for all bounces of the model, of which there must be one. Events go by their number in the model.
-  explicit Impact(Machine& machine);
+  explicit Impact(CompiledModel& compiled);
 
-  /// Takes natural sizes, and checks the restitutions that parameters decide, at the program's present state.
+  /// Takes natural sizes, and checks the restitutions that parameters decide, at the workspace's present state.
   void start();
   /// Bounces those of the closed gaps that are closing, together; then those that this makes close, and so on.
   /// Returns how many impulses there were.
@@ -44,7 +44,7 @@ class Impact {
   void check_bounded_rows(const Vector& before, const Vector& after) const;
   [[nodiscard]] Error failure(const std::string& cause, const std::string& cure) const;
 
-  Machine& machine_;
+  CompiledModel& compiled_;
   int n_, first_velocity_;
   std::map<int, Gap> gaps_;
   const mechanics::Residual equations_;

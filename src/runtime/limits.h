@@ -2,7 +2,7 @@
 // flexible body. Past a limit it fails.
 #pragma once
 
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::runtime {
 
@@ -11,18 +11,18 @@ class Limits {
   /// A state that is only given, and not found by a run or a search, may lie past a table's rows.
   enum class Of { given_state, motion };
 
-  Limits(mechanics::System& system, Program& program, Of scope = Of::motion);
+  Limits(mechanics::System& system, Workspace& workspace, Of scope = Of::motion);
 
   /// Each is above 0 within its limit.
   [[nodiscard]] const Exprs& margins() const { return margins_; }
-  /// Throws if the program's present state is past one. `when` is as "at t = 1".
+  /// Throws if the workspace's present state is past one. `when` is as "at t = 1".
   void check(const std::string& when);
   /// It gives the margins.
   jit::Routine& routine() { return routine_; }
 
  private:
   const model::Model& model_;
-  Program& program_;
+  Workspace& workspace_;
   std::vector<model::Limit> limits_;
   Exprs margins_;
   jit::Routine routine_;

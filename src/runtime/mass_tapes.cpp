@@ -8,7 +8,7 @@ namespace appell::runtime {
 
 using namespace algebra;
 
-MassTapes::MassTapes(const mechanics::Residual& residual, const Program& program) {
+MassTapes::MassTapes(const mechanics::Residual& residual, const Workspace& workspace) {
   const mechanics::MassOperator& mass = residual.mass.value();
   n_ = isize(mass.argument);
   factors_ = mass.pivots;
@@ -40,8 +40,8 @@ MassTapes::MassTapes(const mechanics::Residual& residual, const Program& program
       in_tape.set(e, make(node.op, node.args));
     }
     jit::Routine routine(tape::lower(each(operand, results), [&](Expr symbol) { return places.at(symbol); }),
-                         program.compilation().machine_code);
-    routine.disturb_by(&program.disturbance);
+                         workspace.compilation().machine_code);
+    routine.disturb_by(&workspace.disturbance);
     return routine;
   };
   solve_ = compile(mass.inverse);

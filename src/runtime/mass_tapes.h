@@ -2,14 +2,14 @@
 // each in time proportional to the number of bodies.
 #pragma once
 
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::runtime {
 
 class MassTapes {
  public:
   /// The residual has a mass operator.
-  MassTapes(const mechanics::Residual& residual, const Program& program);
+  MassTapes(const mechanics::Residual& residual, const Workspace& workspace);
 
   /// What must be computed at each state, and handed to `take`.
   [[nodiscard]] const Exprs& factors() const { return factors_; }

@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "runtime/program.h"
 #include "runtime/scaling.h"
+#include "runtime/workspace.h"
 
 namespace appell::runtime {
 
@@ -13,10 +13,10 @@ Vector inertias_of(const mechanics::Residual& residual, const Exprs& variables, 
 
 class Projection {
  public:
-  Projection(const mechanics::Residual& residual, Program& program);
+  Projection(const mechanics::Residual& residual, Workspace& workspace);
 
   [[nodiscard]] bool is_empty() const { return stages_.empty(); }
-  /// Takes each level's natural sizes and rank at the program's present state, which satisfies the constraints.
+  /// Takes each level's natural sizes and rank at the workspace's present state, which satisfies the constraints.
   void start();
 
   /// Moves y onto the constraints. Returns the origin of the row that still misses most, if that is by more than the
@@ -51,7 +51,7 @@ class Projection {
   int sound_rows(const Stage& stage, int rank, double allowed);
 
   const mechanics::Residual& residual_;
-  Program& program_;
+  Workspace& workspace_;
   std::deque<Stage> stages_;
   const mechanics::Level::Origin* weakest_ = nullptr;
   double distrusted_ = 0, regularity_ = 1, found_regularity_ = 1, drift_ = 0;

@@ -13,8 +13,8 @@ constexpr int schur_passes = 2;
 
 }  // namespace
 
-RangeSpaceSolver::RangeSpaceSolver(const mechanics::Residual& residual, const Program& program)
-    : mass(residual, program), n_(isize(residual.H)), patterns_(residual.patterns) {}
+RangeSpaceSolver::RangeSpaceSolver(const mechanics::Residual& residual, const Workspace& workspace)
+    : mass(residual, workspace), n_(isize(residual.H)), patterns_(residual.patterns) {}
 
 double RangeSpaceSolver::row_times(int i, const double* x) const {
   const double* row = A_ + static_cast<std::size_t>((*rows_)[i]) * n_;

@@ -10,7 +10,7 @@ namespace appell::runtime {
 
 class RangeSpaceSolver {
  public:
-  RangeSpaceSolver(const mechanics::Residual& residual, const Program& program);
+  RangeSpaceSolver(const mechanics::Residual& residual, const Workspace& workspace);
 
   MassTapes mass;
 

@@ -10,13 +10,13 @@ namespace appell::runtime {
 using namespace algebra;
 
 Sampler::Sampler(mechanics::System& numeric)
-    : system_(numeric), residual_(make_levels(numeric)), program_(numeric, residual_, {false, false}) {}
+    : system_(numeric), residual_(make_levels(numeric)), workspace_(numeric, residual_, {false, false}) {}
 
 /// Whatever is no part of the state, such as an input or an acceleration, gets an arbitrary value.
 Values Sampler::snapshot(int seed) {
   const auto known = std::make_shared<std::map<Expr, double>>();
-  (*known)[system_.model.time] = program_[system_.model.time];
-  for (const Expr symbol : residual_.state) (*known)[symbol] = program_[symbol];
+  (*known)[system_.model.time] = workspace_[system_.model.time];
+  for (const Expr symbol : residual_.state) (*known)[symbol] = workspace_[symbol];
   for (const model::Variable& parameter : system_.model.parameters) {
     (*known)[parameter.symbol] = constant_value(system_.kinematics.resolve(parameter.symbol));
   }
@@ -28,7 +28,7 @@ Values Sampler::snapshot(int seed) {
 
 std::optional<Values> Sampler::initial() {
   try {
-    assemble(system_, residual_, program_);
+    assemble(system_, residual_, workspace_);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -41,7 +41,7 @@ Values Sampler::random(int seed) {
   constexpr double first_reach = 0.25;  // of each coordinate's unit
   for (int trial = 0;; ++trial) {
     try {
-      assemble_at_random(system_, residual_, program_, tries * seed + trial, std::ldexp(first_reach, -trial));
+      assemble_at_random(system_, residual_, workspace_, tries * seed + trial, std::ldexp(first_reach, -trial));
       Values state = snapshot(seed);
       Evaluator value(state);
       const model::Load applied = system_.applied();

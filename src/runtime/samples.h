@@ -1,7 +1,7 @@
 // States that satisfy the constraints, as values for symbolic work: choosing pivots, judging rank, comparing methods.
 #pragma once
 
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::runtime {
 
@@ -20,7 +20,7 @@ class Sampler {
 
   mechanics::System& system_;
   mechanics::Residual residual_;
-  Program program_;
+  Workspace workspace_;
 };
 
 /// The greatest rank, among the states, of the constraints' rows up to an order.

@@ -28,8 +28,8 @@ double found_in(const Spans& spans, Expr symbol) {
 /// The formulas of a system that say something of its lengths.
 class Survey {
  public:
-  Survey(mechanics::System& system, Program& program, Exprs equations)
-      : system_(system), sizes_(program.reader()), equations_(std::move(equations)) {
+  Survey(mechanics::System& system, Workspace& workspace, Exprs equations)
+      : system_(system), sizes_(workspace.reader()), equations_(std::move(equations)) {
     Exprs shifts;
     for (const mechanics::Row& row : system.rows) {
       if (row.order == 0) constraints_.push_back(row.f);
@@ -148,8 +148,8 @@ class Survey {
 
 }  // namespace
 
-Scales::Scales(mechanics::System& system, Program& program, const Exprs& equations) : model_(system.model) {
-  Survey survey(system, program, equations);
+Scales::Scales(mechanics::System& system, Workspace& workspace, const Exprs& equations) : model_(system.model) {
+  Survey survey(system, workspace, equations);
   Exprs open;  // the positions that are no angles
   for (const Expr q : model_.positions) {
     if (!survey.angles.contains(q)) open.push_back(q);

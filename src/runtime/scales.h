@@ -4,7 +4,7 @@
 
 #include "algebra/sizes.h"
 #include "numerics/rounding.h"
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 namespace appell::runtime {
 
@@ -16,8 +16,8 @@ constexpr double least_share = 1e-4;
 /// loads' functions, in the bodies, or in how far the equations are from being met.
 class Scales {
  public:
-  /// At the program's present values. `equations` are what is to be solved, besides the constraints.
-  Scales(mechanics::System& system, Program& program, const Exprs& equations = {});
+  /// At the workspace's present values. `equations` are what is to be solved, besides the constraints.
+  Scales(mechanics::System& system, Workspace& workspace, const Exprs& equations = {});
 
   /// Of a position or a state; for a derivative of a position, that of the position. 0 if the model gives none, as a
   /// linear model at rest does not.

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "numerics/stepper.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell::simulation {
 
@@ -32,7 +32,7 @@ constexpr double widest_approach = 2.5;
 class Arguments {
  public:
   /// Of all that decides the motion, and of `watched`: what else must not be stepped over.
-  Arguments(Machine& machine, const Exprs& watched);
+  Arguments(CompiledModel& compiled, const Exprs& watched);
 
   [[nodiscard]] const std::vector<Argument>& list() const { return list_; }
   /// False if some function reads what only a solve or a quadrature gives.
@@ -48,7 +48,7 @@ class Arguments {
  private:
   const double* slopes(double t, const Vector& y, const Vector& change);
 
-  Program& program_;
+  Workspace& workspace_;
   std::vector<Argument> list_;
   bool complete_ = true, only_phases_ = true, shifts_ = false;
   int first_change_ = 0;

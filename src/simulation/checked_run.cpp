@@ -127,7 +127,7 @@ class Pass {
         until_(schedule.until),
         written_(written),
         last_(last) {
-    const mechanics::System& system = simulator.machine->system;
+    const mechanics::System& system = simulator.compiled->system;
     first_derived_ = isize(system.model.positions) + isize(system.velocities);
     loosest_ = system.rows.empty() ? first_free_tolerance : first_constrained_tolerance;
     result_.tolerance = schedule.tolerance;
@@ -174,7 +174,7 @@ class Pass {
       notify_(
           fmt::format("warning: from t = {:.6g} on, the rows are only one possible motion. No tolerance makes them "
                       "repeat, since the motion magnifies the least error, as in chaos",
-                      simulator_.machine->program.direction * compared_ + 0.0));
+                      simulator_.compiled->workspace.direction * compared_ + 0.0));
     }
   }
 
@@ -215,7 +215,7 @@ class Pass {
 
 CheckedResult checked_run(Simulator& simulator, Simulator& twin, const Schedule& schedule, const RowTaker& taker) {
   Schedule tried = schedule;
-  tried.tolerance = simulator.machine->system.rows.empty() ? first_free_tolerance : first_constrained_tolerance;
+  tried.tolerance = simulator.compiled->system.rows.empty() ? first_free_tolerance : first_constrained_tolerance;
   double written = -1, looser = 0, reached = 0;  // the tolerance of the pass before, and how far it got
   for (bool last = false;;) {
     Pass pass(simulator, twin, tried, taker, written, last);

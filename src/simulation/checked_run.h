@@ -8,20 +8,20 @@
 
 namespace appell::simulation {
 
-/// A machine at its start, with what its runs need.
+/// A compiled model at its start, with what its runs need.
 struct Simulator {
-  explicit Simulator(std::unique_ptr<Machine> built)
-      : machine(std::move(built)), observer(*machine, false), integrator(*machine) {
-    observer(0, machine->start);  // so that a wrong start fails before anything is written
+  explicit Simulator(std::unique_ptr<CompiledModel> built)
+      : compiled(std::move(built)), observer(*compiled, false), integrator(*compiled) {
+    observer(0, compiled->start);  // so that a wrong start fails before anything is written
   }
 
-  /// The state to begin a run from. For any run but the first, it puts the machine back there.
+  /// The state to begin a run from. For any run but the first, it puts the compiled model back there.
   State start() {
-    if (std::exchange(has_run, true)) machine->restart(assemble, [](const std::string&) {});
-    return State(machine->start);
+    if (std::exchange(has_run, true)) compiled->restart(assemble, [](const std::string&) {});
+    return State(compiled->start);
   }
 
-  std::unique_ptr<Machine> machine;
+  std::unique_ptr<CompiledModel> compiled;
   Observer observer;
   Integrator integrator;
   bool has_run = false;

@@ -9,29 +9,29 @@
 namespace appell::simulation {
 
 bool Corners::passes_on(int branch, double held) {
-  const Branch& about = program_.branches()[branch];
-  const double way = program_.values[about.place] - held;
+  const Branch& about = workspace_.branches()[branch];
+  const double way = workspace_.values[about.place] - held;
   return about.table != nullptr && std::exchange(ways_[branch], way) * way > 0;
 }
 
 double Corners::longest_step(const DenseOutput& dense, double t) {
-  const std::vector<Branch>& branches = program_.branches();
+  const std::vector<Branch>& branches = workspace_.branches();
   double least = INFINITY;
   if (std::none_of(branches.begin(), branches.end(), [](const Branch& each) { return each.table; })) return least;
-  jit::Routine& routine = program_.gaps();
+  jit::Routine& routine = workspace_.gaps();
   const auto gaps_at = [&](double time) {
     dense.at(time, y_);
-    program_.load(time, y_);
-    return routine(program_.values.data());
+    workspace_.load(time, y_);
+    return routine(workspace_.values.data());
   };
-  held_ = program_.values;
+  held_ = workspace_.values;
   y_.resize(dense.y.size());
   constexpr double look_back = 1e-3;  // of the step
   const double dt = look_back * dense.h;
   const double* gaps = gaps_at(t - dt);
   gaps_.assign(gaps, gaps + branches.size());
   gaps = gaps_at(t);
-  program_.values = held_;
+  workspace_.values = held_;
   for (int i = 0; i < isize(branches); ++i) {
     const double stretch = held_[branches[i].place];
     if (branches[i].table == nullptr || !(stretch > 0)) continue;

@@ -8,18 +8,18 @@
 
 namespace appell::simulation {
 
-EnergyWatch::EnergyWatch(Machine& machine) : program_(machine.program) {
-  mechanics::System& system = machine.system;
+EnergyWatch::EnergyWatch(CompiledModel& compiled) : workspace_(compiled.workspace) {
+  mechanics::System& system = compiled.system;
   if (mechanics::conserves_energy(system))
-    energies_ = program_.compile({system.kinetic_energy(), system.potential_energy()});
+    energies_ = workspace_.compile({system.kinetic_energy(), system.potential_energy()});
 }
 
 void EnergyWatch::look(double t, const Vector& y, const text::Notify& notify) {
   // The drift counts beside the greatest kinetic energy, since a potential's zero is a matter of choice.
   constexpr double allowed_drift = 0.01, rounding = 1e-10;
   if (!energies_.is_built()) return;
-  program_.load(t, y);
-  const double* energy = energies_(program_.values.data());
+  workspace_.load(t, y);
+  const double* energy = energies_(workspace_.values.data());
   const double T = energy[0], V = energy[1];
   if (!first_) first_ = T + V;
   greatest_kinetic_ = std::max(greatest_kinetic_, T);
@@ -29,7 +29,7 @@ void EnergyWatch::look(double t, const Vector& y, const text::Notify& notify) {
   notify(
       fmt::format("warning: this model conserves its energy, but the run has lost or gained over 1% of it {}. Give a "
                   "tighter --tol, or none",
-                  program_.when(t)));
+                  workspace_.when(t)));
   energies_ = {};
 }
 

@@ -17,17 +17,20 @@ constexpr int disturbances = 2;
 
 }  // namespace
 
-ErrorScale::ErrorScale(Machine& machine, Arguments& arguments)
-    : machine_(machine), arguments_(arguments), positions_(isize(machine.system.model.positions)), movers_(positions_) {
-  const mechanics::Residual& residual = machine.residual;
+ErrorScale::ErrorScale(CompiledModel& compiled, Arguments& arguments)
+    : compiled_(compiled),
+      arguments_(arguments),
+      positions_(isize(compiled.system.model.positions)),
+      movers_(positions_) {
+  const mechanics::Residual& residual = compiled.residual;
   for (int i = 0; i < positions_; ++i) {
     for (const Expr v : symbols_of(residual.rates[i], tiers(Tier::velocity)))
-      movers_[i].push_back(machine.program.place(v) - 1);
+      movers_[i].push_back(compiled.workspace.place(v) - 1);
   }
   Exprs diagonal = residual.solved ? residual.solved->diagonal : Exprs();
   for (int j = 0; j < isize(residual.H); ++j) diagonal.push_back(residual.H[j][j]);
-  diagonal.resize(machine.system.velocities.size());
-  inertias_ = machine.program.compile(each([&](Expr e) { return machine.program.with_inputs(e); }, diagonal));
+  diagonal.resize(compiled.system.velocities.size());
+  inertias_ = compiled.workspace.compile(each([&](Expr e) { return compiled.workspace.with_inputs(e); }, diagonal));
 }
 
 void ErrorScale::allowed(const MotionSizes& sizes, const Vector& y, double tolerance, Vector& result) const {
@@ -68,24 +71,24 @@ bool MotionSizes::has_stale_floor(double h, double tolerance) const {
 }
 
 void ErrorScale::find_floor(MotionSizes& sizes, double t, const Vector& y, const Vector& f, double h) {
-  Program& program = machine_.program;
+  Workspace& workspace = compiled_.workspace;
   std::ranges::fill(sizes.floor, 0);
   point_ = other_ = y;
   for (int seed = 1; seed <= disturbances; ++seed) {
     for (int i = 0; i < isize(y); ++i) point_[i] = y[i] * (1 + (scatter(seed, i) < 0.5 ? -1 : 1) * storage_rounding);
-    program.disturbance = seed;
-    const bool finite = machine_.dynamics.rates(t * (1 + storage_rounding), point_, other_);
-    program.disturbance = 0;
+    workspace.disturbance = seed;
+    const bool finite = compiled_.dynamics.rates(t * (1 + storage_rounding), point_, other_);
+    workspace.disturbance = 0;
     for (int i = 0; i < isize(y) && finite; ++i)
       sizes.floor[i] = std::max(sizes.floor[i], noise_gain * h * std::abs(other_[i] - f[i]));
   }
-  if (machine_.residual.nonlinear && machine_.dynamics.rates(t, y, other_)) {
+  if (compiled_.residual.nonlinear && compiled_.dynamics.rates(t, y, other_)) {
     // What Newton's method leaves of an acceleration that is 0 comes and goes, so a few samples may miss it.
-    const Vector& unknowns = machine_.dynamics.unknown_sizes();
-    for (int v = 0; v < isize(machine_.system.velocities); ++v)
+    const Vector& unknowns = compiled_.dynamics.unknown_sizes();
+    for (int v = 0; v < isize(compiled_.system.velocities); ++v)
       sizes.floor[positions_ + v] = std::max(sizes.floor[positions_ + v], h * storage_rounding * unknowns[v]);
   }
-  program.load(t, y);
+  workspace.load(t, y);
   sizes.floor_step = h;
   add_peers(sizes, y, f, h);
   for (int i = 0; i < positions_; ++i) {
@@ -94,8 +97,8 @@ void ErrorScale::find_floor(MotionSizes& sizes, double t, const Vector& y, const
 }
 
 void ErrorScale::add_peers(MotionSizes& sizes, const Vector& y, const Vector& f, double h) {
-  const double* inertia = inertias_(machine_.program.values.data());
-  const int n = isize(machine_.system.velocities);
+  const double* inertia = inertias_(compiled_.workspace.values.data());
+  const int n = isize(compiled_.system.velocities);
   const auto root = [&](int v) { return inertia[v - positions_] > 0 ? std::sqrt(inertia[v - positions_]) : 0; };
   double greatest = 0;
   for (int v = positions_; v < positions_ + n; ++v)
@@ -114,14 +117,14 @@ double ErrorScale::fastest_rate(const MotionSizes& sizes, double t, const Vector
   allowed(sizes, y, share, change);
   for (int i = 0; i < isize(y); ++i) change[i] *= scatter(0, i) - 0.5;
   point_ = rates_ = other_ = y;
-  if (!machine_.dynamics.rates(t, y, rates_)) return 0;
+  if (!compiled_.dynamics.rates(t, y, rates_)) return 0;
   double growth = 0;
   for (int pass = 0; pass <= passes; ++pass) {
     const double size = measure(sizes, t, y, change, share, false) / nudge;
     if (!std::isnormal(size)) return 0;
     if (pass > settling) growth += std::log(size) / (passes - settling);
     for (int i = 0; i < isize(y); ++i) point_[i] = y[i] + change[i] / size;
-    if (pass < passes && !machine_.dynamics.rates(t, point_, other_)) return 0;
+    if (pass < passes && !compiled_.dynamics.rates(t, point_, other_)) return 0;
     for (int i = 0; i < isize(y); ++i) change[i] = other_[i] - rates_[i];
   }
   return std::exp(growth);

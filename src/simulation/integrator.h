@@ -1,4 +1,4 @@
-// What all runs of a machine share: its guards, its limiters and its scale of errors, compiled once.
+// What all runs of a compiled model share: its guards, its limiters and its scale of errors, compiled once.
 #pragma once
 
 #include "runtime/limits.h"
@@ -9,14 +9,14 @@
 
 namespace appell::simulation {
 
-/// It stays good when the machine's parameters vary and it restarts. It serves one run at a time.
+/// It stays good when the compiled model's parameters vary and it restarts. It serves one run at a time.
 struct Integrator {
   /// `watched` is what a step may not skip, besides the motion.
-  explicit Integrator(Machine& machine, const Exprs& watched = {});
+  explicit Integrator(CompiledModel& compiled, const Exprs& watched = {});
 
   [[nodiscard]] double longest_step(double until) const;
 
-  Machine& machine;
+  CompiledModel& compiled;
   Events events;
   JumpGuard jumps;
   Limits limits;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "numerics/stepper.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell::simulation {
 
@@ -11,9 +11,9 @@ using namespace runtime;
 
 class JumpGuard {
  public:
-  explicit JumpGuard(Machine& machine);
+  explicit JumpGuard(CompiledModel& compiled);
 
-  /// Moves the flags to the branches of the program's present state. Throws if that would take an impact, and warns
+  /// Moves the flags to the branches of the workspace's present state. Throws if that would take an impact, and warns
   /// once if it makes the potential energy step.
   void cross(int branch, const DenseOutput& step, double t, double tolerance, const text::Notify& notify);
 
@@ -24,7 +24,7 @@ class JumpGuard {
     bool is_potential = false;
   };
 
-  Machine& machine_;
+  CompiledModel& compiled_;
   std::vector<Watched> watched_;
 };
 

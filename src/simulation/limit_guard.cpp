@@ -4,17 +4,17 @@
 
 namespace appell::simulation {
 
-std::optional<double> first_excess(Limits& limits, Program& program, const DenseOutput& dense, double end) {
+std::optional<double> first_excess(Limits& limits, Workspace& workspace, const DenseOutput& dense, double end) {
   std::optional<double> earliest;
   if (limits.margins().empty()) return earliest;
-  StepRanges ranges(program);
+  StepRanges ranges(workspace);
   ranges.look_at(dense);
   Vector point;
   for (int i = 0; i < isize(limits.margins()); ++i) {
     const Signal margin{[&](double t) {
                           dense.at(t, point);
-                          program.load(t, point);
-                          return limits.routine()(program.values.data())[i];
+                          workspace.load(t, point);
+                          return limits.routine()(workspace.values.data())[i];
                         },
                         [&](double from, double to) { return ranges(limits.routine().tape(), from, to)[i]; }};
     if (const std::optional<double> t = first_fall(margin, 0, dense.t, earliest.value_or(end))) earliest = t;

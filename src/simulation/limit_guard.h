@@ -7,6 +7,6 @@
 namespace appell::simulation {
 
 /// Within a step, up to `end`.
-std::optional<double> first_excess(Limits& limits, Program& program, const DenseOutput& dense, double end);
+std::optional<double> first_excess(Limits& limits, Workspace& workspace, const DenseOutput& dense, double end);
 
 }  // namespace appell::simulation

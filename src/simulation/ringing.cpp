@@ -7,9 +7,9 @@
 
 namespace appell::simulation {
 
-void note_ringing(const Machine& machine, const Vector& rates, double h, const text::Notify& notify) {
-  const model::Model& model = machine.system.model;
-  const Exprs& state = machine.residual.state;
+void note_ringing(const CompiledModel& compiled, const Vector& rates, double h, const text::Notify& notify) {
+  const model::Model& model = compiled.system.model;
+  const Exprs& state = compiled.residual.state;
   const model::Flexible* culprit = nullptr;
   Expr mode;
   double most = 0;

@@ -53,27 +53,27 @@ constexpr double fast_growth = 2;
 
 Run::Run(Integrator& integrator, Schedule schedule, State from)
     : integrator_(integrator),
-      machine_(integrator.machine),
-      program_(machine_.program),
+      compiled_(integrator.compiled),
+      workspace_(compiled_.workspace),
       schedule_(std::move(schedule)),
       longest_(integrator.longest_step(schedule_.until)),
       state_(std::move(from)),
       control_{std::min(longest_, state_.step > 0 ? state_.step : first_step_share * schedule_.until)},
       ode_{[this](double t, const Vector& y, Vector& f) { return rates(t, y, f); },
            [this](double t, const Vector& y, Matrix& J) {
-             machine_.dynamics.jacobian(t, y, J);
+             compiled_.dynamics.jacobian(t, y, J);
              // An infinite slope, as of a root at 0, is left out: the Jacobian only steers Newton's method.
-             for (double& slope : J.reshaped()) slope = std::isfinite(slope) ? program_.direction * slope : 0;
+             for (double& slope : J.reshaped()) slope = std::isfinite(slope) ? workspace_.direction * slope : 0;
            },
            [this](const Vector& change, const Vector& y, double share) {
              return integrator_.scale.measure(state_.sizes, state_.t + h_, y, change, share * ode_.tolerance,
                                               h_ <= instant_share * schedule_.until);
            }},
       explicit_(ode_, isize(state_.y),
-                machine_.system.rows.empty() && schedule_.tolerance < high_order_tolerance ? dormand_prince_8()
-                                                                                           : dormand_prince_5()),
+                compiled_.system.rows.empty() && schedule_.tolerance < high_order_tolerance ? dormand_prince_8()
+                                                                                            : dormand_prince_5()),
       implicit_(ode_, isize(state_.y)),
-      corners_(program_),
+      corners_(workspace_),
       rows_(schedule_, state_.t),
       f_(state_.y.size()),
       next_shrinkage_(first_shrinkage),
@@ -83,8 +83,8 @@ Run::Run(Integrator& integrator, Schedule schedule, State from)
       next_look_(first_look_steps),
       look_interval_(first_look_steps) {
   set_tolerance(schedule_.tolerance);
-  program_.load(state_.t, state_.y);
-  integrator_.limits.check(program_.when(state_.t));
+  workspace_.load(state_.t, state_.y);
+  integrator_.limits.check(workspace_.when(state_.t));
   rows_.write(state_.t, state_.y);
   if (!goes_on()) return;
   // Assembly allows a miss that the first short steps would take for their own drift.
@@ -96,7 +96,7 @@ Run::Run(Integrator& integrator, Schedule schedule, State from)
 }
 
 void Run::set_tolerance(double tolerance) {
-  ode_.tolerance = machine_.system.rows.empty() ? tolerance : std::min(tolerance, loosest_constrained_tolerance);
+  ode_.tolerance = compiled_.system.rows.empty() ? tolerance : std::min(tolerance, loosest_constrained_tolerance);
 }
 
 void Run::advance(double to) {
@@ -105,8 +105,8 @@ void Run::advance(double to) {
 }
 
 bool Run::rates(double t, const Vector& y, Vector& f) {
-  const bool finite = machine_.dynamics.rates(t, y, f);
-  if (program_.direction < 0) std::ranges::transform(f, f.begin(), std::negate<>());
+  const bool finite = compiled_.dynamics.rates(t, y, f);
+  if (workspace_.direction < 0) std::ranges::transform(f, f.begin(), std::negate<>());
   if (!finite && all_finite(y)) std::tie(undefined_t_, undefined_y_) = std::pair(t, y);
   return finite;
 }
@@ -114,22 +114,23 @@ bool Run::rates(double t, const Vector& y, Vector& f) {
 /// Settles what a step holds fixed, and the rates at its start.
 void Run::begin_step(bool switched) {
   if (switched) {
-    program_.load(state_.t, state_.y);
-    program_.follow_branches();
+    workspace_.load(state_.t, state_.y);
+    workspace_.follow_branches();
     implicit_.restart();
   }
-  machine_.dynamics.choose(state_.t, state_.y);
+  compiled_.dynamics.choose(state_.t, state_.y);
   if (!rates(state_.t, state_.y, f_)) fail();
-  machine_.dynamics.remember();
+  compiled_.dynamics.remember();
   // A projection notices a conflict among constraints of lower order; only this does among those of the highest.
-  if (machine_.system.order() >= 2 && !machine_.dynamics.unmet_rows().empty())
-    throw_if_unsolved(machine_.system, machine_.residual, program_, machine_.dynamics, program_.when(state_.t), failed);
+  if (compiled_.system.order() >= 2 && !compiled_.dynamics.unmet_rows().empty())
+    throw_if_unsolved(compiled_.system, compiled_.residual, workspace_, compiled_.dynamics, workspace_.when(state_.t),
+                      failed);
 }
 
 const mechanics::Level::Origin* Run::project(double t, Vector& y, double tolerance) {
-  if (machine_.projection.is_empty()) return nullptr;
+  if (compiled_.projection.is_empty()) return nullptr;
   integrator_.scale.allowed(state_.sizes, y, tolerance, allowed_);
-  return machine_.projection.project(t, y, tolerance, allowed_);
+  return compiled_.projection.project(t, y, tolerance, allowed_);
 }
 
 void Run::step() {
@@ -156,10 +157,10 @@ void Run::step() {
 double Run::attempt(double h) {
   unmet_ = nullptr;
   if (!stepper_->attempt(state_.t, h, state_.y, f_)) return INFINITY;
-  if (machine_.dynamics.departure() > greatest_departure) return error_of_departure;
+  if (compiled_.dynamics.departure() > greatest_departure) return error_of_departure;
   end_ = stepper_->end;
   const double whole = ode_.measure(stepper_->error, end_, 1);
-  Projection& projection = machine_.projection;
+  Projection& projection = compiled_.projection;
   if (projection.is_empty() || whole > std::max(hopeless_tolerances, hopeless_share / ode_.tolerance)) return whole;
   const double tolerance = passage_.tolerance(ode_.tolerance, projection.regularity());
   unmet_ = project(state_.t + h, end_, tolerance);
@@ -170,7 +171,7 @@ double Run::attempt(double h) {
 
 /// Makes the dense output, as far as anything needs it. Returns how many times too long the step is for its arguments.
 double Run::strain(double h) {
-  const bool needs_dense = stepper_ == &implicit_ || !program_.branches().empty() || !integrator_.events.is_empty() ||
+  const bool needs_dense = stepper_ == &implicit_ || !workspace_.branches().empty() || !integrator_.events.is_empty() ||
                            !integrator_.limits.margins().empty() || (schedule_.row && rows_.next() < state_.t + h) ||
                            schedule_.stretch || schedule_.follows_steps;
   std::tie(dense_.t, dense_.h, dense_.y) = std::tie(state_.t, h, state_.y);
@@ -193,24 +194,24 @@ void Run::reject(double h, double ideal) {
 }
 
 Run::Cut Run::first_cut(double end) {
-  Projection& projection = machine_.projection;
+  Projection& projection = compiled_.projection;
   const double before = projection.regularity();
   projection.accept();
   passage_.note(before, projection.regularity(), end - state_.t);
 
   Cut cut{end, std::nullopt, false};
-  if (!program_.branches().empty()) {
+  if (!workspace_.branches().empty()) {
     if (const std::optional<SwitchFinder::Found> found = integrator_.switches.first(dense_, end))
       cut = {found->t, found->branch, false};
   }
   if (const std::optional<double> t = integrator_.events.first(dense_, cut.t))
     cut = {*t, *t < cut.t ? std::nullopt : cut.branch, true};
-  const std::optional<double> t = first_excess(integrator_.limits, program_, dense_, cut.t);
+  const std::optional<double> t = first_excess(integrator_.limits, workspace_, dense_, cut.t);
   if (t && (*t < cut.t || !cut.at_event)) {
     write_rows_before(*t);
     dense_.at(*t, point_);
-    program_.load(*t, point_);
-    integrator_.limits.check(program_.when(*t));
+    workspace_.load(*t, point_);
+    integrator_.limits.check(workspace_.when(*t));
   }
   return cut;
 }
@@ -236,7 +237,7 @@ void Run::move_to(const Cut& cut) {
   if (cut.at_event || (cut.branch && goes_on())) {
     reset();
   } else if (goes_on() &&
-             (!machine_.projection.is_empty() || !machine_.system.rows.empty() || machine_.residual.servos > 0)) {
+             (!compiled_.projection.is_empty() || !compiled_.system.rows.empty() || compiled_.residual.servos > 0)) {
     begin_step(false);
   } else {
     f_ = stepper_->end_rates;
@@ -265,15 +266,15 @@ void Run::write_rows_before(double end) {
 
 void Run::cross(int branch) {
   ++tally_.switches;
-  program_.load(state_.t, state_.y);
-  const double held = program_.values[program_.branches()[branch].place];
+  workspace_.load(state_.t, state_.y);
+  const double held = workspace_.values[workspace_.branches()[branch].place];
   integrator_.jumps.cross(branch, dense_, state_.t, ode_.tolerance, schedule_.notify);
   control_.wanted =
       std::min(control_.wanted, std::max(corners_.longest_step(dense_, state_.t), shortest_at_corner * state_.t));
   if (corners_.passes_on(branch, held) || !switching_.is_stuck(state_.t)) return;
-  const model::Quantity& culprit = switch_of(program_.branches()[branch], machine_.system, program_);
-  throw machine_.system.model.sources.error(
-      culprit.span, fmt::format("this '{}' switches without end {}", culprit.name, program_.when(state_.t)),
+  const model::Quantity& culprit = switch_of(workspace_.branches()[branch], compiled_.system, workspace_);
+  throw compiled_.system.model.sources.error(
+      culprit.span, fmt::format("this '{}' switches without end {}", culprit.name, workspace_.when(state_.t)),
       "each branch drives the motion back to the other, as dry friction does "
       "when it sticks: smooth the switch, as with tanh(v/0.001)",
       failed);
@@ -306,15 +307,15 @@ void Run::observe() {
   if (state_.sizes.has_stale_floor(h, ode_.tolerance)) find_floor();
   choose_method();
   if (tally_.steps == ringing_steps && schedule_.until - state_.t > ringing_steps_to_go * h)
-    note_ringing(machine_, f_, h, schedule_.notify);
+    note_ringing(compiled_, f_, h, schedule_.notify);
   widest_ = std::max(widest_, h);
   if (h > first_shrinkage * widest_) singular_.reset();
   if (!(h < next_shrinkage_ * widest_)) return;
   next_shrinkage_ /= 10;
-  singular_ = singular_coordinates(machine_, state_.t, state_.y);
+  singular_ = singular_coordinates(compiled_, state_.t, state_.y);
   if (!singular_) return;
   next_shrinkage_ = 0;
-  schedule_.notify(machine_.system.model.sources.warning(
+  schedule_.notify(compiled_.system.model.sources.warning(
       singular_->span, singular_->cause + ". Errors grow there beyond the tolerance: " + singular_->cure));
 }
 
@@ -338,7 +339,7 @@ void Run::choose_method() {
 
 void Run::find_floor() {
   point_.resize(state_.y.size());
-  if (machine_.dynamics.rates(state_.t, state_.y, point_))
+  if (compiled_.dynamics.rates(state_.t, state_.y, point_))
     integrator_.scale.find_floor(state_.sizes, state_.t, state_.y, point_, control_.wanted);
 }
 
@@ -351,21 +352,21 @@ void Run::give_up() {
 }
 
 void Run::fail() {
-  const text::Sources& sources = machine_.system.model.sources;
-  const std::string now = fmt::format("at t = {:.9g}", program_.direction * state_.t + 0.0);
+  const text::Sources& sources = compiled_.system.model.sources;
+  const std::string now = fmt::format("at t = {:.9g}", workspace_.direction * state_.t + 0.0);
   const Vector& y = state_.y;
   if (!undefined_y_.empty()) {
-    program_.load(undefined_t_, undefined_y_);
-    throw_if_undefined(machine_.system, program_, now, failed);
+    workspace_.load(undefined_t_, undefined_y_);
+    throw_if_undefined(compiled_.system, workspace_, now, failed);
   }
-  if (unmet_ == nullptr) throw_if_unsteered(machine_.system, machine_.dynamics, program_.direction * state_.t);
-  if (unmet_ == nullptr && machine_.projection.regularity() < locking_regularity)
-    unmet_ = machine_.projection.weakest();
+  if (unmet_ == nullptr) throw_if_unsteered(compiled_.system, compiled_.dynamics, workspace_.direction * state_.t);
+  if (unmet_ == nullptr && compiled_.projection.regularity() < locking_regularity)
+    unmet_ = compiled_.projection.weakest();
   if (unmet_ != nullptr) {
     throw sources.error(unmet_->span, fmt::format("{} can no longer be met {}", unmet_->what, now),
                         "the mechanism locks or is torn apart here: check its sizes, or end the run sooner", failed);
   }
-  if (!singular_) singular_ = singular_coordinates(machine_, state_.t, y);
+  if (!singular_) singular_ = singular_coordinates(compiled_, state_.t, y);
   if (singular_) throw sources.error(singular_->span, singular_->cause, singular_->cure, failed);
   // What changes fastest beside its own motion is what blows up.
   int worst = 0;
@@ -373,7 +374,7 @@ void Run::fail() {
     return f_[i] == 0 ? 0 : std::abs(f_[i]) / (state_.sizes.peak[i] + state_.sizes.floor[i] / ode_.tolerance);
   };
   for (int i = 0; i < isize(y); ++i) worst = haste(i) > haste(worst) ? i : worst;
-  const algebra::Symbol& symbol = machine_.residual.state[worst].symbol();
+  const algebra::Symbol& symbol = compiled_.residual.state[worst].symbol();
   throw Error(fmt::format("the motion of {} blows up {}: {} is {:.6g} and changes at {:.3g}, and no step is short "
                           "enough to follow it",
                           symbol.name, now, symbol.text(), y[worst], f_[worst]),

@@ -88,8 +88,8 @@ class Run {
   [[noreturn]] void fail();
 
   Integrator& integrator_;
-  Machine& machine_;
-  Program& program_;
+  CompiledModel& compiled_;
+  Workspace& workspace_;
   const Schedule schedule_;
   const double longest_;
   State state_;

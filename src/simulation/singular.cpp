@@ -7,17 +7,17 @@
 
 namespace appell::simulation {
 
-std::optional<SingularCoordinates> singular_coordinates(Machine& machine, double t, const Vector& y) {
+std::optional<SingularCoordinates> singular_coordinates(CompiledModel& compiled, double t, const Vector& y) {
   using namespace algebra;
   // The fastest rate alone would have so many times the energy of all; those within this share of it are named too.
   constexpr double cancelling = 1e8, as_fast = 0.01;
-  const Exprs& velocities = machine.system.velocities;
+  const Exprs& velocities = compiled.system.velocities;
   if (velocities.size() < 2) return std::nullopt;
-  machine.program.load(t, y);
-  const Values state = machine.program.reader();
+  compiled.workspace.load(t, y);
+  const Values state = compiled.workspace.reader();
   const auto speed = [&](Expr v) { return std::abs(state(v)); };
   const Expr fastest = *std::ranges::max_element(velocities, {}, speed);
-  const Expr energy = machine.program.with_inputs(machine.system.kinetic_energy());
+  const Expr energy = compiled.workspace.with_inputs(compiled.system.kinetic_energy());
   const auto energy_with = [&](Expr moving) {
     return Evaluator([&](Expr symbol) {
       return symbol != moving && symbol.symbol().tier == Tier::velocity ? 0 : state(symbol);
@@ -30,8 +30,8 @@ std::optional<SingularCoordinates> singular_coordinates(Machine& machine, double
     if (speed(v) > as_fast * speed(fastest)) names.push_back(v.symbol().name);
   }
   return SingularCoordinates{
-      machine.system.model.declarations.at(fastest),
-      fmt::format("{} turn singular {}: their rates soar, and cancel", text::listed(names), machine.program.when(t)),
+      compiled.system.model.declarations.at(fastest),
+      fmt::format("{} turn singular {}: their rates soar, and cancel", text::listed(names), compiled.workspace.when(t)),
       "if two axes of rotation line up here (gimbal lock), use an attitude; else choose other coordinates"};
 }
 

@@ -1,7 +1,7 @@
 // Coordinates that turn singular, as Euler's angles do in gimbal lock: their rates soar while the mass hardly moves.
 #pragma once
 
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell::simulation {
 
@@ -13,6 +13,6 @@ struct SingularCoordinates {
 };
 
 /// Found where the fastest velocity alone would carry 10⁸ times the kinetic energy that the whole motion has.
-std::optional<SingularCoordinates> singular_coordinates(Machine& machine, double t, const Vector& y);
+std::optional<SingularCoordinates> singular_coordinates(CompiledModel& compiled, double t, const Vector& y);
 
 }  // namespace appell::simulation

@@ -8,8 +8,8 @@ namespace appell::simulation {
 
 class SwitchFinder {
  public:
-  /// The program must have all its branches.
-  explicit SwitchFinder(Program& program);
+  /// The workspace must have all its branches.
+  explicit SwitchFinder(Workspace& workspace);
 
   struct Found {
     double t;  ///< the first time on the new branch
@@ -27,7 +27,7 @@ class SwitchFinder {
   tape::Interval range_of(int branch, double from, double to);
   std::optional<double> search(int branch, double from, double to);
 
-  Program& program_;
+  Workspace& workspace_;
   const DenseOutput* dense_ = nullptr;
   StepRanges ranges_;
   tape::Tape screen_;            // all gaps, with 0 for those of cubic tables

@@ -29,8 +29,8 @@ runtime::SymbolicFactors independent_factors(const ExprMatrix& matrix, Evaluator
 
 class Writer {
  public:
-  Writer(runtime::Machine& machine, double tolerance)
-      : machine_(machine), residual_(machine.residual), tolerance_(tolerance), value_(machine.program.reader()) {}
+  Writer(runtime::CompiledModel& compiled, double tolerance)
+      : compiled_(compiled), residual_(compiled.residual), tolerance_(tolerance), value_(compiled.workspace.reader()) {}
 
   std::optional<Equations> write() {
     const std::optional<Exprs> x = residual_.solved ? prepared(residual_.solved->accelerations) : accelerations();
@@ -40,7 +40,7 @@ class Writer {
     result_.rates = each(Rewriter(solution), prepared(residual_.rates));
     if (isize(nodes_of(result_.rates)) > max_nodes ||
         std::any_of(result_.rates.begin(), result_.rates.end(),
-                    [&](Expr e) { return machine_.program.reads_unknowns(e); }))
+                    [&](Expr e) { return compiled_.workspace.reads_unknowns(e); }))
       return std::nullopt;
     int first = 0;
     for (const mechanics::Level& level : residual_.levels) {
@@ -53,7 +53,7 @@ class Writer {
  private:
   template <class Container>
   Container prepared(const Container& values) {
-    return each([&](Expr e) { return machine_.program.prepared(e); }, values);
+    return each([&](Expr e) { return compiled_.workspace.prepared(e); }, values);
   }
 
   void watch(const runtime::SymbolicFactors& factors, const ExprMatrix& matrix) {
@@ -87,10 +87,10 @@ class Writer {
     ExprMatrix M = prepared(residual_.H), A;
     Exprs F = each([](Expr e) { return -e; }, prepared(each(at_rest, residual_.balance)));
     for (int i = 0; i < g; ++i) {
-      const mechanics::Row& row = machine_.system.rows[i];
-      if (machine_.dynamics.solver().uses(i)) {
+      const mechanics::Row& row = compiled_.system.rows[i];
+      if (compiled_.dynamics.solver().uses(i)) {
         A.push_back(prepared(residual_.A[i]));
-        miss.push_back(machine_.program.prepared(at_rest(residual_.constraints[i])));
+        miss.push_back(compiled_.workspace.prepared(at_rest(residual_.constraints[i])));
       } else if (row.order == 2 && !row.f.is_zero()) {
         return std::nullopt;  // no level would notice that it is not met
       }
@@ -130,7 +130,7 @@ class Writer {
     }
   }
 
-  runtime::Machine& machine_;
+  runtime::CompiledModel& compiled_;
   const mechanics::Residual& residual_;
   double tolerance_;
   Evaluator value_;
@@ -139,8 +139,8 @@ class Writer {
 
 }  // namespace
 
-std::optional<Equations> equations_of(runtime::Machine& machine, double tolerance) {
-  return Writer(machine, tolerance).write();
+std::optional<Equations> equations_of(runtime::CompiledModel& compiled, double tolerance) {
+  return Writer(compiled, tolerance).write();
 }
 
 }  // namespace appell::sweep

@@ -1,11 +1,11 @@
-// A machine's motion in closed form, with no linear solver and no choice at run time, as lanes need it.
+// A compiled model's motion in closed form, with no linear solver and no choice at run time, as lanes need it.
 //
 // Under constraints, M x + Aᵀμ = F and A x = γ are solved through S = A M⁻¹Aᵀ. Both M and S are definite, so their LDLᵀ
 // needs no pivoting, and serves a mechanism through all its regular positions. Where M is only semidefinite, M + w AᵀA
 // and F + w Aᵀγ take their place. Which rows are independent is judged at one start.
 #pragma once
 
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 namespace appell::sweep {
 
@@ -20,7 +20,8 @@ struct Equations {
   algebra::Expr determinant = 1;
 };
 
-/// At a machine's start. Nothing for servos, constraints of order 3 or nonlinear ones of order 2, or a large model.
-std::optional<Equations> equations_of(runtime::Machine& machine, double tolerance);
+/// At a compiled model's start. Nothing for servos, constraints of order 3 or nonlinear ones of order 2, or a large
+/// model.
+std::optional<Equations> equations_of(runtime::CompiledModel& compiled, double tolerance);
 
 }  // namespace appell::sweep

@@ -6,11 +6,12 @@ namespace appell::sweep {
 
 using namespace algebra;
 
-EventScreen::EventScreen(runtime::Program& program, const Exprs& events) : program_(program), ranges_(program) {
+EventScreen::EventScreen(runtime::Workspace& workspace, const Exprs& events)
+    : workspace_(workspace), ranges_(workspace) {
   Exprs watched;
-  for (const runtime::Branch& branch : program.branches()) watched.push_back(branch.gap);
+  for (const runtime::Branch& branch : workspace.branches()) watched.push_back(branch.gap);
   append(watched, events);
-  tape_ = tape::lower(watched, [&](Expr symbol) { return program.place(symbol); });
+  tape_ = tape::lower(watched, [&](Expr symbol) { return workspace.place(symbol); });
 }
 
 bool EventScreen::is_clear(const numerics::DenseOutput& step) {
@@ -21,12 +22,12 @@ bool EventScreen::is_clear(const numerics::DenseOutput& step) {
 
 bool EventScreen::is_clear(double from, double to, int depth) {
   const std::vector<tape::Interval>& ranges = ranges_(tape_, from, to);
-  const std::vector<runtime::Branch>& branches = program_.branches();
+  const std::vector<runtime::Branch>& branches = workspace_.branches();
   bool clear = true;
   for (int i = 0; i < isize(ranges) && clear; ++i) {
     const auto [low, high] = ranges[i];
     if (i < isize(branches)) {
-      const double held = program_.values[branches[i].place];
+      const double held = workspace_.values[branches[i].place];
       clear = branches[i].flag(low) == held && branches[i].flag(high) == held;
     } else {
       clear = low > 0 || high < 0;  // one that began below zero waits until it has risen

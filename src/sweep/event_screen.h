@@ -1,7 +1,7 @@
 // Shows, by interval arithmetic on the dense output, that a step holds no switch and no event.
 #pragma once
 
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 #include "simulation/ranges.h"
 
 namespace appell::sweep {
@@ -9,16 +9,16 @@ namespace appell::sweep {
 class EventScreen {
  public:
   /// `events` are their conditions.
-  EventScreen(runtime::Program& program, const algebra::Exprs& events);
+  EventScreen(runtime::Workspace& workspace, const algebra::Exprs& events);
 
   [[nodiscard]] bool is_needed() const { return !tape_.results.empty(); }
-  /// With the program's flags and parameters. In doubt it says no.
+  /// With the workspace's flags and parameters. In doubt it says no.
   bool is_clear(const numerics::DenseOutput& step);
 
  private:
   bool is_clear(double from, double to, int depth);
 
-  runtime::Program& program_;
+  runtime::Workspace& workspace_;
   simulation::StepRanges ranges_;
   tape::Tape tape_;  // the branches' gaps, then the events
 };

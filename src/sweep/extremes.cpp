@@ -22,21 +22,21 @@ constexpr double before_switch = 1e-12, time_rounding = 4e-16;
 
 }  // namespace
 
-Extremes::Extremes(runtime::Machine& machine, runtime::Observer& observer, const Request& request)
-    : machine_(machine), observer_(observer), wanted_(request.extremes), samples_(wanted_.size()) {
+Extremes::Extremes(runtime::CompiledModel& compiled, runtime::Observer& observer, const Request& request)
+    : compiled_(compiled), observer_(observer), wanted_(request.extremes), samples_(wanted_.size()) {
   if (wanted_.empty()) return;
-  runtime::Program& program = machine.program;
-  Exprs columns{machine.system.model.time}, results;
+  runtime::Workspace& workspace = compiled.workspace;
+  Exprs columns{compiled.system.model.time}, results;
   for (const runtime::Reading& reading : observer.readings()) append(columns, reading.values);
   for (const auto& [column, greatest] : wanted_)
-    results.push_back(program.with_inputs(greatest ? columns[column] : -columns[column]));
+    results.push_back(workspace.with_inputs(greatest ? columns[column] : -columns[column]));
   for (const Expr e : nodes_of(results, {tiers(Tier::branch)})) {
     if (e.op() == Op::sign || e.op() == Op::if_less || e.op() == Op::if_at_most || e.op() == Op::table)
-      program.prepared(e);
+      workspace.prepared(e);
   }
-  reads_unknowns_ = std::any_of(results.begin(), results.end(), [&](Expr e) { return program.reads_unknowns(e); });
-  peaks_.emplace(machine.system, program, results);
-  routine_ = program.compile(results);
+  reads_unknowns_ = std::any_of(results.begin(), results.end(), [&](Expr e) { return workspace.reads_unknowns(e); });
+  peaks_.emplace(compiled.system, workspace, results);
+  routine_ = workspace.compile(results);
   expressions_ = results;
 }
 
@@ -50,13 +50,13 @@ void Extremes::note(const Vector& row, Vector& best) const {
 
 const double* Extremes::at(double t) {
   step_->at(t, y_);
-  machine_.program.load(t, y_);
-  const bool known = !reads_unknowns_ || machine_.dynamics.unknowns(t, y_);
+  compiled_.workspace.load(t, y_);
+  const bool known = !reads_unknowns_ || compiled_.dynamics.unknowns(t, y_);
   peaks_->find();
-  const double* values = routine_(machine_.program.values.data());
+  const double* values = routine_(compiled_.workspace.values.data());
   if (known && std::all_of(values, values + wanted_.size(), [](double x) { return std::isfinite(x); })) return values;
   observer_(t, y_);  // it names the cause
-  throw Error(fmt::format("a column of --max or --min has no finite value {}", machine_.program.when(t)), "",
+  throw Error(fmt::format("a column of --max or --min has no finite value {}", compiled_.workspace.when(t)), "",
               Error::Kind::computation);
 }
 
@@ -82,11 +82,11 @@ double Extremes::noise(int which, double t) {
   const double plain = at(t)[which];
   double most = 0;
   for (const int seed : {1, 2}) {
-    runtime::Program& program = machine_.program;
-    program.disturbance = seed;
-    if (!reads_unknowns_ || machine_.dynamics.unknowns(t, y_))
-      most = std::fmax(most, std::abs(routine_(program.values.data())[which] - plain));
-    program.disturbance = 0;
+    runtime::Workspace& workspace = compiled_.workspace;
+    workspace.disturbance = seed;
+    if (!reads_unknowns_ || compiled_.dynamics.unknowns(t, y_))
+      most = std::fmax(most, std::abs(routine_(workspace.values.data())[which] - plain));
+    workspace.disturbance = 0;
   }
   return most;
 }

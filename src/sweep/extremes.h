@@ -4,15 +4,15 @@
 #include <array>
 
 #include "numerics/stepper.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 #include "sweep/job.h"
 
 namespace appell::sweep {
 
 class Extremes {
  public:
-  /// A jump within a wanted reading becomes one of the machine's switches, so that no step hides a short pulse.
-  Extremes(runtime::Machine& machine, runtime::Observer& observer, const Request& request);
+  /// A jump within a wanted reading becomes one of the compiled model's switches, so that no step hides a short pulse.
+  Extremes(runtime::CompiledModel& compiled, runtime::Observer& observer, const Request& request);
 
   [[nodiscard]] bool is_empty() const { return wanted_.empty(); }
   [[nodiscard]] const algebra::Exprs& expressions() const { return expressions_; }
@@ -30,7 +30,7 @@ class Extremes {
   double noise(int which, double t);
   void search(int which, double from, double to, const Samples& samples, double& best);
 
-  runtime::Machine& machine_;
+  runtime::CompiledModel& compiled_;
   runtime::Observer& observer_;
   std::vector<Extreme> wanted_;
   algebra::Exprs expressions_;

@@ -30,8 +30,8 @@ constexpr int worthwhile_steps = 4;
 constexpr double least_floor = 1e-150;
 
 /// As on the scalar path.
-double on_lanes(double tolerance, const runtime::Machine& machine) {
-  return machine.system.rows.empty() ? tolerance : std::min(tolerance, simulation::loosest_constrained_tolerance);
+double on_lanes(double tolerance, const runtime::CompiledModel& compiled) {
+  return compiled.system.rows.empty() ? tolerance : std::min(tolerance, simulation::loosest_constrained_tolerance);
 }
 
 /// What a lane may not take through zero.
@@ -44,37 +44,38 @@ Exprs conditions_of(const simulation::Integrator& integrator) {
 }  // namespace
 
 std::unique_ptr<LaneRunner> LaneRunner::build(ScalarRunner& scalar, bool machine_code) {
-  runtime::Machine& machine = scalar.machine;
+  runtime::CompiledModel& compiled = scalar.compiled;
   const Exprs events = conditions_of(scalar.integrator);
   // What takes a solve has no ranges; and the null-space solver needs a choice of variables that only the scalar path
   // keeps.
-  if (!scalar.has_reference || machine.start.empty() || scalar.request.until == 0 || machine.program.direction < 0 ||
-      std::any_of(events.begin(), events.end(), [&](Expr e) { return machine.program.reads_unknowns(e); }) ||
-      (scalar.extremes.reads_unknowns() && !machine.residual.solved))
+  if (!scalar.has_reference || compiled.start.empty() || scalar.request.until == 0 ||
+      compiled.workspace.direction < 0 ||
+      std::any_of(events.begin(), events.end(), [&](Expr e) { return compiled.workspace.reads_unknowns(e); }) ||
+      (scalar.extremes.reads_unknowns() && !compiled.residual.solved))
     return nullptr;
-  machine.program.load(0, machine.start);
-  machine.program.follow_branches();
+  compiled.workspace.load(0, compiled.start);
+  compiled.workspace.follow_branches();
   const std::optional<Equations> equations =
-      equations_of(machine, on_lanes(scalar.request.tolerance.value_or(first_tolerance), machine));
+      equations_of(compiled, on_lanes(scalar.request.tolerance.value_or(first_tolerance), compiled));
   return equations ? std::make_unique<LaneRunner>(scalar, *equations, machine_code) : nullptr;
 }
 
 LaneRunner::LaneRunner(ScalarRunner& scalar, const Equations& equations, bool machine_code)
     : scalar_(scalar),
-      program_(scalar.machine.program),
+      workspace_(scalar.compiled.workspace),
       n_(isize(equations.rates)),
       width_(2 * jit::lane_width()),
-      rank_(scalar.machine.dynamics.solver().rank()),
+      rank_(scalar.compiled.dynamics.solver().rank()),
       until_(scalar.request.until),
       longest_(scalar.integrator.longest_step(until_)),
-      screen_(program_, conditions_of(scalar.integrator)),
+      screen_(workspace_, conditions_of(scalar.integrator)),
       has_conditions_(!conditions_of(scalar.integrator).empty()),
       needs_dense_(screen_.is_needed() || !scalar.extremes.is_empty()),
-      step_(scalar.machine, equations, scalar.integrator.arguments, needs_dense_),
+      step_(scalar.compiled, equations, scalar.integrator.arguments, needs_dense_),
       routine_(std::move(step_.tape), machine_code, width_),
-      places_(isize(program_.values)),
+      places_(isize(workspace_.values)),
       lanes_(width_),
-      arguments_(program_.values.size() * width_),
+      arguments_(workspace_.values.size() * width_),
       f_(n_) {
   dense_.y.resize(n_);
   dense_.F.resize(LaneStep::dense_rows, n_);
@@ -121,7 +122,7 @@ void LaneRunner::work(const Feed& feed, std::int64_t most) {
 LaneRunner::Outcome LaneRunner::launch(int lane, Job& job) {
   job.on_lanes = true;
   scalar_.begin(job, true);
-  if (scalar_.machine.dynamics.solver().rank() != rank_) return Outcome::unfit;
+  if (scalar_.compiled.dynamics.solver().rank() != rank_) return Outcome::unfit;
   // An event may start on zero or a rounding error below it, which is for the scalar path to judge.
   if (has_conditions_ && scalar_.carry(job, std::numeric_limits<double>::min())) return Outcome::over;
   Lane& it = lanes_[lane];
@@ -132,16 +133,16 @@ LaneRunner::Outcome LaneRunner::launch(int lane, Job& job) {
   return enter(lane, job);
 }
 
-/// Puts the machine's run into a lane, at the job's state.
+/// Puts the compiled model's run into a lane, at the job's state.
 LaneRunner::Outcome LaneRunner::enter(int lane, Job& job) {
   const auto& [t, y, sizes, step] = job.state;
-  runtime::Dynamics& dynamics = scalar_.machine.dynamics;
-  program_.load(t, y);
-  program_.follow_branches();
+  runtime::Dynamics& dynamics = scalar_.compiled.dynamics;
+  workspace_.load(t, y);
+  workspace_.follow_branches();
   dynamics.choose(t, y);
   if (!dynamics.rates(t, y, f_)) return Outcome::unfit;
-  for (int place = 0; place < places_; ++place) argument(place, lane) = program_.values[place];
-  argument(step_.tolerance, lane) = on_lanes(job.tolerance, scalar_.machine);
+  for (int place = 0; place < places_; ++place) argument(place, lane) = workspace_.values[place];
+  argument(step_.tolerance, lane) = on_lanes(job.tolerance, scalar_.compiled);
   for (int i = 0; i < n_; ++i) {
     argument(step_.rates + i, lane) = f_[i];
     argument(step_.recent + i, lane) = sizes.recent[i];
@@ -160,7 +161,7 @@ void LaneRunner::aim(int lane) {
 }
 
 void LaneRunner::load_values(int lane) {
-  for (int place = 0; place < places_; ++place) program_.values[place] = argument(place, lane);
+  for (int place = 0; place < places_; ++place) workspace_.values[place] = argument(place, lane);
 }
 
 void LaneRunner::read_state(int lane, simulation::State& state) {
@@ -218,14 +219,14 @@ LaneRunner::Outcome LaneRunner::reject(int lane, Job& job) {
                                                                                      : Outcome::unfit;
 }
 
-/// Leaves the machine at the lane's state. Returns whether it has rates there.
+/// Leaves the compiled model at the lane's state. Returns whether it has rates there.
 bool LaneRunner::find_floor(int lane, Job& job) {
   simulation::State& state = job.state;
   read_state(lane, state);
   scalar_.starter.recall(job.parameters, job.start);
   load_values(lane);
-  scalar_.machine.dynamics.choose(state.t, state.y);
-  if (!scalar_.machine.dynamics.rates(state.t, state.y, f_)) return false;
+  scalar_.compiled.dynamics.choose(state.t, state.y);
+  if (!scalar_.compiled.dynamics.rates(state.t, state.y, f_)) return false;
   scalar_.integrator.scale.find_floor(state.sizes, state.t, state.y, f_, lanes_[lane].control.wanted);
   for (int i = 0; i < n_; ++i) argument(step_.floor + i, lane) = state.sizes.floor[i] + least_floor;
   return true;

@@ -51,7 +51,7 @@ class LaneRunner {
   void read_state(int lane, simulation::State& state);
 
   ScalarRunner& scalar_;
-  runtime::Program& program_;
+  runtime::Workspace& workspace_;
   const int n_, width_, rank_;
   const double until_, longest_;
   EventScreen screen_;

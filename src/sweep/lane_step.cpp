@@ -17,9 +17,9 @@ using simulation::Argument;
 /// by more than this gets such an error, so the run closes in until a margin is lost.
 constexpr int widest_determinant = 6, error_near_singular = 10;
 
-Expr datum(runtime::Program& program, const char* name) {
+Expr datum(runtime::Workspace& workspace, const char* name) {
   const Expr symbol = make_symbol(name, Tier::datum, model::Role::other);
-  program.place(symbol);
+  workspace.place(symbol);
   return symbol;
 }
 
@@ -27,17 +27,17 @@ Expr magnitude(Expr a) { return make(Op::abs, {a}); }
 Expr greater(Expr a, Expr b) { return make(Op::max, {a, b}); }
 Expr lesser(Expr a, Expr b) { return make(Op::min, {a, b}); }
 
-Exprs data(runtime::Program& program, const char* name, int count, int& first) {
-  first = isize(program.values);
+Exprs data(runtime::Workspace& workspace, const char* name, int count, int& first) {
+  first = isize(workspace.values);
   Exprs symbols;
-  for (int i = 0; i < count; ++i) symbols.push_back(datum(program, name));
+  for (int i = 0; i < count; ++i) symbols.push_back(datum(workspace, name));
   return symbols;
 }
 
 class Stages {
  public:
-  Stages(runtime::Machine& machine, const Equations& equations, Expr h, const Exprs& rates)
-      : k{rates}, equations_(equations), t_(machine.system.model.time), h_(h), y_(machine.residual.state) {}
+  Stages(runtime::CompiledModel& compiled, const Equations& equations, Expr h, const Exprs& rates)
+      : k{rates}, equations_(equations), t_(compiled.system.model.time), h_(h), y_(compiled.residual.state) {}
 
   const numerics::Tableau& tableau = numerics::dormand_prince_8();
   ExprMatrix k;
@@ -143,17 +143,17 @@ Expr strain_of(const std::vector<Argument>& arguments, std::vector<Rewriter>& st
 
 }  // namespace
 
-LaneStep::LaneStep(runtime::Machine& machine, const Equations& equations, const simulation::Arguments& arguments,
+LaneStep::LaneStep(runtime::CompiledModel& compiled, const Equations& equations, const simulation::Arguments& arguments,
                    bool with_dense_output) {
-  runtime::Program& program = machine.program;
-  const Exprs& y = machine.residual.state;
+  runtime::Workspace& workspace = compiled.workspace;
+  const Exprs& y = compiled.residual.state;
   const int n = isize(y);
-  const Expr length = data(program, "h", 1, h)[0], tol = data(program, "tolerance", 1, tolerance)[0];
-  const Exprs first_rates = data(program, "rate", n, rates), recents = data(program, "recent", n, recent),
-              peaks = data(program, "peak", n, peak), starts = data(program, "start", n, start),
-              floors = data(program, "floor", n, floor);
+  const Expr length = data(workspace, "h", 1, h)[0], tol = data(workspace, "tolerance", 1, tolerance)[0];
+  const Exprs first_rates = data(workspace, "rate", n, rates), recents = data(workspace, "recent", n, recent),
+              peaks = data(workspace, "peak", n, peak), starts = data(workspace, "start", n, start),
+              floors = data(workspace, "floor", n, floor);
 
-  Stages stages(machine, equations, length, first_rates);
+  Stages stages(compiled, equations, length, first_rates);
   const int last = stages.tableau.stages - 1;
   std::vector<Rewriter> at_stage;
   at_stage.push_back(zeroing({}));
@@ -170,7 +170,7 @@ LaneStep::LaneStep(runtime::Machine& machine, const Equations& equations, const 
   Exprs allowed, next_recents, next_peaks;
   for (int i = 0; i < n; ++i) {
     const Expr away = magnitude(end[i] - starts[i]);
-    const Expr moved = i < isize(machine.system.model.positions) ? away * real(0.5) : lesser(away, magnitude(end[i]));
+    const Expr moved = i < isize(compiled.system.model.positions) ? away * real(0.5) : lesser(away, magnitude(end[i]));
     const Expr floor_here = floors[i] + real(simulation::storage_rounding) * magnitude(end[i]);
     next_recents.push_back(greater(
         moved, greater(real(simulation::size_fading) * recents[i], real(simulation::least_size_share) * peaks[i])));
@@ -187,7 +187,7 @@ LaneStep::LaneStep(runtime::Machine& machine, const Equations& equations, const 
   for (const Expr given : equations.margins) results[margin] = lesser(results[margin], at_end(given));
   for (const Exprs* part : {&end, &stages.k[last], &next_recents, &next_peaks}) append(results, *part);
   if (with_dense_output) append(results, stages.dense_output(end));
-  tape = tape::lower(results, [&](Expr symbol) { return program.place(symbol); });
+  tape = tape::lower(results, [&](Expr symbol) { return workspace.place(symbol); });
 }
 
 }  // namespace appell::sweep

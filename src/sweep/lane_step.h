@@ -18,10 +18,10 @@ struct LaneStep {
   };
   static constexpr int carried_parts = 4, dense_rows = 7;
 
-  LaneStep(runtime::Machine& machine, const Equations& equations, const simulation::Arguments& arguments,
+  LaneStep(runtime::CompiledModel& compiled, const Equations& equations, const simulation::Arguments& arguments,
            bool with_dense_output);
 
-  /// Its arguments are the program's values, among which these are new. All but two are the first of several.
+  /// Its arguments are the workspace's values, among which these are new. All but two are the first of several.
   int h, tolerance, rates, recent, peak, start, floor;
   tape::Tape tape;
 };

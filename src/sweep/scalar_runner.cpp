@@ -24,24 +24,24 @@ text::Notify notes_of(Job& job) {
 ScalarRunner::ScalarRunner(mechanics::System& system, const mechanics::Method* method, runtime::Compilation compilation,
                            const Request& request, const std::vector<Vector>& references, const text::Notify& notify)
     : request(request),
-      machine(system, residual_of(system, method), compilation),
-      starter(machine, notify),
+      compiled(system, residual_of(system, method), compilation),
+      starter(compiled, notify),
       has_reference(find_reference(references)),
-      observer(machine, false),
-      extremes(machine, observer, request),
-      integrator(machine, extremes.expressions()) {
-  machine.program.direction = request.direction;
+      observer(compiled, false),
+      extremes(compiled, observer, request),
+      integrator(compiled, extremes.expressions()) {
+  compiled.workspace.direction = request.direction;
   // Left to the first stiff run, its nodes would come in an order that depends on the runs before, and so would its
   // bits.
-  machine.dynamics.compile_slopes();
+  compiled.dynamics.compile_slopes();
   if (has_reference) starter.prepare();
 }
 
 bool ScalarRunner::find_reference(const std::vector<Vector>& references) {
   // An initial value that cannot be resolved is no fault of one run.
-  for (const auto& [symbol, start] : machine.system.model.starts)
-    machine.system.kinematics.resolve(start.value, 0, start.span, "an initial value");
-  machine.start.resize(machine.residual.state.size());
+  for (const auto& [symbol, start] : compiled.system.model.starts)
+    compiled.system.kinematics.resolve(start.value, 0, start.span, "an initial value");
+  compiled.start.resize(compiled.residual.state.size());
   return std::any_of(references.begin(), references.end(), [&](const Vector& parameters) {
     try {
       starter.start(parameters, [](const std::string&) {});
@@ -75,7 +75,7 @@ void ScalarRunner::begin(Job& job, bool quickly) {
     starter.start(job.parameters, notes_of(job));
   }
   if (job.tolerance == 0) job.tolerance = request.tolerance.value_or(first_tolerance);
-  job.start = machine.start;
+  job.start = compiled.start;
   job.state = simulation::State(job.start);
   take_row(job);
 }
@@ -101,11 +101,11 @@ bool ScalarRunner::carry(Job& job, double pause) {
 void ScalarRunner::land(Job& job) {
   starter.recall(job.parameters, job.start);
   Vector& y = job.state.y;
-  if (!machine.projection.is_empty() && machine.projection.project(request.until, y, job.tolerance) != nullptr)
+  if (!compiled.projection.is_empty() && compiled.projection.project(request.until, y, job.tolerance) != nullptr)
     throw Error("the constraints are not met at the end", "", Error::Kind::computation);
-  machine.program.load(request.until, y);
-  machine.program.follow_branches();
-  machine.dynamics.choose(request.until, y);
+  compiled.workspace.load(request.until, y);
+  compiled.workspace.follow_branches();
+  compiled.dynamics.choose(request.until, y);
   take_row(job);
 }
 

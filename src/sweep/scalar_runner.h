@@ -15,9 +15,9 @@ class ScalarRunner {
                const Request& request, const std::vector<Vector>& references, const text::Notify& notify);
 
   const Request request;
-  runtime::Machine machine;
+  runtime::CompiledModel compiled;
   Starter starter;
-  const bool has_reference;  ///< if so, the machine is at that start once it is built
+  const bool has_reference;  ///< if so, the compiled model is at that start once it is built
   runtime::Observer observer;
   Extremes extremes;
   simulation::Integrator integrator;

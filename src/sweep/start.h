@@ -1,7 +1,7 @@
-// Puts a machine at the start of one run after another.
+// Puts a compiled model at the start of one run after another.
 #pragma once
 
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 #include "sweep/job.h"
 
 namespace appell::sweep {
@@ -9,7 +9,7 @@ namespace appell::sweep {
 class Starter {
  public:
   /// Throws if the model's numbers are wrong whatever the parameters.
-  Starter(runtime::Machine& machine, const text::Notify& notify);
+  Starter(runtime::CompiledModel& compiled, const text::Notify& notify);
 
   /// Checks and assembles as `simulate` does, or throws.
   void start(const Vector& parameters, const text::Notify& notify);
@@ -17,13 +17,13 @@ class Starter {
   void prepare();
   /// Takes those, where they are compiled and the start is plainly sound; and else does as `start`.
   void start_quickly(const Vector& parameters, const text::Notify& notify);
-  /// Makes the machine what it was at a start that it has had before.
+  /// Makes the compiled model what it was at a start that it has had before.
   void recall(const Vector& parameters, const Vector& start);
 
  private:
   bool takes_compiled_start(const Vector& parameters);
 
-  runtime::Machine& machine_;
+  runtime::CompiledModel& compiled_;
   bool checks_vary_;
   jit::Routine state_, pivots_;
   Vector least_pivots_;

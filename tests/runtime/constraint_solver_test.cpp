@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "language/reader.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 #include "support.h"
 
 namespace appell::test {
@@ -78,15 +78,15 @@ TEST(ConstraintSolver, TheSlopeOfTheRatesInStateParametersAndInputs) {
       "force(on = y, value = F)\nconstraint x = y",
       "tied", {}, quiet);
   mechanics::System system(reader.model(), {algebra::Purpose::computing, false, false, 1});
-  const auto machine = runtime::Machine::build(system, nullptr, {false, true}, quiet,
-                                               [](auto& same, const auto& residual, runtime::Program& program) {
-                                                 program.vary({3});
-                                                 runtime::assemble(same, residual, program);
-                                               });
-  machine->dynamics.compile_slopes({reader.model().parameters[0].symbol, reader.model().inputs[0].symbol});
+  const auto compiled = runtime::CompiledModel::build(
+      system, nullptr, {false, true}, quiet, [](auto& same, const auto& residual, runtime::Workspace& workspace) {
+        workspace.vary({3});
+        runtime::assemble(same, residual, workspace);
+      });
+  compiled->dynamics.compile_slopes({reader.model().parameters[0].symbol, reader.model().inputs[0].symbol});
   numerics::Vector rates(4);
-  ASSERT_TRUE(machine->dynamics.rates(0, machine->start, rates));
-  const double* slope = machine->dynamics.slope({0.1, 0.1, 2, 2, 0.4, 3});
+  ASSERT_TRUE(compiled->dynamics.rates(0, compiled->start, rates));
+  const double* slope = compiled->dynamics.slope({0.1, 0.1, 2, 2, 0.4, 3});
   EXPECT_NEAR(slope[0], 2, 1e-14);
   EXPECT_NEAR(slope[2], (3 - 15 * 0.1) / 4 - 0.4 * 2 / 16, 1e-14);
 }

@@ -189,11 +189,11 @@ TEST(Events, CompileOnceForVariedRestitutionsAndAnyStart) {
   const text::Notify quiet = [](const std::string&) {};
   language::Reader reader(bouncing, "ball", {}, quiet, {"e"});
   mechanics::System system(reader.model(), {algebra::Purpose::computing, false, false, 1});
-  const auto machine = runtime::Machine::build(system, nullptr, {}, quiet);
-  simulation::Integrator integrator(*machine);
+  const auto compiled = runtime::CompiledModel::build(system, nullptr, {}, quiet);
+  simulation::Integrator integrator(*compiled);
   for (const double e : {0.5, 0.9}) {
-    machine->program.vary({e});
-    machine->restart(runtime::assemble, quiet);
+    compiled->workspace.vary({e});
+    compiled->restart(runtime::assemble, quiet);
     std::vector<double> times, end;
     const auto row = [&](double t, const numerics::Vector& y, bool) {
       times.push_back(t);

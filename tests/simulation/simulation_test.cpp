@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "language/reader.h"
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 #include "support.h"
 
 namespace appell::test {
@@ -201,15 +201,15 @@ TEST_P(Simulation, TheJacobianMatchesFiniteDifferences) {
     const text::Notify quiet = [](const std::string&) {};
     const language::Reader reader(contents(root() / "examples" / (std::string(name) + ".mech")), name, {}, quiet);
     mechanics::System system(reader.model(), {algebra::Purpose::computing, false, false});
-    const auto machine = runtime::Machine::build(system, nullptr, {GetParam() == Backend::jit, false}, quiet);
+    const auto compiled = runtime::CompiledModel::build(system, nullptr, {GetParam() == Backend::jit, false}, quiet);
     numerics::Matrix J;
-    machine->dynamics.jacobian(0, machine->start, J);
+    compiled->dynamics.jacobian(0, compiled->start, J);
     for (int j = 0; j < J.cols(); ++j) {
-      numerics::Vector y = machine->start, above = y, below = y;
+      numerics::Vector y = compiled->start, above = y, below = y;
       y[j] += 1e-6;
-      machine->dynamics.rates(0, y, above);
+      compiled->dynamics.rates(0, y, above);
       y[j] -= 2e-6;
-      machine->dynamics.rates(0, y, below);
+      compiled->dynamics.rates(0, y, below);
       for (int i = 0; i < J.rows(); ++i)
         EXPECT_NEAR(J(i, j), (above[i] - below[i]) / 2e-6, 1e-5 * (1 + std::abs(J(i, j)))) << name;
     }

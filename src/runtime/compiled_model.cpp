@@ -1,4 +1,4 @@
-#include "runtime/machine.h"
+#include "runtime/compiled_model.h"
 
 #include <fmt/core.h>
 
@@ -27,48 +27,48 @@ Error singular_start(const mechanics::System& system, int row) {
 
 using namespace algebra;
 
-Machine::Machine(mechanics::System& system, mechanics::Residual residual, Compilation compilation)
+CompiledModel::CompiledModel(mechanics::System& system, mechanics::Residual residual, Compilation compilation)
     : system(system),
       residual(std::move(residual)),
-      program(system, this->residual, compilation),
-      dynamics(this->residual, program),
-      projection(this->residual, program),
+      workspace(system, this->residual, compilation),
+      dynamics(this->residual, workspace),
+      projection(this->residual, workspace),
       limit(this->residual, dynamics, projection) {}
 
-std::unique_ptr<Machine> Machine::build(mechanics::System& system, const mechanics::Method* method,
-                                        Compilation compilation, const text::Notify& notify, const Starter& starter,
-                                        const StageClock& clock) {
+std::unique_ptr<CompiledModel> CompiledModel::build(mechanics::System& system, const mechanics::Method* method,
+                                                    Compilation compilation, const text::Notify& notify,
+                                                    const Starter& starter, const StageClock& clock) {
   settle_servos(system);
   // Explicit accelerations divide by their pivots. If one vanishes at the start, the null-space solver takes over and
   // says why.
   for (bool may_solve = true;; may_solve = false) {
     mechanics::Residual residual = make_residual(system, method, may_solve);
     clock("derive");
-    auto machine = std::make_unique<Machine>(system, std::move(residual), compilation);
+    auto compiled = std::make_unique<CompiledModel>(system, std::move(residual), compilation);
     clock("compile");
-    machine->take_start(starter);
-    if (!machine->has_sound_pivots()) continue;
-    machine->check_start(notify);
+    compiled->take_start(starter);
+    if (!compiled->has_sound_pivots()) continue;
+    compiled->check_start(notify);
     clock("assemble");
-    return machine;
+    return compiled;
   }
 }
 
-void Machine::take_start(const Starter& starter) {
-  starter(system, residual, program);
-  start = program.state();
+void CompiledModel::take_start(const Starter& starter) {
+  starter(system, residual, workspace);
+  start = workspace.state();
   for (const model::Variable& input : system.model.inputs) {
-    if (program.has_place(input.symbol))
-      program[input.symbol] = Evaluator(program.reader())(program.given_value(input.symbol));
+    if (workspace.has_place(input.symbol))
+      workspace[input.symbol] = Evaluator(workspace.reader())(workspace.given_value(input.symbol));
   }
 }
 
-void Machine::restart(const Starter& starter, const text::Notify& notify) {
+void CompiledModel::restart(const Starter& starter, const text::Notify& notify) {
   take_start(starter);
   if (!has_sound_pivots()) {
     // The null-space solver names the coordinates that no mass resists.
-    const Vector varied = program.varied();
-    build(system, nullptr, {false, false}, notify, [&](auto& same, const auto& other, Program& fresh) {
+    const Vector varied = workspace.varied();
+    build(system, nullptr, {false, false}, notify, [&](auto& same, const auto& other, Workspace& fresh) {
       fresh.vary(varied);
       starter(same, other, fresh);
     });
@@ -76,9 +76,9 @@ void Machine::restart(const Starter& starter, const text::Notify& notify) {
   check_start(notify);
 }
 
-bool Machine::has_sound_pivots() {
+bool CompiledModel::has_sound_pivots() {
   if (!residual.solved) return true;
-  Evaluator value(program.reader());
+  Evaluator value(workspace.reader());
   for (int j = 0; j < isize(residual.x); ++j) {
     if (!(value(residual.solved->pivots[j]) > mechanics::least_pivot * value.magnitude(residual.solved->diagonal[j])))
       return false;
@@ -86,7 +86,7 @@ bool Machine::has_sound_pivots() {
   return true;
 }
 
-void Machine::check_start(const text::Notify& notify) {
+void CompiledModel::check_start(const text::Notify& notify) {
   const std::string when = "at the start";
   const bool solved = dynamics.start();
   projection.start();
@@ -94,7 +94,7 @@ void Machine::check_start(const text::Notify& notify) {
   const auto nonlinear = std::find_if(system.rows.begin(), system.rows.end(),
                                       [](const auto& row) { return row.order == 2 && !row.linear; });
   if (!solved && residual.nonlinear && nonlinear != system.rows.end()) {
-    throw_if_undefined(system, program, when, Error::Kind::input);
+    throw_if_undefined(system, workspace, when, Error::Kind::input);
     const model::Constraint& constraint = model.constraints[nonlinear->constraint];
     throw model.sources.error(constraint.span,
                               fmt::format("no unique acceleration satisfies {} at the start", describe(constraint)),
@@ -108,11 +108,11 @@ void Machine::check_start(const text::Notify& notify) {
                     "since a constraint of higher order makes them initial values",
                     describe(constraint))));
   }
-  if (!solved) throw_if_undefined(system, program, when, Error::Kind::input);
-  if (solved || !residual.nonlinear) throw_if_unsolved(system, residual, program, dynamics, when, Error::Kind::input);
-  throw_if_unsteered_at_start(system, residual, program, solved);
+  if (!solved) throw_if_undefined(system, workspace, when, Error::Kind::input);
+  if (solved || !residual.nonlinear) throw_if_unsolved(system, residual, workspace, dynamics, when, Error::Kind::input);
+  throw_if_unsteered_at_start(system, residual, workspace, solved);
   if (Vector rates(start.size()); !dynamics.rates(0, start, rates)) {
-    throw_if_undefined(system, program, when, Error::Kind::input);
+    throw_if_undefined(system, workspace, when, Error::Kind::input);
     throw Error("the accelerations have no finite value at the start",
                 "look for a parameter or an initial value that makes a divisor 0");
   }
@@ -131,13 +131,13 @@ void Machine::check_start(const text::Notify& notify) {
   }
 }
 
-void Machine::note_redundancy(const text::Notify& notify) {
+void CompiledModel::note_redundancy(const text::Notify& notify) {
   if (dynamics.solver().rank() == isize(system.rows)) return;
   const auto rows =
       std::count_if(system.rows.begin(), system.rows.end(), [](const auto& row) { return !row.f.is_zero(); });
   const long extra = rows - dynamics.solver().rank();
   if (extra == 0) return;  // the rows that are left out are empty, as the third of a planar pin
-  const std::vector<std::string> open = indeterminate_outputs(system, program, dynamics);
+  const std::vector<std::string> open = indeterminate_outputs(system, workspace, dynamics);
   notify(fmt::format(
       "note: {} constraint row{} redundant, so the multipliers are not unique: those of least norm are reported{}",
       extra, extra == 1 ? " is" : "s are",
@@ -147,7 +147,7 @@ void Machine::note_redundancy(const text::Notify& notify) {
 }
 
 /// From rest the motion sets off along the accelerations, so they must pass the test that any velocity must.
-void Machine::check_singular_rest() {
+void CompiledModel::check_singular_rest() {
   const int first = isize(residual.levels[0].variables), n = isize(system.velocities);
   const bool time_free =
       std::ranges::none_of(system.rows, [](const auto& row) { return row.f.reads(tiers(Tier::time)); });
@@ -167,13 +167,13 @@ void Machine::check_singular_rest() {
   dynamics.rates(0, start, f);
 }
 
-int Machine::lost_row() const {
+int CompiledModel::lost_row() const {
   int row = 0;
   while (dynamics.solver().uses(row) || residual.patterns[row].columns.empty()) ++row;
   return row;
 }
 
-void Machine::require_regular_start(const std::string& what) const {
+void CompiledModel::require_regular_start(const std::string& what) const {
   if (!limit.is_singular()) return;
   const model::Constraint& constraint = system.model.constraints[system.rows[lost_row()].constraint];
   throw system.model.sources.error(
@@ -181,69 +181,69 @@ void Machine::require_regular_start(const std::string& what) const {
       "start a little way off");
 }
 
-void Machine::take_limit() {
+void CompiledModel::take_limit() {
   check_singular_rest();
   if (limit.take(start) == BranchLimit::Start::has_none) throw singular_start(system, lost_row());
   dynamics.remember();
 }
 
-Observer::Observer(Machine& machine, bool with_accelerations)
-    : Observer(machine, readings_of(machine.system, with_accelerations)) {}
+Observer::Observer(CompiledModel& compiled, bool with_accelerations)
+    : Observer(compiled, readings_of(compiled.system, with_accelerations)) {}
 
-Observer::Observer(Machine& machine, std::vector<Reading> readings)
-    : machine_(machine),
+Observer::Observer(CompiledModel& compiled, std::vector<Reading> readings)
+    : compiled_(compiled),
       readings_(std::move(readings)),
-      peaks_(machine.system, machine.program, components(readings_)),
-      limits_(machine.system, machine.program, Limits::Of::given_state) {
+      peaks_(compiled.system, compiled.workspace, components(readings_)),
+      limits_(compiled.system, compiled.workspace, Limits::Of::given_state) {
   for (Reading& reading : readings_) {
     for (Expr& value : reading.values) value = reading.span ? output_value(value, *reading.span) : value;
   }
-  results_ = each([&](Expr e) { return machine.program.with_inputs(e); }, components(readings_));
-  reads_unknowns_ = std::ranges::any_of(results_, [&](Expr e) { return machine.program.reads_unknowns(e); });
-  routine_ = machine.program.compile(results_);
+  results_ = each([&](Expr e) { return compiled.workspace.with_inputs(e); }, components(readings_));
+  reads_unknowns_ = std::ranges::any_of(results_, [&](Expr e) { return compiled.workspace.reads_unknowns(e); });
+  routine_ = compiled.workspace.compile(results_);
   row_.resize(results_.size());
 }
 
 Expr Observer::output_value(Expr value, text::Span span) {
-  mechanics::System& system = machine_.system;
+  mechanics::System& system = compiled_.system;
   return system.model.sources.at(span, [&] {
     for (const Expr symbol : symbols_of(value, tiers(Tier::higher, Tier::multiplier))) {
-      if (machine_.program.has_place(symbol)) continue;
+      if (compiled_.workspace.has_place(symbol)) continue;
       if (system.order() >= 3)
         throw Error(fmt::format("{} is above what the dynamics gives", symbol.symbol().text()),
                     "report a lower derivative");
       // A derivative above the accelerations comes from the equations of motion in closed form.
-      machine_.program.load(0, machine_.start);
-      return mechanics::OnMotion(system, machine_.program.reader(), mechanics::OnMotion::Pivots::lasting)(value);
+      compiled_.workspace.load(0, compiled_.start);
+      return mechanics::OnMotion(system, compiled_.workspace.reader(), mechanics::OnMotion::Pivots::lasting)(value);
     }
     return value;
   });
 }
 
 void Observer::check_limits() {
-  if (!limits_.margins().empty()) limits_.check(machine_.program.when(std::abs(machine_.program.values[0])));
+  if (!limits_.margins().empty()) limits_.check(compiled_.workspace.when(std::abs(compiled_.workspace.values[0])));
 }
 
 const Vector& Observer::limits() {
-  Program& program = machine_.program;
+  Workspace& workspace = compiled_.workspace;
   const auto values = [&] {
-    const double* results = routine_(program.values.data());
+    const double* results = routine_(workspace.values.data());
     return Vector(results, results + row_.size());
   };
   const auto sizes = [&] {
-    Evaluator value(program.reader());
+    Evaluator value(workspace.reader());
     Vector result;
     for (const Expr e : results_) result.push_back(value.magnitude(e));
     return result;
   };
-  const Vector limits = machine_.limit.limits(values, sizes);
+  const Vector limits = compiled_.limit.limits(values, sizes);
   int i = 0;
   for (const Reading& reading : readings_) {
     for (const int end = i + isize(reading.values); i < end; ++i) {
       if (!results_[i].reads(tiers(Tier::multiplier))) continue;
       row_[i] = limits[i];
       if (std::isfinite(row_[i])) continue;
-      throw machine_.system.model.sources.error(
+      throw compiled_.system.model.sources.error(
           reading.span.value_or(text::Span{}),
           fmt::format("the output '{}' has no finite value at the start: that is a singular position, where the "
                       "constraints' forces grow without bound",
@@ -255,31 +255,31 @@ const Vector& Observer::limits() {
 }
 
 const Vector& Observer::operator()(double t, const Vector& y) {
-  Program& program = machine_.program;
-  program.load(t, y);
+  Workspace& workspace = compiled_.workspace;
+  workspace.load(t, y);
   bool known = true;
   if (reads_unknowns_) {
-    held_ = program.values;
-    program.follow_branches();
-    known = machine_.dynamics.unknowns(t, y);
-    for (const Branch& branch : program.branches()) program.values[branch.place] = held_[branch.place];
+    held_ = workspace.values;
+    workspace.follow_branches();
+    known = compiled_.dynamics.unknowns(t, y);
+    for (const Branch& branch : workspace.branches()) workspace.values[branch.place] = held_[branch.place];
   }
   peaks_.find();
-  const double* results = routine_(program.values.data());
+  const double* results = routine_(workspace.values.data());
   std::transform(results, results + row_.size(), row_.begin(), [](double x) { return x + 0.0; });  // no -0
-  if (known && all_finite(row_)) return reads_unknowns_ && machine_.limit.lacks_multipliers(t, y) ? limits() : row_;
+  if (known && all_finite(row_)) return reads_unknowns_ && compiled_.limit.lacks_multipliers(t, y) ? limits() : row_;
 
-  const std::string when = program.when(t);
+  const std::string when = workspace.when(t);
   const Error::Kind kind = t == 0 ? Error::Kind::input : Error::Kind::computation;
-  throw_if_undefined(machine_.system, program, when, kind);
-  if (!known) throw_if_unsteered(machine_.system, machine_.dynamics, program.direction * t);
+  throw_if_undefined(compiled_.system, workspace, when, kind);
+  if (!known) throw_if_unsteered(compiled_.system, compiled_.dynamics, workspace.direction * t);
   for (const Reading& reading : readings_) {
     const bool finite = std::isfinite(max_norm(results, isize(reading.values)));
     results += reading.values.size();
     if (finite || !reading.span) continue;
-    throw machine_.system.model.sources.error(*reading.span,
-                                              fmt::format("the output '{}' has no finite value {}", reading.name, when),
-                                              "guard it with if(…), or remove it", kind);
+    throw compiled_.system.model.sources.error(
+        *reading.span, fmt::format("the output '{}' has no finite value {}", reading.name, when),
+        "guard it with if(…), or remove it", kind);
   }
   throw Error("the accelerations have no finite value " + when,
               "a singular position falls on this row: choose another --every", kind);

@@ -35,13 +35,13 @@ struct Branch {
   [[nodiscard]] double flag(double value) const;
 };
 
-class Program {
+class Workspace {
  public:
   /// The values start with t, then y, x, μ and the varied parameters.
-  Program(mechanics::System& system, const mechanics::Residual& residual, Compilation compilation);
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
-  ~Program() = default;
+  Workspace(mechanics::System& system, const mechanics::Residual& residual, Compilation compilation);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace() = default;
 
   Vector values;
   /// While it is not 0, every routine has other rounding errors. How far a result then moves is its noise.

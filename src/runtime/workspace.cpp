@@ -1,4 +1,4 @@
-#include "runtime/program.h"
+#include "runtime/workspace.h"
 
 #include <fmt/core.h>
 
@@ -29,7 +29,7 @@ double Branch::flag(double value) const {
   return kind == Kind::sign ? 0 : kind == Kind::less ? 1 : -1;
 }
 
-Program::Program(mechanics::System& system, const mechanics::Residual& residual, Compilation compilation)
+Workspace::Workspace(mechanics::System& system, const mechanics::Residual& residual, Compilation compilation)
     : system_(system),
       compilation_(compilation),
       state_size_(isize(residual.state)),
@@ -44,43 +44,43 @@ Program::Program(mechanics::System& system, const mechanics::Residual& residual,
   for (int i = 0; i < system.resolution.varied; ++i) place(system.model.parameters[i].symbol);
 }
 
-std::string Program::when(double t) const {
+std::string Workspace::when(double t) const {
   return t == 0 ? "at the start" : fmt::format("at t = {:.9g}", direction * t);
 }
 
-void Program::vary(const Vector& parameters) {
+void Workspace::vary(const Vector& parameters) {
   std::copy(parameters.begin(), parameters.end(), values.begin() + first_varied_);
 }
 
-void Program::clear() {
+void Workspace::clear() {
   std::fill_n(values.begin(), first_varied_, 0);
   std::fill(values.begin() + first_varied_ + system_.resolution.varied, values.end(), 0);
 }
 
-int Program::place(Expr symbol) {
+int Workspace::place(Expr symbol) {
   const auto [entry, fresh] = places_.try_emplace(symbol, isize(values));
   if (fresh) values.push_back(0);
   return entry->second;
 }
 
-Values Program::reader() {
+Values Workspace::reader() {
   return [this](Expr symbol) {
     if (has_place(symbol)) return values[places_.at(symbol)];
     return model::role_of(symbol) == model::Role::input ? Evaluator(reader())(given_value(symbol)) : 0;
   };
 }
 
-Expr Program::input(Expr e) {
+Expr Workspace::input(Expr e) {
   if (e.op() != Op::symbol || !e.reads(tiers(Tier::input))) return e;
   return reads_unknowns(e) ? e : given_value(e);
 }
 
-bool Program::reads_unknowns(Expr e) const {
+bool Workspace::reads_unknowns(Expr e) const {
   return e.reads(tiers(Tier::acceleration, Tier::higher, Tier::multiplier)) ||
          std::any_of(servo_inputs_.begin(), servo_inputs_.end(), [e](Expr u) { return depends_on(e, u); });
 }
 
-Expr Program::given_value(Expr input) {
+Expr Workspace::given_value(Expr input) {
   const model::Variable& about = system_.model.inputs[input.symbol().tag.index];
   constexpr Tiers allowed = tiers(Tier::time, Tier::position, Tier::velocity, Tier::state, Tier::input);
   const Expr value = system_.kinematics.resolve(about.value.value_or(0), allowed, about.span, "an input");
@@ -95,7 +95,7 @@ Expr Program::given_value(Expr input) {
 }
 
 /// The angle goes on past the cut, the negative x axis, until its flag follows.
-Expr Program::flagged_angle(Expr e) {
+Expr Workspace::flagged_angle(Expr e) {
   const Expr y = e.arg(0), x = e.arg(1);
   if (is_constant(e) || reads_unknowns(e) || !symbols_of(e, tiers(Tier::bound, Tier::datum)).empty()) return e;
   const Expr gap = flagged(if_less(x, 0, y, 1)), side = flagged(if_less(gap, 0, -1, 1));
@@ -103,7 +103,7 @@ Expr Program::flagged_angle(Expr e) {
   return e + if_less(side * e, real(-0.75 * pi), side * real(2 * pi), 0);
 }
 
-Expr Program::flagged(Expr e) {
+Expr Workspace::flagged(Expr e) {
   const Node node = e.node();
   if (node.op == Op::atan2) return flagged_angle(e);
   const bool is_table = node.op == Op::table && node.args[1].is_zero();
@@ -135,13 +135,13 @@ Expr Program::flagged(Expr e) {
   }
 }
 
-jit::Routine Program::compile(const Exprs& results) {
+jit::Routine Workspace::compile(const Exprs& results) {
   jit::Routine routine(tape::lower(results, [this](Expr symbol) { return place(symbol); }), compilation_.machine_code);
   routine.disturb_by(&disturbance);
   return routine;
 }
 
-jit::Routine& Program::gaps() {
+jit::Routine& Workspace::gaps() {
   if (!gaps_.is_built() || gaps_.tape().results.size() != branches_.size()) {
     Exprs results;
     for (const Branch& branch : branches_) results.push_back(branch.gap);
@@ -150,7 +150,7 @@ jit::Routine& Program::gaps() {
   return gaps_;
 }
 
-void Program::follow_branches() {
+void Workspace::follow_branches() {
   // A gap may read the flags of the switches within it, so go round until all is settled.
   bool changed = !branches_.empty();
   for (int pass = 0; changed && pass <= isize(branches_); ++pass) {

@@ -13,16 +13,16 @@ namespace appell::runtime {
 /// Told when each stage of building is over.
 using StageClock = std::function<void(const char* stage)>;
 
-class Machine {
+class CompiledModel {
  public:
-  /// Leaves a start among the program's values, or throws.
-  using Starter = std::function<void(mechanics::System&, const mechanics::Residual&, Program&)>;
+  /// Leaves a start among the workspace's values, or throws.
+  using Starter = std::function<void(mechanics::System&, const mechanics::Residual&, Workspace&)>;
 
   /// With no method, takes the fastest. Throws if the start cannot be assembled or has no unique acceleration.
-  static std::unique_ptr<Machine> build(
+  static std::unique_ptr<CompiledModel> build(
       mechanics::System& system, const mechanics::Method* method, Compilation compilation, const text::Notify& notify,
       const Starter& starter = assemble, const StageClock& clock = [](const char*) {});
-  Machine(mechanics::System& system, mechanics::Residual residual, Compilation compilation);
+  CompiledModel(mechanics::System& system, mechanics::Residual residual, Compilation compilation);
   /// Takes another start, and compiles nothing. Throws as `build` does.
   void restart(const Starter& starter, const text::Notify& notify);
   /// For a result that cannot take the limit at a singular start. `what` is as "a linear model".
@@ -30,7 +30,7 @@ class Machine {
 
   mechanics::System& system;
   const mechanics::Residual residual;
-  Program program;
+  Workspace workspace;
   Dynamics dynamics;
   Projection projection;
   BranchLimit limit;  ///< of a start at a singular position
@@ -50,8 +50,8 @@ class Machine {
 /// Evaluates what a command reports.
 class Observer {
  public:
-  Observer(Machine& machine, bool with_accelerations);
-  Observer(Machine& machine, std::vector<Reading> readings);
+  Observer(CompiledModel& compiled, bool with_accelerations);
+  Observer(CompiledModel& compiled, std::vector<Reading> readings);
 
   [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
   /// All components in order, on the branches that this state is on. Throws rather than give a number that is none.
@@ -64,7 +64,7 @@ class Observer {
   /// At a singular start, where some multiplier has no value.
   const Vector& limits();
 
-  Machine& machine_;
+  CompiledModel& compiled_;
   std::vector<Reading> readings_;
   Exprs results_;
   jit::Routine routine_;
