@@ -51,6 +51,7 @@ test-slow: python $(VENV)/jupyter
 	$(PYTEST) python/tests/slow/test_notebook.py
 
 # The C++ tests again, without machine code, under the address and undefined-behaviour sanitizers.
+# The preset leaves the checks of pointers to the first, since both together take twice as long to build.
 # One random model is left out, which takes as long as half of the other tests.
 test-sanitize:
 	@scripts/setup

@@ -12,10 +12,12 @@
 namespace appell::algebra {
 namespace {
 
-/// The relative error that a disturbed evaluation puts into each result.
-constexpr double jitter_share = 1e-11;
 /// A value vanishes if it is below this share of what the disturbance does to it: about 2,000 times its rounding.
 constexpr double vanishing_share = 0.02;
+
+/// The difference of two given numbers, as of a position from a far origin, is exact but for their own rounding. So
+/// they count in its magnitude by this share alone.
+constexpr double given_share = 1e-4;
 
 /// The root of a square hides a kink: |x| is x on one side only. So each radicand's root takes a sign of its own, which
 /// keeps only the identities that hold on both sides. That of 1 is the length of a unit vector, and stays positive.
@@ -143,9 +145,9 @@ double Evaluator::magnitude(Expr root) {
         switch (node.op) {
           case Op::neg: size = of(0); break;
           case Op::add:
-          case Op::sub:  // the difference of two given numbers, as of a position from a far origin, keeps most of its
-                         // digits
-            size = std::max(of(0), of(1)) * (arity(node.args[0].op()) + arity(node.args[1].op()) == 0 ? 1e-4 : 1);
+          case Op::sub:
+            size =
+                std::max(of(0), of(1)) * (arity(node.args[0].op()) + arity(node.args[1].op()) == 0 ? given_share : 1);
             break;
           case Op::mul: size = of(0) * of(1); break;
           case Op::div: size = of(0) / std::abs((*this)(node.args[1])); break;

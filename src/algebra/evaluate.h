@@ -10,10 +10,13 @@ using Values = std::function<double(Expr symbol)>;
 
 using numerics::scatter;
 
+/// The relative error that a disturbed evaluation puts into each result.
+constexpr double jitter_share = 1e-11;
+
 class Evaluator {
  public:
   struct Mode {
-    int jitter = 0;  ///< if not 0, the seed of a relative error of 1e-11 that is put into every result
+    int jitter = 0;  ///< if not 0, the seed of a disturbance of every result
     /// If not 0, blend the branches of each choice, keep functions off their flats and poles, and take the signs of
     /// square roots from this seed.
     int generic = 0;

@@ -20,7 +20,8 @@ Model::Data::Data(std::string text, std::string name, LoadOptions options, const
       options(std::move(options)),
       varied(algebra::isize(varied)),
       notify([this](const std::string& note) {
-        if (notes.size() < 20 && std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(note);
+        constexpr std::size_t kept_notes = 20;
+        if (notes.size() < kept_notes && std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(note);
         if (this->options.notify) this->options.notify(note);
       }) {
   Stopwatch watch;

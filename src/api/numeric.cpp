@@ -36,7 +36,7 @@ double nanoseconds_per_call(const Function& function) {
     Stopwatch watch;
     for (long i = 0; i < calls; ++i) function();
     const double seconds = watch.lap();
-    if (seconds < 2e-3) {
+    if (constexpr double shortest_timing = 2e-3; seconds < shortest_timing) {
       calls *= 2;
       continue;
     }
@@ -55,7 +55,8 @@ void time_lanes(const tape::Tape& tape, const CompiledModel& compiled, Stats& st
     if (!routine.is_machine_code()) return;
     jit::AlignedVector arguments;
     for (int i = 0; i < isize(values); ++i) {
-      const double spread = i >= 1 && i <= isize(compiled.start) ? 0.01 : 0;
+      constexpr double state_spread = 0.01;
+      const double spread = i >= 1 && i <= isize(compiled.start) ? state_spread : 0;
       for (int lane = 0; lane < lanes; ++lane) arguments.push_back(values[i] + spread * std::sin(isize(arguments)));
     }
     const double time = nanoseconds_per_call([&] { routine(arguments.data()); }) / lanes;

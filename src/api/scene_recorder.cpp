@@ -27,7 +27,8 @@ std::vector<runtime::Reading> moving_parts(mechanics::System& system) {
     const Vec3 at = each(resolve, continuum.at);
     for (int i = 0; i < curve_points; ++i) {
       // Just inside the ends, where an expression such as sin(s)/s may have no value.
-      const double share = std::clamp(i / (curve_points - 1.0), 1e-9, 1 - 1e-9);
+      constexpr double inset = 1e-9;  // the curve may have no value at its very ends
+      const double share = std::clamp(i / (curve_points - 1.0), inset, 1 - inset);
       const Expr s = resolve(continuum.from + real(share) * (continuum.to - continuum.from));
       append(values, each(Rewriter(std::map<Expr, Expr>{{continuum.over, s}}), at));
     }

@@ -108,15 +108,8 @@ RunSummary run_simulator(Model::Data& data, Simulator& simulator, const Simulate
                                 [&](double t) { return !options.proceed || options.proceed(direction * t); },
                                 once_each(data.notify)};
   schedule.follows_steps = follows_steps;
-  simulation::CheckedResult result;
-  if (options.tolerance || length == 0) {
-    result = run_at(simulator, schedule, taker);
-  } else {
-    const text::Notify notify = std::exchange(data.notify, [](const std::string&) {});  // the twin's are the same
-    Simulator twin = simulator_for(data, options);
-    data.notify = notify;
-    result = checked_run(simulator, twin, schedule, taker);
-  }
+  const simulation::CheckedResult result =
+      options.tolerance || length == 0 ? run_at(simulator, schedule, taker) : checked_run(simulator, schedule, taker);
 
   const simulation::Tally& tally = result.tally;
   RunSummary summary{tally.finished, tally.steps,

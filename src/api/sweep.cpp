@@ -1,178 +1,24 @@
-// `sweep`: each thread compiles the model for itself, since a graph serves one thread.
+// `sweep`: starts the threads, and hands their rows on in order.
 #include <fmt/core.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <set>
-#include <system_error>
-#include <thread>
 
-#include "algebra/caches.h"
-#include "algebra/quadrature.h"
-#include "api/sweep_columns.h"
-#include "mechanics/structure_guard.h"
+#include "api/sweep_workers.h"
 #include "report/folders.h"
-#include "runtime/servos.h"
-#include "sweep/lane_runner.h"
-#include "sweep/queue.h"
 
 namespace appell {
 namespace {
 
-using algebra::Graph;
 using algebra::isize;
 using sweep::Job;
 
 constexpr int max_threads = 1024, max_notes = 10;
 
-/// What the threads share. They only read it, but for the queue.
-struct Work {
-  const Model::Data& data;
-  const SweepOptions& options;
-  const SweepPlan& plan;
-  const SweepColumns& columns;
-  sweep::Queue& queue;
-  std::int64_t share;  ///< of the runs, for one thread
-};
-
-/// The model with one value for each const, compiled.
-class Variant {
- public:
-  /// Unless it `keeps_symbols`, the settings give all that is varied.
-  Variant(const Work& work, std::vector<std::string> consts, bool keeps_symbols = true)
-      : settings(std::move(consts)),
-        work_(work),
-        varied_(keeps_symbols ? work.plan.parameters : std::vector<std::string>{}) {
-    try {
-      compile();
-    } catch (const Error& error) {
-      if (settings.empty()) throw;
-      failure_ = sweep::status_of(error);
-    }
-  }
-
-  const std::vector<std::string> settings;
-
-  /// Until there is no run to take.
-  void run(const std::function<std::optional<Job>()>& take_any) {
-    const auto take = [&] {
-      std::optional<Job> job = take_any();
-      for (; job && guard_ && !guard_->holds(job->parameters); job = take_any()) run_on_its_own(job->index);
-      return job;
-    };
-    const sweep::Feed feed{take, [this](Job&& job) { give(std::move(job)); }};
-    std::optional<Graph::Use> use;
-    if (data_) use.emplace(data_->graph);
-    if (lanes_) return lanes_->work(feed, work_.share);
-    while (std::optional<Job> job = take()) {
-      job->failure = failure_;
-      if (!scalar_ || !failure_.empty() || scalar_->run(*job)) give(std::move(*job));
-    }
-  }
-
- private:
-  /// For a run whose values change the model's structure.
-  void run_on_its_own(std::int64_t index) {
-    std::optional<Job> job = Job{index, {}};
-    Variant(work_, work_.plan.all_settings(index), false).run([&] { return std::exchange(job, std::nullopt); });
-  }
-
-  void compile() {
-    const SweepOptions& options = work_.options;
-    data_ = work_.data.variant(settings, varied_);
-    data_->notify = [this](const std::string& note) { notes_.push_back(note); };
-    const Graph::Use use(data_->graph);
-    layout_ = work_.columns.layout(data_->numeric());
-    const runtime::Compilation compilation = compilation_of(options.numeric, data_->notify);
-    const sweep::Request request{std::abs(options.until), options.tolerance, layout_.extremes,
-                                 [&queue = work_.queue] { return !queue.is_stopped(); },
-                                 options.until < 0 ? -1.0 : 1.0};
-    runtime::settle_servos(data_->numeric());
-    guard_.emplace(data_->numeric());
-    std::vector<numerics::Vector> references =
-        varied_.empty() ? std::vector<numerics::Vector>(1) : work_.plan.references();
-    std::erase_if(references, [&](const numerics::Vector& values) { return !guard_->holds(values); });
-    scalar_ = std::make_unique<sweep::ScalarRunner>(data_->numeric(), method_of(options.numeric), compilation, request,
-                                                    references, data_->notify);
-    if (!varied_.empty()) lanes_ = sweep::LaneRunner::build(*scalar_, compilation.machine_code);
-  }
-
-  /// Lays the job's row out as the sweep's.
-  void give(Job&& job) {
-    if (work_.queue.is_stopped()) return;  // an integral may have been broken off
-    numerics::Vector row = work_.plan.values(job.index);
-    const std::size_t first = row.size();
-    row.resize(first + work_.columns.names.size(), NAN);
-    algebra::append(job.row, job.extremes);
-    for (int i = 0; job.failure.empty() && i < isize(job.row); ++i) row[first + layout_.places[i]] = job.row[i];
-    job.row = std::move(row);
-    job.notes.insert(job.notes.begin(), notes_.begin(), notes_.end());
-    work_.queue.give(std::move(job));
-  }
-
-  const Work& work_;
-  const std::vector<std::string> varied_;
-  std::unique_ptr<Model::Data> data_;
-  std::optional<mechanics::StructureGuard> guard_;
-  SweepColumns::Layout layout_;
-  std::unique_ptr<sweep::ScalarRunner> scalar_;
-  std::unique_ptr<sweep::LaneRunner> lanes_;
-  std::vector<std::string> notes_;
-  std::string failure_;
-};
-
-void serve(const Work& work) {
-  const algebra::QuadratureWatch watch([&] { return !work.queue.is_stopped(); });
-  std::deque<Variant> variants;  // the latest few, for consts that come round again
-  std::optional<std::int64_t> next;
-  while (next || (next = work.queue.take(true))) {
-    if (work.queue.is_stopped()) return;
-    const std::vector<std::string> settings = work.plan.settings(*next);
-    const auto known =
-        std::find_if(variants.begin(), variants.end(), [&](const Variant& each) { return each.settings == settings; });
-    Variant& variant = known == variants.end() ? variants.emplace_back(work, settings) : *known;
-    variant.run([&]() -> std::optional<Job> {
-      if (!next) next = work.queue.take(false);
-      if (!next || work.plan.settings(*next) != settings) return std::nullopt;
-      Job job{*next, work.plan.parameter_values(*next)};
-      next.reset();
-      return job;
-    });
-    if (variants.size() > 16) variants.pop_front();
-  }
-}
-
-/// Threads that stop with their scope.
-class WorkerThreads {
- public:
-  WorkerThreads(const Work& work, int count) : queue_(work.queue) {
-    const auto body = [&work] {
-      try {
-        serve(work);
-      } catch (...) {
-        work.queue.stop(std::current_exception());
-      }
-      algebra::free_thread_caches();
-    };
-    try {
-      while (isize(threads_) < count) threads_.emplace_back(body);
-    } catch (const std::system_error&) {
-      if (threads_.empty()) throw;  // fewer give the same result
-    }
-  }
-  WorkerThreads(const WorkerThreads&) = delete;
-  WorkerThreads& operator=(const WorkerThreads&) = delete;
-  ~WorkerThreads() {
-    queue_.stop();
-    for (std::thread& thread : threads_) thread.join();
-  }
-
- private:
-  sweep::Queue& queue_;
-  std::vector<std::thread> threads_;
-};
+/// How many runs each thread may get ahead of the reader.
+constexpr int window_of_a_thread = 2048;
 
 /// Those that this process may use.
 int cores() {
@@ -230,8 +76,8 @@ SweepSummary Model::sweep(const SweepOptions& options, const SweepSink& sink) {
   for (std::string& note : data_->notes) note = report::without_folders(note, {options.runs_file});
 
   const int threads = static_cast<int>(std::min<std::int64_t>(options.threads > 0 ? options.threads : cores(), count));
-  sweep::Queue queue(options.first, count, 2048 * std::max(threads, 1));
-  const Work work{*data_, options, plan, columns, queue, count / std::max(threads, 1)};
+  sweep::Queue queue(options.first, count, window_of_a_thread * std::max(threads, 1));
+  const SweepWork work{*data_, options, plan, columns, queue, count / std::max(threads, 1)};
   if (!goes_on) queue.stop();
   const WorkerThreads workers(work, threads);
   SweepSummary summary;

@@ -23,8 +23,8 @@ LaneRoutine::LaneRoutine(tape::Tape tape, bool generate, int lanes)
 }
 
 const double* LaneRoutine::operator()(const double* arguments) {
-  if (disturbance_ != nullptr && *disturbance_ != 0) [[unlikely]] {
-    tape::interpret_disturbed(*tape_, arguments, results_.data(), cells_.data(), *disturbance_);
+  if (Disturbance::seed_ != 0) [[unlikely]] {
+    tape::interpret_disturbed(*tape_, arguments, results_.data(), cells_.data(), Disturbance::seed_);
   } else if (code_ == nullptr || !code_->run(arguments, results_.data(), workspace_.data())) {
     interpret(arguments);
   }

@@ -11,6 +11,20 @@ class MachineCode;
 /// Doubles in a vector: 8 with AVX-512, and else 4.
 int lane_width();
 
+/// While one lasts, this thread's routines have other rounding errors, of which it has the seed. How far a result then
+/// moves is its noise. It serves scalar code alone.
+class Disturbance {
+ public:
+  explicit Disturbance(int seed) { seed_ = seed; }
+  Disturbance(const Disturbance&) = delete;
+  Disturbance& operator=(const Disturbance&) = delete;
+  ~Disturbance() { seed_ = 0; }
+
+ private:
+  friend class LaneRoutine;
+  static inline thread_local int seed_ = 0;
+};
+
 /// A lane's results have the bits that a `Routine` gives, whatever is in the other lanes. Code for vectors is tried
 /// against the interpreter when it is made, and is dropped if they differ.
 ///
@@ -25,8 +39,7 @@ class LaneRoutine {
   /// valid until the next call.
   const double* operator()(const double* arguments);
 
-  /// For scalar code. While that number is not 0, the results have other rounding errors, of which it is the seed.
-  void disturb_by(const int* seed) { disturbance_ = seed; }
+  [[nodiscard]] const double* last_results() const { return results_.data(); }
 
   [[nodiscard]] bool is_built() const { return tape_ != nullptr; }
   [[nodiscard]] const tape::Tape& tape() const { return *tape_; }
@@ -39,7 +52,6 @@ class LaneRoutine {
 
   std::shared_ptr<const tape::Tape> tape_;
   std::shared_ptr<const MachineCode> code_;
-  const int* disturbance_ = nullptr;
   int lanes_ = 0;
   std::vector<double> cells_;  // the interpreter's
   AlignedVector results_, workspace_;

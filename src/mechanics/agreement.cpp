@@ -10,6 +10,9 @@ namespace {
 
 using namespace algebra;
 
+/// Two values agree within this share of their size, and so many times their noise.
+constexpr double agreeing_share = 1e-9, noise_margin = 10;
+
 /// One version of the equations: their residuals should be hᵀ(R + Aᵀλ), or hᵀR without multipliers.
 struct Version {
   std::string name;
@@ -34,7 +37,7 @@ Values completed(const Values& state, System& system, const Basis& basis) {
 }
 
 bool is_near(Probe& probe, Expr e, double expected, double tolerance) {
-  return std::abs(probe(e) - expected) <= tolerance + 10 * probe.noise(e);
+  return std::abs(probe(e) - expected) <= tolerance + noise_margin * probe.noise(e);
 }
 
 bool satisfies_constraints(const Basis& basis, System& system, Probe& probe) {
@@ -42,7 +45,7 @@ bool satisfies_constraints(const Basis& basis, System& system, Probe& probe) {
   return std::all_of(system.rows.begin(), system.rows.end(), [&](const Row& row) {
     Exprs misses = basis.project(row.A);
     if (row.order <= 2 && basis.gives_accelerations) misses.push_back(eliminate(row_at(row, 2, system.kinematics)));
-    return std::all_of(misses.begin(), misses.end(), [&](Expr miss) { return is_near(probe, miss, 0, 1e-9); });
+    return std::all_of(misses.begin(), misses.end(), [&](Expr miss) { return is_near(probe, miss, 0, 0); });
   });
 }
 
@@ -63,7 +66,7 @@ void compare(const std::vector<Version>& versions, const Basis& free, const Expr
     }
     std::sort(votes.begin(), votes.end());
     median[j] = votes[votes.size() / 2].first;
-    slack[j] = 1e-9 * std::abs(median[j]);
+    slack[j] = agreeing_share * std::abs(median[j]);
     for (const auto& [value, noise] : votes) slack[j] += noise;
   }
   for (const Version& version : versions) {
@@ -73,7 +76,8 @@ void compare(const std::vector<Version>& versions, const Basis& free, const Expr
         const Expr h = version.basis->directions[r][j];
         const double force = median[j] + (version.has_multipliers ? probe(held[j]) : 0);
         expected += probe(h) * force;
-        tolerance += std::abs(probe(h)) * (slack[j] + probe.noise(held[j])) + 10 * probe.noise(h) * std::abs(force);
+        tolerance +=
+            std::abs(probe(h)) * (slack[j] + probe.noise(held[j])) + noise_margin * probe.noise(h) * std::abs(force);
       }
       if (!is_near(probe, version.residuals[r], expected, tolerance)) differing.insert(version.name);
     }

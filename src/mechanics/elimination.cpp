@@ -26,6 +26,7 @@ Elimination::Outcome Elimination::add(Exprs entries, Exprs sides, const Preferen
   }
 
   // A pivot is well above its own rounding, and not much nearer to vanishing than the best.
+  constexpr double least_health = 0.01;  // of the best
   std::vector<double> health(n);
   double best_health = 0;
   bool any = false;
@@ -40,7 +41,7 @@ Elimination::Outcome Elimination::add(Exprs entries, Exprs sides, const Preferen
   std::pair<int, double> best{-1, 0};
   for (int j = 0; j < n; ++j) {
     const std::pair<int, double> merit{preference(j, entries[j]), std::abs(value_(entries[j]))};
-    if (health[j] >= 0.01 * best_health && merit >= best) std::tie(pivot, best) = std::pair(j, merit);
+    if (health[j] >= least_health * best_health && merit >= best) std::tie(pivot, best) = std::pair(j, merit);
   }
   equations_.push_back({std::move(entries), std::move(sides), std::move(sizes), pivot});
   return Outcome::added;

@@ -24,25 +24,39 @@ Kinematics::Kinematics(const model::Model& model, Resolution resolution, std::fu
     : model_(model),
       resolution_(resolution),
       totals_(std::move(totals)),
-      resolve_([this](Expr e) { return rewrite(e); }),
-      rate_(
-          [this](Expr symbol) {
-            const Expr rate = rate_of_symbol(model_, symbol);
-            return rate.reads(tiers(Tier::waiting)) ? resolve(rate) : rate;
-          },
-          {all_tiers & ~tiers(Tier::parameter)}),
       links_(1),
       poses_(1),
       last_turns_{{identity(), {}}} {
-  // In order, so that a long chain of parameters never recurses.
-  for (const model::Variable& each : model.parameters) {
-    if (!each.value && each.symbol.symbol().tag.index >= resolution.varied) break;
-    resolve(each.symbol);
-  }
+  resolve_parameters();
   for (int frame = 1; frame < isize(model.frames); ++frame) {
     model.sources.at(model.frames[frame].span, [&] { add_frame(frame); });
   }
   position_rates_ = rates(model.positions);
+}
+
+Kinematics::Kinematics(const Kinematics& other, std::function<Expr(Expr)> totals)
+    : model_(other.model_),
+      resolution_(other.resolution_),
+      totals_(std::move(totals)),
+      links_(other.links_),
+      poses_(other.poses_),
+      last_turns_(other.last_turns_),
+      matrices_(other.matrices_),
+      position_rates_(other.position_rates_) {
+  resolve_parameters();
+}
+
+/// In order, so that a long chain of parameters never recurses.
+void Kinematics::resolve_parameters() {
+  for (const model::Variable& each : model_.parameters) {
+    if (!each.value && each.symbol.symbol().tag.index >= resolution_.varied) break;
+    resolve(each.symbol);
+  }
+}
+
+Expr Kinematics::rate_of(Expr symbol) {
+  const Expr rate = rate_of_symbol(model_, symbol);
+  return rate.reads(tiers(Tier::waiting)) ? resolve(rate) : rate;
 }
 
 Expr Kinematics::parameter(Expr symbol) {

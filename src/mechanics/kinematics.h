@@ -55,6 +55,7 @@ class Kinematics {
  public:
   /// `totals` resolves what takes mass and loads to know: the system's totals, and reactions.
   Kinematics(const model::Model& model, Resolution resolution, std::function<Expr(Expr)> totals);
+  Kinematics(const Kinematics& other, std::function<Expr(Expr)> totals);
   Kinematics(const Kinematics&) = delete;
   Kinematics& operator=(const Kinematics&) = delete;
   ~Kinematics() = default;
@@ -87,6 +88,8 @@ class Kinematics {
  private:
   /// ∂f/∂by. Throws if f reads what may change with `by` in a way that its formula does not show.
   Expr partial(Expr f, Expr by);
+  void resolve_parameters();
+  Expr rate_of(Expr symbol);
   Expr rewrite(Expr e);
   Expr parameter(Expr symbol);
   Expr meaning(Expr symbol);
@@ -96,8 +99,9 @@ class Kinematics {
   const model::Model& model_;
   Resolution resolution_;
   std::function<Expr(Expr)> totals_;
-  algebra::Rewriter resolve_;
-  Derivative rate_;
+  algebra::Rewriter resolve_{[this](Expr e) { return rewrite(e); }};
+  Derivative rate_{[this](Expr symbol) { return rate_of(symbol); },
+                   {algebra::all_tiers & ~algebra::tiers(algebra::Tier::parameter)}};
   std::set<Expr> in_progress_;
   std::vector<Link> links_;
   std::vector<Pose> poses_;

@@ -74,7 +74,8 @@ class Point {
     Evaluator value(numbers_);
     for (const auto& [symbol, meaning] : meanings) {
       const Expr miss = meaning - stated(symbol);
-      if (std::abs(value(miss)) <= 1e-9 * value.magnitude(miss)) add(miss);
+      constexpr double met_share = 1e-9;
+      if (std::abs(value(miss)) <= met_share * value.magnitude(miss)) add(miss);
     }
     const Exprs rates = elimination.solve(0, level.variables);
     for (int j = 0; j < isize(rates); ++j) known_[level.variables[j]] = rates[j];

@@ -12,7 +12,7 @@ LinearSpan::Reduced LinearSpan::remainder(const Exprs& row) {
   Reduced result{std::vector<Copies>(n)};
   for (int j = 0; j < n; ++j) {
     for (int k = 0; k < 3; ++k) {
-      const double disturbance = k == 0 ? 0 : 1e-11 * (2 * scatter(rows_.size(), 3 * j + k) - 1);
+      const double disturbance = k == 0 ? 0 : jitter_share * (2 * scatter(rows_.size(), 3 * j + k) - 1);
       result.entries[j][k] = values_[k](row[j]) * (1 + disturbance);
     }
   }

@@ -25,6 +25,22 @@ System::System(const model::Model& model, Resolution resolution)
   known_ = Known::everything;
 }
 
+System::System(const System& other)
+    : model(other.model),
+      resolution(other.resolution),
+      known_(other.known_),
+      reactions_(other.reactions_),
+      kinematics(other.kinematics, [this](Expr symbol) { return total(symbol); }),
+      velocities(other.velocities),
+      accelerations(other.accelerations),
+      elements(other.elements),
+      rows(other.rows),
+      gravity(other.gravity),
+      potential(other.potential),
+      loads(other.loads),
+      speeds(other.speeds),
+      servos(other.servos) {}
+
 void System::resolve_loads() {
   constexpr Tiers still = tiers(Tier::time, Tier::position, Tier::state, Tier::input),
                   moving = still | tiers(Tier::velocity);

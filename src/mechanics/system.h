@@ -18,7 +18,8 @@ struct ServoRow {
 class System {
  public:
   System(const model::Model& model, Resolution resolution);
-  System(const System&) = delete;
+  /// For another thread, which has a copy of the graph: resolving an expression may add to both.
+  System(const System& other);
   System& operator=(const System&) = delete;
   ~System() = default;
 

@@ -12,6 +12,9 @@ namespace {
 
 using namespace algebra;
 
+/// How far an entry of RᵀR may be from the identity's; and the share of an inertia that is only rounding.
+constexpr double rotation_miss = 1e-6, inertia_rounding = 1e-9;
+
 Expr determinant(const Mat3& m) { return dot(m[0], cross(m[1], m[2])); }
 
 /// Whether the matrix is no rotation somewhere. Where it has no value at all, nothing is known.
@@ -24,7 +27,7 @@ bool is_no_rotation(const Mat3& R, const Values& varied) {
       return seed < 3 || model::role_of(symbol) == model::Role::euler ? x : x - 1;
     });
     for (const Vec3& row : miss) {
-      if (std::any_of(row.begin(), row.end(), [&](Expr e) { return std::abs(value(e)) > 1e-6; })) return true;
+      if (std::any_of(row.begin(), row.end(), [&](Expr e) { return std::abs(value(e)) > rotation_miss; })) return true;
     }
     if (value(determinant(R)) < 0) return true;
   }
@@ -49,18 +52,18 @@ void check_body(const model::Body& body, System& system, const text::Notify& not
   // A real body's second moments Σ m ρρᵀ are semidefinite: no principal minor is negative.
   const Mat3& I = body.inertia;
   const Mat3 E = ((I[0][0] + I[1][1] + I[2][2]) / 2) * identity() - I;
-  bool real_body = value(determinant(E)) >= -1e-9 * size * size * size;
+  bool real_body = value(determinant(E)) >= -inertia_rounding * size * size * size;
   for (int i = 0; i < 3; ++i) {
     const int j = (i + 1) % 3;
-    if (std::abs(value(I[i][j]) - value(I[j][i])) > 1e-9 * size) {
+    if (std::abs(value(I[i][j]) - value(I[j][i])) > inertia_rounding * size) {
       throw sources.error(
           frame.span,
           fmt::format("the inertia of '{}' is not symmetric: entry {},{} is {:g} and entry {},{} is {:g}", frame.name,
                       i + 1, j + 1, value(I[i][j]), j + 1, i + 1, value(I[j][i])),
           "give both the same value");
     }
-    real_body = real_body && value(E[i][i]) >= -1e-9 * size &&
-                value(E[i][i] * E[j][j] - E[i][j] * E[i][j]) >= -1e-9 * size * size;
+    real_body = real_body && value(E[i][i]) >= -inertia_rounding * size &&
+                value(E[i][i] * E[j][j] - E[i][j] * E[i][j]) >= -inertia_rounding * size * size;
   }
   if (real_body) return;
   notify(sources.warning(frame.span,

@@ -25,7 +25,8 @@ Vector pivot(const Matrix& W, const Vector& b, std::vector<bool>& on) {
   Matrix block = W;
   Lu<double> lu;
   Vector x(n);
-  for (int pass = 0; pass < 100 + 20 * n * n; ++pass) {
+  const int most_passes = 100 + 20 * n * n;
+  for (int pass = 0; pass < most_passes; ++pass) {
     for (int i = 0; i < n; ++i) {
       for (int j = 0; j < n; ++j) block(i, j) = on[i] && on[j] ? W(i, j) : 0;
       block(i, i) += on[i] ? softness : 1;

@@ -58,6 +58,9 @@ template <class Scalar>
 Lu<Scalar>::Lu() : data_(std::make_unique<Data>()) {}
 
 template <class Scalar>
+Lu<Scalar>::Lu(const Lu& other) : data_(std::make_unique<Data>(*other.data_)) {}
+
+template <class Scalar>
 Lu<Scalar>::~Lu() = default;
 
 template <class Scalar>
@@ -110,6 +113,8 @@ struct RowSpace::Data {
 };
 
 RowSpace::RowSpace() : data_(std::make_unique<Data>()) {}
+
+RowSpace::RowSpace(const RowSpace& other) : data_(std::make_unique<Data>(*other.data_)) {}
 
 RowSpace::~RowSpace() = default;
 

@@ -35,7 +35,7 @@ template <class Scalar>
 class Lu {
  public:
   Lu();
-  Lu(const Lu&) = delete;
+  Lu(const Lu& other);
   Lu& operator=(const Lu&) = delete;
   ~Lu();
 
@@ -52,7 +52,7 @@ class Lu {
 class RowSpace {
  public:
   RowSpace();
-  RowSpace(const RowSpace&) = delete;
+  RowSpace(const RowSpace& other);
   RowSpace& operator=(const RowSpace&) = delete;
   ~RowSpace();
 

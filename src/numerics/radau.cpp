@@ -37,7 +37,9 @@ Triple cross(const Triple& a, const Triple& b) {
 
 /// The eigenvalues are the poles of the stability function: the roots of z³ − 9z² + 36z − 60.
 Mode mode_near(Complex z) {
-  for (int pass = 0; pass < 20; ++pass) z -= (((z - 9.0) * z + 36.0) * z - 60.0) / ((3.0 * z - 18.0) * z + 36.0);
+  constexpr int root_passes = 20;
+  for (int pass = 0; pass < root_passes; ++pass)
+    z -= (((z - 9.0) * z + 36.0) * z - 60.0) / ((3.0 * z - 18.0) * z + 36.0);
   std::array<Triple, 3> a = {{{(88 - 7 * root6) / 360, (296 - 169 * root6) / 1800, (-2 + 3 * root6) / 225},
                               {(296 + 169 * root6) / 1800, (88 + 7 * root6) / 360, (-2 - 3 * root6) / 225},
                               {(16 - root6) / 36, (16 + root6) / 36, 1.0 / 9}}};
@@ -73,12 +75,13 @@ void Radau::refresh(double t, const Vector& y) {
   // The spectral radius, roughly: the mean growth of a vector under the Jacobian.
   double growth = 0;
   for (int i = 0; i < n_; ++i) point_[i] = std::sin(1.0 + i * i);
-  for (int pass = 0; pass < 16; ++pass) {
+  constexpr int power_passes = 16, settling_passes = 4;
+  for (int pass = 0; pass < power_passes; ++pass) {
     for (int i = 0; i < n_; ++i)
       real_step_[i] = std::inner_product(point_.begin(), point_.end(), jacobian_.row(i).data(), 0.0);
     const double size = max_norm(real_step_) + std::numeric_limits<double>::min();
     for (int i = 0; i < n_; ++i) point_[i] = real_step_[i] / size;
-    if (pass >= 4) growth += std::log(size) / 12;
+    if (pass >= settling_passes) growth += std::log(size) / (power_passes - settling_passes);
   }
   fastest_ = std::exp(growth);
 }

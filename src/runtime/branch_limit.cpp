@@ -71,20 +71,20 @@ BranchLimit::Path BranchLimit::path_of(const Vector& rates) {
   Vector y = start_, driven(y.size());
   std::copy_n(rates.begin() + positions, residual_.levels[1].variables.size(), y.begin() + positions);
   return_to_start();
-  dynamics_.rates(0, y, driven);
+  dynamics_->rates(0, y, driven);
   for (int i = 0; i < positions; ++i) path.bend[i] = driven[i] / 2;
   return path;
 }
 
 std::optional<double> BranchLimit::span_of(const Path& path) {
-  dynamics_.choose(0, start_);
-  const Matrix first = dynamics_.solver().scaled_rows();
+  dynamics_->choose(0, start_);
+  const Matrix first = dynamics_->solver().scaled_rows();
   std::optional<double> best;
   double s = first_span, most = 0;
   for (int trial = 0; trial < max_span_trials; ++trial) {
     const State state = along(path, s);
-    dynamics_.choose(state.t, state.y);
-    const double change = change_of_rows(first, dynamics_.solver().scaled_rows());
+    dynamics_->choose(state.t, state.y);
+    const double change = change_of_rows(first, dynamics_->solver().scaled_rows());
     if (change > most && change < 2 * span_change) std::tie(most, best) = std::pair(change, s);
     if (most > span_change / 2) break;
     s *= std::clamp(std::sqrt(span_change / change), 1 / max_span_growth, max_span_growth);
@@ -99,16 +99,16 @@ bool BranchLimit::lay_pairs(const Path& path, double span) {
     bool found = true;
     for (State& state : pair) {
       // The first projection finds the rows that the start has lost, and may not be done with them.
-      projection_.project(state.t, state.y, branch_tolerance);
-      found = found && projection_.project(state.t, state.y, branch_tolerance) == nullptr;
+      projection_->project(state.t, state.y, branch_tolerance);
+      found = found && projection_->project(state.t, state.y, branch_tolerance) == nullptr;
       if (!found) break;
-      dynamics_.choose(state.t, state.y);
-      const ConstraintSolver& solver = dynamics_.solver();
+      dynamics_->choose(state.t, state.y);
+      const ConstraintSolver& solver = dynamics_->solver();
       const bool regular = solver.regularity() > least_pair_regularity;
       if (solver.rank() > rank_) singular_ = true;
       if (solver.rank() > rank_ ? !regular && isize(pairs_) >= min_pairs : !regular || regularity_ > nearly_singular)
         return !pairs_.empty();
-      found = dynamics_.unknowns(state.t, state.y);
+      found = dynamics_->unknowns(state.t, state.y);
     }
     if (found) {
       pairs_.push_back(pair);
@@ -127,12 +127,12 @@ Vector BranchLimit::limits(const Quantities& quantities, const Quantities& sizes
   for (const std::array<State, 2>& pair : pairs_) {
     std::array<Vector, 2>& found = values.emplace_back();
     for (int side = 0; side < 2; ++side) {
-      dynamics_.choose(pair[side].t, pair[side].y);
-      dynamics_.unknowns(pair[side].t, pair[side].y);
+      dynamics_->choose(pair[side].t, pair[side].y);
+      dynamics_->unknowns(pair[side].t, pair[side].y);
       found[side] = quantities();
     }
     if (!scales.empty()) continue;
-    dynamics_.set_unknowns(dynamics_.unknown_sizes());
+    dynamics_->set_unknowns(dynamics_->unknown_sizes());
     scales = sizes();
   }
   return_to_start();
@@ -150,17 +150,17 @@ Vector BranchLimit::limits(const Quantities& quantities, const Quantities& sizes
 }
 
 Vector BranchLimit::unknown_limits() {
-  const auto unknowns = [this] { return dynamics_.present_unknowns(); };
+  const auto unknowns = [this] { return dynamics_->present_unknowns(); };
   return limits(unknowns, unknowns);
 }
 
 void BranchLimit::return_to_start() {
-  dynamics_.choose(0, start_);
-  dynamics_.unknowns(0, start_);
+  dynamics_->choose(0, start_);
+  dynamics_->unknowns(0, start_);
 }
 
 BranchLimit::Start BranchLimit::take(const Vector& start) {
-  const ConstraintSolver& solver = dynamics_.solver();
+  const ConstraintSolver& solver = dynamics_->solver();
   start_ = start;
   singular_ = unbounded_ = false;
   rank_ = solver.rank();
@@ -168,7 +168,7 @@ BranchLimit::Start BranchLimit::take(const Vector& start) {
   const auto rows = std::ranges::count_if(residual_.patterns, [](const auto& row) { return !row.columns.empty(); });
   if (rank_ >= rows && regularity_ > nearly_singular) return Start::regular;
   Vector rates(start.size());
-  dynamics_.rates(0, start, rates);
+  dynamics_->rates(0, start, rates);
   const Start found = find(rates);
   return_to_start();
   return found;
@@ -178,7 +178,7 @@ BranchLimit::Start BranchLimit::find(const Vector& rates) {
   const int positions = isize(residual_.levels[0].variables), n = isize(residual_.x);
   const auto failure = [this] { return singular_ ? Start::has_none : Start::regular; };
   return_to_start();
-  const Vector direct = dynamics_.present_unknowns(), sizes = dynamics_.unknown_sizes();
+  const Vector direct = dynamics_->present_unknowns(), sizes = dynamics_->unknown_sizes();
 
   // Any curve on the branch leads to the accelerations. In motion, take the straightest; from rest, the motion itself.
   Path path{rates, Vector(rates.size())};
@@ -207,13 +207,13 @@ BranchLimit::Start BranchLimit::find(const Vector& rates) {
   }
   // Beside a singular position the multipliers have values, which may be as great as their poles make them.
   for (int i = n; i < isize(z) && !singular_; ++i) z[i] = std::isnan(z[i]) ? direct[i] : z[i];
-  dynamics_.take_limit(start_, z);
+  dynamics_->take_limit(start_, z);
   if (!singular_) return Start::has_limit;
 
   // The multipliers' limits depend on how the velocities change, so they take the tangent of the motion.
   if (moving) {
     return_to_start();
-    dynamics_.rates(0, start_, path.slope);
+    dynamics_->rates(0, start_, path.slope);
     path.pace = 1;
     if (!lay_pairs(path, *span)) pairs_.clear();
   }
@@ -222,12 +222,12 @@ BranchLimit::Start BranchLimit::find(const Vector& rates) {
   // For events, a multiplier with no limit keeps the value that it has just after the start.
   if (unbounded_ && !pairs_.empty()) {
     const State& next = pairs_.back()[0];
-    dynamics_.choose(next.t, next.y);
-    dynamics_.unknowns(next.t, next.y);
+    dynamics_->choose(next.t, next.y);
+    dynamics_->unknowns(next.t, next.y);
   }
-  const Vector after = dynamics_.present_unknowns();
+  const Vector after = dynamics_->present_unknowns();
   for (int i = n; i < isize(z); ++i) z[i] = std::isnan(along_motion[i]) ? after[i] : along_motion[i];
-  dynamics_.take_limit(start_, z);
+  dynamics_->take_limit(start_, z);
   return Start::has_limit;
 }
 

@@ -16,7 +16,11 @@ class BranchLimit {
   using Quantities = std::function<Vector()>;
 
   BranchLimit(const mechanics::Residual& residual, Dynamics& dynamics, Projection& projection)
-      : residual_(residual), dynamics_(dynamics), projection_(projection) {}
+      : residual_(residual), dynamics_(&dynamics), projection_(&projection) {}
+  void attach(Dynamics& dynamics, Projection& projection) {
+    dynamics_ = &dynamics;
+    projection_ = &projection;
+  }
 
   enum class Start { regular, has_limit, has_none };
   /// Judges a start at which the dynamics has been solved. If that has a limit, the dynamics gives it from now on.
@@ -52,8 +56,8 @@ class BranchLimit {
   void return_to_start();
 
   const mechanics::Residual& residual_;
-  Dynamics& dynamics_;
-  Projection& projection_;
+  Dynamics* dynamics_;
+  Projection* projection_;
   Vector start_;
   int rank_ = 0;  // at the start
   double regularity_ = 1;

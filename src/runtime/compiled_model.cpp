@@ -28,12 +28,25 @@ Error singular_start(const mechanics::System& system, int row) {
 using namespace algebra;
 
 CompiledModel::CompiledModel(mechanics::System& system, mechanics::Residual residual, Compilation compilation)
-    : system(system),
-      residual(std::move(residual)),
+    : shared_residual_(std::make_shared<const mechanics::Residual>(std::move(residual))),
+      system(system),
       workspace(system, this->residual, compilation),
       dynamics(this->residual, workspace),
       projection(this->residual, workspace),
       limit(this->residual, dynamics, projection) {}
+
+CompiledModel::CompiledModel(const CompiledModel& other, mechanics::System& system)
+    : shared_residual_(other.shared_residual_),
+      system(system),
+      workspace(other.workspace, system),
+      dynamics(other.dynamics),
+      projection(other.projection),
+      limit(other.limit),
+      start(other.start) {
+  dynamics.attach(workspace);
+  projection.attach(workspace);
+  limit.attach(dynamics, projection);
+}
 
 std::unique_ptr<CompiledModel> CompiledModel::build(mechanics::System& system, const mechanics::Method* method,
                                                     Compilation compilation, const text::Notify& notify,
@@ -191,7 +204,7 @@ Observer::Observer(CompiledModel& compiled, bool with_accelerations)
     : Observer(compiled, readings_of(compiled.system, with_accelerations)) {}
 
 Observer::Observer(CompiledModel& compiled, std::vector<Reading> readings)
-    : compiled_(compiled),
+    : compiled_(&compiled),
       readings_(std::move(readings)),
       peaks_(compiled.system, compiled.workspace, components(readings_)),
       limits_(compiled.system, compiled.workspace, Limits::Of::given_state) {
@@ -204,28 +217,34 @@ Observer::Observer(CompiledModel& compiled, std::vector<Reading> readings)
   row_.resize(results_.size());
 }
 
+void Observer::attach(CompiledModel& compiled) {
+  compiled_ = &compiled;
+  peaks_.attach(compiled.workspace);
+  limits_.attach(compiled.workspace);
+}
+
 Expr Observer::output_value(Expr value, text::Span span) {
-  mechanics::System& system = compiled_.system;
+  mechanics::System& system = compiled_->system;
   return system.model.sources.at(span, [&] {
     for (const Expr symbol : symbols_of(value, tiers(Tier::higher, Tier::multiplier))) {
-      if (compiled_.workspace.has_place(symbol)) continue;
+      if (compiled_->workspace.has_place(symbol)) continue;
       if (system.order() >= 3)
         throw Error(fmt::format("{} is above what the dynamics gives", symbol.symbol().text()),
                     "report a lower derivative");
       // A derivative above the accelerations comes from the equations of motion in closed form.
-      compiled_.workspace.load(0, compiled_.start);
-      return mechanics::OnMotion(system, compiled_.workspace.reader(), mechanics::OnMotion::Pivots::lasting)(value);
+      compiled_->workspace.load(0, compiled_->start);
+      return mechanics::OnMotion(system, compiled_->workspace.reader(), mechanics::OnMotion::Pivots::lasting)(value);
     }
     return value;
   });
 }
 
 void Observer::check_limits() {
-  if (!limits_.margins().empty()) limits_.check(compiled_.workspace.when(std::abs(compiled_.workspace.values[0])));
+  if (!limits_.margins().empty()) limits_.check(compiled_->workspace.when(std::abs(compiled_->workspace.values[0])));
 }
 
 const Vector& Observer::limits() {
-  Workspace& workspace = compiled_.workspace;
+  Workspace& workspace = compiled_->workspace;
   const auto values = [&] {
     const double* results = routine_(workspace.values.data());
     return Vector(results, results + row_.size());
@@ -236,14 +255,14 @@ const Vector& Observer::limits() {
     for (const Expr e : results_) result.push_back(value.magnitude(e));
     return result;
   };
-  const Vector limits = compiled_.limit.limits(values, sizes);
+  const Vector limits = compiled_->limit.limits(values, sizes);
   int i = 0;
   for (const Reading& reading : readings_) {
     for (const int end = i + isize(reading.values); i < end; ++i) {
       if (!results_[i].reads(tiers(Tier::multiplier))) continue;
       row_[i] = limits[i];
       if (std::isfinite(row_[i])) continue;
-      throw compiled_.system.model.sources.error(
+      throw compiled_->system.model.sources.error(
           reading.span.value_or(text::Span{}),
           fmt::format("the output '{}' has no finite value at the start: that is a singular position, where the "
                       "constraints' forces grow without bound",
@@ -255,29 +274,29 @@ const Vector& Observer::limits() {
 }
 
 const Vector& Observer::operator()(double t, const Vector& y) {
-  Workspace& workspace = compiled_.workspace;
+  Workspace& workspace = compiled_->workspace;
   workspace.load(t, y);
   bool known = true;
   if (reads_unknowns_) {
     held_ = workspace.values;
     workspace.follow_branches();
-    known = compiled_.dynamics.unknowns(t, y);
+    known = compiled_->dynamics.unknowns(t, y);
     for (const Branch& branch : workspace.branches()) workspace.values[branch.place] = held_[branch.place];
   }
   peaks_.find();
   const double* results = routine_(workspace.values.data());
   std::transform(results, results + row_.size(), row_.begin(), [](double x) { return x + 0.0; });  // no -0
-  if (known && all_finite(row_)) return reads_unknowns_ && compiled_.limit.lacks_multipliers(t, y) ? limits() : row_;
+  if (known && all_finite(row_)) return reads_unknowns_ && compiled_->limit.lacks_multipliers(t, y) ? limits() : row_;
 
   const std::string when = workspace.when(t);
   const Error::Kind kind = t == 0 ? Error::Kind::input : Error::Kind::computation;
-  throw_if_undefined(compiled_.system, workspace, when, kind);
-  if (!known) throw_if_unsteered(compiled_.system, compiled_.dynamics, workspace.direction * t);
+  throw_if_undefined(compiled_->system, workspace, when, kind);
+  if (!known) throw_if_unsteered(compiled_->system, compiled_->dynamics, workspace.direction * t);
   for (const Reading& reading : readings_) {
     const bool finite = std::isfinite(max_norm(results, isize(reading.values)));
     results += reading.values.size();
     if (finite || !reading.span) continue;
-    throw compiled_.system.model.sources.error(
+    throw compiled_->system.model.sources.error(
         *reading.span, fmt::format("the output '{}' has no finite value {}", reading.name, when),
         "guard it with if(…), or remove it", kind);
   }

@@ -1,4 +1,8 @@
 // A model compiled, and assembled at its initial state.
+//
+// What compiling made is constant: the residual, the tapes and their machine code. A copy shares all that, and has a
+// workspace of its own. So a model is compiled once, for any number of runs on any number of threads. Whatever is built
+// on a compiled model is copied in the same way, and its `attach` then gives it the copy to work on.
 #pragma once
 
 #include "runtime/assembly.h"
@@ -23,13 +27,20 @@ class CompiledModel {
       mechanics::System& system, const mechanics::Method* method, Compilation compilation, const text::Notify& notify,
       const Starter& starter = assemble, const StageClock& clock = [](const char*) {});
   CompiledModel(mechanics::System& system, mechanics::Residual residual, Compilation compilation);
+  /// `system` is the other's; or for another thread, a copy of it in a copy of the graph.
+  CompiledModel(const CompiledModel& other, mechanics::System& system);
+
   /// Takes another start, and compiles nothing. Throws as `build` does.
   void restart(const Starter& starter, const text::Notify& notify);
   /// For a result that cannot take the limit at a singular start. `what` is as "a linear model".
   void require_regular_start(const std::string& what) const;
 
+ private:
+  std::shared_ptr<const mechanics::Residual> shared_residual_;
+
+ public:
   mechanics::System& system;
-  const mechanics::Residual residual;
+  const mechanics::Residual& residual = *shared_residual_;
   Workspace workspace;
   Dynamics dynamics;
   Projection projection;
@@ -52,6 +63,7 @@ class Observer {
  public:
   Observer(CompiledModel& compiled, bool with_accelerations);
   Observer(CompiledModel& compiled, std::vector<Reading> readings);
+  void attach(CompiledModel& compiled);
 
   [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
   /// All components in order, on the branches that this state is on. Throws rather than give a number that is none.
@@ -64,7 +76,7 @@ class Observer {
   /// At a singular start, where some multiplier has no value.
   const Vector& limits();
 
-  CompiledModel& compiled_;
+  CompiledModel* compiled_;
   std::vector<Reading> readings_;
   Exprs results_;
   jit::Routine routine_;

@@ -9,7 +9,7 @@ using namespace algebra;
 
 ConstraintSolver::ConstraintSolver(const mechanics::Residual& residual, Workspace& workspace,
                                    const std::function<Expr(Expr)>& prepare)
-    : workspace_(workspace),
+    : workspace_(&workspace),
       n_(isize(residual.x) - residual.servos),
       g_(isize(residual.mu)),
       first_row_(isize(residual.x) + g_),
@@ -35,7 +35,7 @@ ConstraintSolver::ConstraintSolver(const mechanics::Residual& residual, Workspac
 }
 
 void ConstraintSolver::evaluate() {
-  values_ = routine_(workspace_.values.data());
+  routine_(workspace_->values.data());
   if (range_space_) range_space_->mass.take(after_border());
 }
 

@@ -15,6 +15,7 @@ class ConstraintSolver {
  public:
   /// `prepare` makes an expression ready for the workspace to compile. A residual that is solved leaves nothing to do.
   ConstraintSolver(const mechanics::Residual& residual, Workspace& workspace, const std::function<Expr(Expr)>& prepare);
+  void attach(Workspace& workspace) { workspace_ = &workspace; }
 
   /// Computes the system at the workspace's present values.
   void evaluate();
@@ -31,8 +32,8 @@ class ConstraintSolver {
 
   // Of the last evaluation:
   /// G: at z = 0 if it is linear, and else at the workspace's z.
-  [[nodiscard]] const double* residuals() const { return values_; }
-  [[nodiscard]] const double* row(int i) const { return values_ + first_row_ + static_cast<std::size_t>(i) * n_; }
+  [[nodiscard]] const double* residuals() const { return routine_.last_results(); }
+  [[nodiscard]] const double* row(int i) const { return residuals() + first_row_ + static_cast<std::size_t>(i) * n_; }
   [[nodiscard]] const double* border() const { return row(g_); }
   /// The size of a diagonal entry of H.
   [[nodiscard]] double inertia(int j) const;
@@ -60,11 +61,10 @@ class ConstraintSolver {
  private:
   [[nodiscard]] const double* after_border() const { return border() + border_size_; }
 
-  Workspace& workspace_;
+  Workspace* workspace_;
   int n_, g_, first_row_;
   std::size_t border_size_ = 0;
-  jit::Routine routine_;
-  const double* values_ = nullptr;  // G, A and the border; then H, or the factors of M
+  jit::Routine routine_;  // it gives G, A and the border; then H, or the factors of M
   NullSpaceSolver null_space_;
   std::optional<RangeSpaceSolver> range_space_;
   bool in_range_space_ = false;

@@ -42,7 +42,7 @@ Rewriter solution_of(const mechanics::Residual& residual) {
 
 Dynamics::Dynamics(const mechanics::Residual& residual, Workspace& workspace)
     : residual_(residual),
-      workspace_(workspace),
+      workspace_(&workspace),
       n_(isize(residual.x)),
       m_(n_ - residual.servos),
       g_(isize(residual.mu)),
@@ -71,8 +71,8 @@ Dynamics::Dynamics(const mechanics::Residual& residual, Workspace& workspace)
 
 void Dynamics::add_to_rates(const Exprs& terms) {
   Rewriter solution = solution_of(residual_);
-  for (int i = 0; i < isize(terms); ++i) rate_expressions_[i] += workspace_.prepared(solution(terms[i]));
-  rates_ = workspace_.compile(rate_expressions_);
+  for (int i = 0; i < isize(terms); ++i) rate_expressions_[i] += workspace_->prepared(solution(terms[i]));
+  rates_ = workspace_->compile(rate_expressions_);
 }
 
 int Dynamics::operations() const {
@@ -123,12 +123,12 @@ bool Dynamics::newton(bool choosing) {
 
 void Dynamics::take_limit(const Vector& y, const Vector& unknowns) {
   limit_ = {y, unknowns, {}};
-  for (const int place : argument_inputs_) limit_->inputs.push_back(workspace_.values[place]);
+  for (const int place : argument_inputs_) limit_->inputs.push_back(workspace_->values[place]);
 }
 
 bool Dynamics::is_at_limit() const {
-  return limit_ && workspace_.values[0] == 0 &&
-         std::equal(limit_->y.begin(), limit_->y.end(), workspace_.values.begin() + 1,
+  return limit_ && workspace_->values[0] == 0 &&
+         std::equal(limit_->y.begin(), limit_->y.end(), workspace_->values.begin() + 1,
                     [](double start, double now) { return std::abs(now - start) <= same_state * std::abs(start); });
 }
 
@@ -138,12 +138,12 @@ bool Dynamics::solve() {
     newton(false);  // for the factors
     set_unknowns(limit_->unknowns);
     return std::ranges::equal(argument_inputs_, limit_->inputs, {},
-                              [&](int place) { return workspace_.values[place]; });
+                              [&](int place) { return workspace_->values[place]; });
   }
   if (residual_.servos == 0) return newton(false);
   // Where G is linear, the inputs grow without bound as the hold is lost, so steps close in on that state.
   if (newton(false) && (!guards_steering_ || servo_solver_.keeps(residual_.nonlinear ? 0 : kept_hold))) return true;
-  if (std::isfinite(max_norm(workspace_.values.data(), first_unknown_))) unsteered_at_ = workspace_.values[0];
+  if (std::isfinite(max_norm(workspace_->values.data(), first_unknown_))) unsteered_at_ = workspace_->values[0];
   return false;
 }
 
@@ -207,17 +207,17 @@ bool Dynamics::find_best_root() {
 }
 
 Vector Dynamics::term_sizes() {
-  Evaluator value(workspace_.reader());
+  Evaluator value(workspace_->reader());
   Vector sizes;
   for (const Expr e : G_) sizes.push_back(value.magnitude(e));
   return sizes;
 }
 
 bool Dynamics::start() {
-  workspace_.follow_branches();
+  workspace_->follow_branches();
   if (residual_.solved) return true;
   const auto scale = [&] {
-    scaling_ = {residual_.A, Exprs(residual_.x.begin(), residual_.x.begin() + m_), workspace_.reader()};
+    scaling_ = {residual_.A, Exprs(residual_.x.begin(), residual_.x.begin() + m_), workspace_->reader()};
   };
   scale();
   servo_solver_.forget();
@@ -239,7 +239,7 @@ bool Dynamics::start() {
 void Dynamics::choose(double t, const Vector& y) {
   servo_solver_.forget();
   if (residual_.solved || g_ == 0) return;
-  workspace_.load(t, y);
+  workspace_->load(t, y);
   if (residual_.nonlinear) set_unknowns(remembered_);
   solver_.evaluate();
   solver_.choose(scaling_);
@@ -275,13 +275,13 @@ bool Dynamics::held_rates(Vector& result) {
 }
 
 bool Dynamics::rates(double t, const Vector& y, Vector& result) {
-  workspace_.load(t, y);
+  workspace_->load(t, y);
   if (held_rates(result)) return true;
-  if (workspace_.branches().empty()) return false;
-  held_ = workspace_.values;
-  workspace_.follow_branches();
+  if (workspace_->branches().empty()) return false;
+  held_ = workspace_->values;
+  workspace_->follow_branches();
   const bool finite = held_rates(result);
-  for (const Branch& branch : workspace_.branches()) workspace_.values[branch.place] = held_[branch.place];
+  for (const Branch& branch : workspace_->branches()) workspace_->values[branch.place] = held_[branch.place];
   return finite;
 }
 
@@ -294,7 +294,7 @@ bool Dynamics::unknowns(double t, const Vector& y) {
     std::copy_n(scratch_.begin() + isize(residual_.levels[0].variables), n_, z());
   } else if (g_ > 0 && !is_at_limit()) {
     const bool in_state = residual_.levels.size() > 2;
-    solver_.minimize(in_state ? &workspace_[residual_.levels[2].variables[m_]] : z() + n_);
+    solver_.minimize(in_state ? &(*workspace_)[residual_.levels[2].variables[m_]] : z() + n_);
   }
   return true;
 }
@@ -306,24 +306,24 @@ void Dynamics::compile_slopes(const Exprs& others) {
   slopes_ = isize(given);
   append(moving, residual_.x);
   append(moving, residual_.mu);
-  first_slope_ = isize(workspace_.values);
+  first_slope_ = isize(workspace_->values);
   for (std::size_t i = 0; i < moving.size(); ++i) {
     direction.push_back(make_symbol("slope", Tier::datum, model::Role::other));
-    workspace_.place(direction.back());
+    workspace_->place(direction.back());
   }
-  rate_slope_ = workspace_.compile(each(Derivative(moving, direction), rate_expressions_));
-  if (!residual_.solved) system_slope_ = workspace_.compile(each(Derivative(given, direction), G_));
+  rate_slope_ = workspace_->compile(each(Derivative(moving, direction), rate_expressions_));
+  if (!residual_.solved) system_slope_ = workspace_->compile(each(Derivative(given, direction), G_));
 }
 
 const double* Dynamics::slope(const Vector& direction) {
-  double* changes = workspace_.values.data() + first_slope_;
+  double* changes = workspace_->values.data() + first_slope_;
   std::fill(std::copy(direction.begin(), direction.end(), changes), changes + slopes_, 0);
   if (!residual_.solved) {
-    const double* change = system_slope_(workspace_.values.data());
+    const double* change = system_slope_(workspace_->values.data());
     std::transform(change, change + n_ + g_, changes + slopes_, std::negate<>());
     correct(changes + slopes_);
   }
-  return rate_slope_(workspace_.values.data());
+  return rate_slope_(workspace_->values.data());
 }
 
 void Dynamics::jacobian(double t, const Vector& y, Matrix& result) {

@@ -16,6 +16,10 @@ constexpr double conflict_tolerance = 1e-6;
 class Dynamics {
  public:
   Dynamics(const mechanics::Residual& residual, Workspace& workspace);
+  void attach(Workspace& workspace) {
+    workspace_ = &workspace;
+    solver_.attach(workspace);
+  }
 
   /// At the workspace's present state: takes the rows' natural sizes, and where several accelerations are possible,
   /// finds that of least Gaussian constraint; where several inputs of servos are, those nearest to their present
@@ -67,7 +71,7 @@ class Dynamics {
   [[nodiscard]] const tape::Tape* whole_tape() const { return residual_.solved ? &rates_.tape() : nullptr; }
   /// Runs the stages on the workspace's values as they are.
   std::optional<const double*> run() {
-    return residual_.solved || solve() ? std::optional(rates_(workspace_.values.data())) : std::nullopt;
+    return residual_.solved || solve() ? std::optional(rates_(workspace_->values.data())) : std::nullopt;
   }
 
  private:
@@ -76,7 +80,7 @@ class Dynamics {
     Vector y, unknowns, inputs;
   };
 
-  [[nodiscard]] double* z() const { return workspace_.values.data() + first_unknown_; }
+  [[nodiscard]] double* z() const { return workspace_->values.data() + first_unknown_; }
   [[nodiscard]] bool is_at_limit() const;
   void correct(double* sides);
   bool solve();
@@ -89,7 +93,7 @@ class Dynamics {
   Vector term_sizes();
 
   const mechanics::Residual& residual_;
-  Workspace& workspace_;
+  Workspace* workspace_;
   int n_, m_, g_, first_unknown_, first_slope_ = 0, slopes_ = 0;  // m_ of the n_ in x are no inputs
   Exprs G_, rate_expressions_;
   jit::Routine rates_, system_slope_, rate_slope_;

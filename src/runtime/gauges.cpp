@@ -8,7 +8,7 @@ namespace appell::runtime {
 
 using namespace algebra;
 
-Peaks::Peaks(mechanics::System& system, Workspace& workspace, const Exprs& wanted) : workspace_(workspace) {
+Peaks::Peaks(mechanics::System& system, Workspace& workspace, const Exprs& wanted) : workspace_(&workspace) {
   const Exprs read = symbols_of(wanted, tiers(Tier::datum));
   for (const model::Flexible& body : system.model.flexibles) {
     if (std::find_first_of(read.begin(), read.end(), body.peak.begin(), body.peak.end()) == read.end()) continue;
@@ -21,13 +21,13 @@ Peaks::Peaks(mechanics::System& system, Workspace& workspace, const Exprs& wante
 void Peaks::find() {
   for (auto& [body, routine] : bodies_) {
     const model::Fields& fields = *body->fields;
-    const double* amplitudes = routine(workspace_.values.data());
+    const double* amplitudes = routine(workspace_->values.data());
     std::pair<double, std::size_t> worst;
     for (std::size_t node = 0; node < fields.nodes.size(); ++node)
       worst = std::max(
           worst, {model::mises_squared(model::superposed<6>(fields.stresses, node, amplitudes, fields.count)), node});
     for (std::size_t k = 0; k < body->peak.size(); ++k)
-      workspace_[body->peak[k]] = fields.stresses[worst.second * body->peak.size() + k];
+      (*workspace_)[body->peak[k]] = fields.stresses[worst.second * body->peak.size() + k];
   }
 }
 

@@ -9,12 +9,13 @@ namespace appell::runtime {
 class Peaks {
  public:
   Peaks(mechanics::System& system, Workspace& workspace, const Exprs& wanted);
+  void attach(Workspace& workspace) { workspace_ = &workspace; }
 
   /// At the workspace's present values, accelerations included: gives the bodies' `peak` symbols those of that node.
   void find();
 
  private:
-  Workspace& workspace_;
+  Workspace* workspace_;
   std::vector<std::pair<const model::Flexible*, jit::Routine>> bodies_;
 };
 

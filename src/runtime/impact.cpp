@@ -85,21 +85,21 @@ Error endless_bouncing(const model::Model& model, int event, double t) {
 }
 
 Impact::Impact(CompiledModel& compiled)
-    : compiled_(compiled),
+    : compiled_(&compiled),
       n_(isize(compiled.system.velocities)),
       first_velocity_(isize(compiled.system.model.positions)),
-      equations_(make_impulse_residual(compiled.system)),
-      solver_(equations_, compiled.workspace, [&](Expr e) { return compiled.workspace.with_inputs(e); }) {
+      equations_(std::make_shared<const mechanics::Residual>(make_impulse_residual(compiled.system))),
+      solver_(*equations_, compiled.workspace, [&](Expr e) { return compiled.workspace.with_inputs(e); }) {
   mechanics::System& system = compiled.system;
   const model::Model& model = system.model;
   Workspace& workspace = compiled.workspace;
   const auto reads_rates = [](const Exprs& row) {
     return std::ranges::any_of(row, [](Expr e) { return e.reads(tiers(Tier::velocity)); });
   };
-  curved_ = std::ranges::any_of(equations_.H, reads_rates);
+  curved_ = std::ranges::any_of(equations_->H, reads_rates);
   for (int i = 0; i < isize(system.rows); ++i) {
     solver_.switch_row(i, takes_impulse(system.rows[i]));
-    curved_ = curved_ || (takes_impulse(system.rows[i]) && reads_rates(equations_.A[i]));
+    curved_ = curved_ || (takes_impulse(system.rows[i]) && reads_rates(equations_->A[i]));
   }
 
   Exprs results;
@@ -126,29 +126,29 @@ Impact::Impact(CompiledModel& compiled)
 }
 
 void Impact::start() {
-  const model::Model& model = compiled_.system.model;
-  scaling_ = {equations_.A, compiled_.system.accelerations, compiled_.workspace.reader()};
-  Evaluator value(compiled_.workspace.reader());
+  const model::Model& model = compiled_->system.model;
+  scaling_ = {equations_->A, compiled_->system.accelerations, compiled_->workspace.reader()};
+  Evaluator value(compiled_->workspace.reader());
   for (const auto& [event, gap] : gaps_) {
     if (!gap.restitution.reads(motion)) check_restitution(model, model.events[event], value(gap.restitution));
   }
 }
 
 void Impact::evaluate(const Vector& v) {
-  Vector& values = compiled_.workspace.values;
+  Vector& values = compiled_->workspace.values;
   std::copy(v.begin(), v.end(), values.begin() + 1 + first_velocity_);
-  results_ = routine_(values.data());
+  routine_(values.data());
 }
 
 Error Impact::failure(const std::string& cause, const std::string& cure) const {
-  const model::Model& model = compiled_.system.model;
+  const model::Model& model = compiled_->system.model;
   const std::vector<model::Event>& events = model.events;
   std::vector<std::string> names;
   names.reserve(closing_.size());
   for (const int event : closing_) names.push_back(describe(events[event]));
   return model.sources.error(
       events[closing_[0]].span,
-      fmt::format("{} cannot bounce at t = {:.9g}: {}", text::listed(names), compiled_.workspace.values[0], cause),
+      fmt::format("{} cannot bounce at t = {:.9g}: {}", text::listed(names), compiled_->workspace.values[0], cause),
       cure, Error::Kind::computation);
 }
 
@@ -158,7 +158,7 @@ Vector Impact::slope(const Vector& v) {
   solver_.choose(scaling_);
   solver_.factor();
   const int count = isize(closing_);
-  Matrix responses = Matrix::Zero(count, n_ + isize(equations_.A)), W(count, count);
+  Matrix responses = Matrix::Zero(count, n_ + isize(equations_->A)), W(count, count);
   bool movable = true;
   for (int i = 0; i < count; ++i) {
     const double* G = results_of(closing_[i]) + 2;
@@ -179,7 +179,7 @@ Vector Impact::slope(const Vector& v) {
   struck_ = std::count_if(impulses->begin(), impulses->end(), [](double P) { return P > 0; });
   Vector change(n_);
   for (int i = 0; i < count; ++i) {
-    for (int j = 0; j < n_; ++j) change[j] += compiled_.workspace.direction * (*impulses)[i] * responses(i, j);
+    for (int j = 0; j < n_; ++j) change[j] += compiled_->workspace.direction * (*impulses)[i] * responses(i, j);
   }
   return change;
 }
@@ -187,7 +187,8 @@ Vector Impact::slope(const Vector& v) {
 /// The classical Runge–Kutta method, over the share of the impact that is done.
 Vector Impact::follow(Vector v, int steps) {
   // Uneven steps keep the stages off the instant of rest, where a constraint such as a cone has no gradient.
-  const auto share = [steps](int step) { return std::pow(static_cast<double>(step) / steps, 1.1); };
+  constexpr double unevenness = 1.1;
+  const auto share = [steps](int step) { return std::pow(static_cast<double>(step) / steps, unevenness); };
   constexpr std::array<double, 4> nodes = {0, 0.5, 0.5, 1}, weights = {1, 2, 2, 1};
   for (int step = 0; step < steps; ++step) {
     const double h = share(step + 1) - share(step);
@@ -226,23 +227,23 @@ Vector Impact::after(const Vector& v) {
 }
 
 void Impact::check_bounded_rows(const Vector& before, const Vector& after) const {
-  for (const mechanics::Row& row : compiled_.system.rows) {
+  for (const mechanics::Row& row : compiled_->system.rows) {
     for (int j = 0; j < n_ && !takes_impulse(row); ++j) {
       const double jump = std::abs(after[j] - before[j]), weight = std::sqrt(solver_.inertia(j));
       if (row.A[j].is_zero() || jump == 0 || (weight > 0 && weight * jump <= least_jump * measure(before))) continue;
       throw failure(fmt::format("{} would jump, and {} is nonlinear in its rate of change",
-                                compiled_.system.velocities[j].symbol().text(),
-                                describe(compiled_.system.model.constraints[row.constraint])),
+                                compiled_->system.velocities[j].symbol().text(),
+                                describe(compiled_->system.model.constraints[row.constraint])),
                     "write the constraint linear in the accelerations, or end the run there with action = stop");
     }
   }
 }
 
 long Impact::resolve(const std::vector<int>& closed, double t, Vector& y) {
-  const model::Model& model = compiled_.system.model;
-  compiled_.workspace.load(t, y);
+  const model::Model& model = compiled_->system.model;
+  compiled_->workspace.load(t, y);
   Vector v(y.begin() + first_velocity_, y.begin() + first_velocity_ + n_), speeds(closed.size());
-  const double direction = compiled_.workspace.direction;
+  const double direction = compiled_->workspace.direction;
   long impulses = 0;
   for (int round = 0;; ++round) {
     evaluate(v);

@@ -16,6 +16,10 @@ class Impact {
  public:
   /// Compiles for all bounces of the model, of which there must be one. Events go by their number in the model.
   explicit Impact(CompiledModel& compiled);
+  void attach(CompiledModel& compiled) {
+    compiled_ = &compiled;
+    solver_.attach(compiled.workspace);
+  }
 
   /// Takes natural sizes, and checks the restitutions that parameters decide, at the workspace's present state.
   void start();
@@ -34,7 +38,7 @@ class Impact {
   };
 
   void evaluate(const Vector& v);
-  [[nodiscard]] const double* results_of(int event) const { return results_ + gaps_.at(event).place; }
+  [[nodiscard]] const double* results_of(int event) const { return routine_.last_results() + gaps_.at(event).place; }
   /// The change of v that the whole impact would make, if M and A stayed as they are at v.
   Vector slope(const Vector& v);
   Vector follow(Vector v, int steps);
@@ -44,13 +48,12 @@ class Impact {
   void check_bounded_rows(const Vector& before, const Vector& after) const;
   [[nodiscard]] Error failure(const std::string& cause, const std::string& cure) const;
 
-  CompiledModel& compiled_;
+  CompiledModel* compiled_;
   int n_, first_velocity_;
   std::map<int, Gap> gaps_;
-  const mechanics::Residual equations_;
+  std::shared_ptr<const mechanics::Residual> equations_;
   bool curved_ = false;
   jit::Routine routine_;
-  const double* results_ = nullptr;
   ConstraintSolver solver_;
   Scaling scaling_;
   std::vector<int> closing_;

@@ -12,6 +12,7 @@ class Limits {
   enum class Of { given_state, motion };
 
   Limits(mechanics::System& system, Workspace& workspace, Of scope = Of::motion);
+  void attach(Workspace& workspace) { workspace_ = &workspace; }
 
   /// Each is above 0 within its limit.
   [[nodiscard]] const Exprs& margins() const { return margins_; }
@@ -22,7 +23,7 @@ class Limits {
 
  private:
   const model::Model& model_;
-  Workspace& workspace_;
+  Workspace* workspace_;
   std::vector<model::Limit> limits_;
   Exprs margins_;
   jit::Routine routine_;

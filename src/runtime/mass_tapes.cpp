@@ -39,10 +39,8 @@ MassTapes::MassTapes(const mechanics::Residual& residual, const Workspace& works
       std::ranges::transform(args, args.begin(), operand);
       in_tape.set(e, make(node.op, node.args));
     }
-    jit::Routine routine(tape::lower(each(operand, results), [&](Expr symbol) { return places.at(symbol); }),
-                         workspace.compilation().machine_code);
-    routine.disturb_by(&workspace.disturbance);
-    return routine;
+    return jit::Routine(tape::lower(each(operand, results), [&](Expr symbol) { return places.at(symbol); }),
+                        workspace.compilation().machine_code);
   };
   solve_ = compile(mass.inverse);
   multiply_ = compile(each(Derivative(Exprs(residual.x.begin(), residual.x.begin() + n_), mass.argument),

@@ -27,7 +27,7 @@ constexpr double doubtful_miss = 0.1;
 }  // namespace
 
 Projection::Projection(const mechanics::Residual& residual, Workspace& workspace)
-    : residual_(residual), workspace_(workspace) {
+    : residual_(residual), workspace_(&workspace) {
   int first = 0;
   for (const mechanics::Level& level : residual.levels) {
     if (!level.residuals.empty()) {
@@ -60,10 +60,10 @@ Vector inertias_of(const mechanics::Residual& residual, const Exprs& variables, 
 void Projection::start() {
   regularity_ = found_regularity_ = 1;
   weakest_ = nullptr;
-  Evaluator evaluate(workspace_.reader());
-  const auto value = [&](Expr e) { return evaluate(workspace_.with_inputs(e)); };
+  Evaluator evaluate(workspace_->reader());
+  const auto value = [&](Expr e) { return evaluate(workspace_->with_inputs(e)); };
   for (Stage& stage : stages_) {
-    stage.scaling = {stage.level->jacobian, stage.level->variables, workspace_.reader(),
+    stage.scaling = {stage.level->jacobian, stage.level->variables, workspace_->reader(),
                      inertias_of(residual_, stage.level->variables, value)};
     discount_noise(stage);
     linearize(stage);
@@ -74,19 +74,18 @@ void Projection::start() {
 /// A row may be small because it is the shadow of others, as a plane loop's third row in a frame that is tilted by a
 /// rounding error. It then has the noise of its terms, and must not be taken in place of those others.
 void Projection::discount_noise(Stage& stage) {
-  const double* results = stage.routine(workspace_.values.data());
+  const double* results = stage.routine(workspace_->values.data());
   const Vector plain(results, results + stage.residuals.size());
   for (const int seed : {1, 2, 3}) {
-    workspace_.disturbance = seed;
-    results = stage.routine(workspace_.values.data());
-    workspace_.disturbance = 0;
+    const jit::Disturbance disturbed(seed);
+    results = stage.routine(workspace_->values.data());
     for (int i = 0; i < isize(plain); ++i)
       stage.scaling.sizes[i] = std::fmax(stage.scaling.sizes[i], std::abs(results[i] - plain[i]) / noisiest_row);
   }
 }
 
 bool Projection::linearize(Stage& stage) {
-  const double* results = stage.routine(workspace_.values.data());
+  const double* results = stage.routine(workspace_->values.data());
   const int rows = stage.jacobian.rows(), n = stage.jacobian.cols();
   const double* row = results + rows;
   for (int i = 0; i < rows; ++i, row += n)
@@ -111,10 +110,10 @@ int Projection::sound_rows(const Stage& stage, int rank, double allowed) {
 }
 
 const mechanics::Level::Origin* Projection::project(double t, Vector& y, double tolerance, const Vector& allowed) {
-  workspace_.load(t, y);
+  workspace_->load(t, y);
   distrusted_ = drift_ = 0;
   for (Stage& stage : stages_) {
-    double* x = workspace_.values.data() + 1 + stage.first;
+    double* x = workspace_->values.data() + 1 + stage.first;
     const int n = stage.jacobian.cols();
     const Vector& units = stage.scaling.units;
     // In their natural units, the positions' rows have terms of about 1 wherever the positions are.

@@ -14,6 +14,7 @@ Vector inertias_of(const mechanics::Residual& residual, const Exprs& variables, 
 class Projection {
  public:
   Projection(const mechanics::Residual& residual, Workspace& workspace);
+  void attach(Workspace& workspace) { workspace_ = &workspace; }
 
   [[nodiscard]] bool is_empty() const { return stages_.empty(); }
   /// Takes each level's natural sizes and rank at the workspace's present state, which satisfies the constraints.
@@ -51,7 +52,7 @@ class Projection {
   int sound_rows(const Stage& stage, int rank, double allowed);
 
   const mechanics::Residual& residual_;
-  Workspace& workspace_;
+  Workspace* workspace_;
   std::deque<Stage> stages_;
   const mechanics::Level::Origin* weakest_ = nullptr;
   double distrusted_ = 0, regularity_ = 1, found_regularity_ = 1, drift_ = 0;

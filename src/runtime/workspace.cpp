@@ -14,13 +14,10 @@ namespace appell::runtime {
 
 using namespace algebra;
 
-namespace {
-
-bool has_angles(const model::Model& model) {
-  return std::ranges::count(model.switches, "atan2", &model::Quantity::name) > 0;
+Reach Workspace::switching_nodes(const model::Model& model) {
+  const bool has_angles = std::ranges::count(model.switches, "atan2", &model::Quantity::name) > 0;
+  return {has_angles ? all_tiers : tiers(Tier::branch)};
 }
-
-}  // namespace
 
 double Branch::flag(double value) const {
   if (std::isnan(value)) return value;
@@ -33,9 +30,7 @@ Workspace::Workspace(mechanics::System& system, const mechanics::Residual& resid
     : system_(system),
       compilation_(compilation),
       state_size_(isize(residual.state)),
-      servo_inputs_(residual.x.end() - residual.servos, residual.x.end()),
-      inputs_([this](Expr e) { return input(e); }, {tiers(Tier::input)}),
-      flags_([this](Expr e) { return flagged(e); }, {has_angles(system.model) ? all_tiers : tiers(Tier::branch)}) {
+      servo_inputs_(residual.x.end() - residual.servos, residual.x.end()) {
   place(system.model.time);
   for (const Exprs* symbols : {&residual.state, &residual.x, &residual.mu}) {
     for (const Expr symbol : *symbols) place(symbol);
@@ -43,6 +38,19 @@ Workspace::Workspace(mechanics::System& system, const mechanics::Residual& resid
   first_varied_ = isize(values);
   for (int i = 0; i < system.resolution.varied; ++i) place(system.model.parameters[i].symbol);
 }
+
+Workspace::Workspace(const Workspace& other, mechanics::System& system)
+    : values(other.values),
+      direction(other.direction),
+      system_(system),
+      compilation_(other.compilation_),
+      state_size_(other.state_size_),
+      first_varied_(other.first_varied_),
+      places_(other.places_),
+      servo_inputs_(other.servo_inputs_),
+      flag_symbols_(other.flag_symbols_),
+      branches_(other.branches_),
+      gaps_(other.gaps_) {}
 
 std::string Workspace::when(double t) const {
   return t == 0 ? "at the start" : fmt::format("at t = {:.9g}", direction * t);
@@ -99,8 +107,8 @@ Expr Workspace::flagged_angle(Expr e) {
   const Expr y = e.arg(0), x = e.arg(1);
   if (is_constant(e) || reads_unknowns(e) || !symbols_of(e, tiers(Tier::bound, Tier::datum)).empty()) return e;
   const Expr gap = flagged(if_less(x, 0, y, 1)), side = flagged(if_less(gap, 0, -1, 1));
-  constexpr double pi = std::numbers::pi;
-  return e + if_less(side * e, real(-0.75 * pi), side * real(2 * pi), 0);
+  constexpr double pi = std::numbers::pi, past_the_cut = -0.75 * pi;
+  return e + if_less(side * e, real(past_the_cut), side * real(2 * pi), 0);
 }
 
 Expr Workspace::flagged(Expr e) {
@@ -136,9 +144,7 @@ Expr Workspace::flagged(Expr e) {
 }
 
 jit::Routine Workspace::compile(const Exprs& results) {
-  jit::Routine routine(tape::lower(results, [this](Expr symbol) { return place(symbol); }), compilation_.machine_code);
-  routine.disturb_by(&disturbance);
-  return routine;
+  return {tape::lower(results, [this](Expr symbol) { return place(symbol); }), compilation_.machine_code};
 }
 
 jit::Routine& Workspace::gaps() {

@@ -39,13 +39,13 @@ class Workspace {
  public:
   /// The values start with t, then y, x, μ and the varied parameters.
   Workspace(mechanics::System& system, const mechanics::Residual& residual, Compilation compilation);
+  /// With the same places and values. `system` is the other's, or a copy of it.
+  Workspace(const Workspace& other, mechanics::System& system);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() = default;
 
   Vector values;
-  /// While it is not 0, every routine has other rounding errors. How far a result then moves is its noise.
-  int disturbance = 0;
 
   /// Where a symbol's value is; a symbol met for the first time gets a new place.
   int place(Expr symbol);
@@ -89,6 +89,7 @@ class Workspace {
   void follow_branches();
 
  private:
+  static algebra::Reach switching_nodes(const model::Model& model);
   Expr input(Expr e);
   Expr flagged(Expr e);
   Expr flagged_angle(Expr e);
@@ -98,7 +99,8 @@ class Workspace {
   int state_size_, first_varied_ = 0;
   std::map<Expr, int> places_;
   Exprs servo_inputs_;
-  algebra::Rewriter inputs_, flags_;
+  algebra::Rewriter inputs_{[this](Expr e) { return input(e); }, {algebra::tiers(algebra::Tier::input)}};
+  algebra::Rewriter flags_{[this](Expr e) { return flagged(e); }, switching_nodes(system_.model)};
   std::map<std::tuple<Expr, Branch::Kind, const algebra::Table*>, Expr> flag_symbols_;
   std::vector<Branch> branches_;
   jit::Routine gaps_;

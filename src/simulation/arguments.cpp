@@ -120,15 +120,15 @@ double widest(Kind kind, double low, double high) {
 
 }  // namespace
 
-Arguments::Arguments(CompiledModel& compiled, const Exprs& watched) : workspace_(compiled.workspace) {
+Arguments::Arguments(CompiledModel& compiled, const Exprs& watched) : workspace_(&compiled.workspace) {
   std::set<std::pair<Kind, Expr>> found;
   const auto collect = [&](Exprs roots, std::initializer_list<Kind> kinds) {
     append(roots, watched);
-    visit_taken(each([&](Expr e) { return workspace_.prepared(e); }, roots), [&](const Node& node, Expr when) {
+    visit_taken(each([&](Expr e) { return workspace_->prepared(e); }, roots), [&](const Node& node, Expr when) {
       for (const Kind kind : kinds) {
         for (const Expr u : arguments_of(node, kind)) {
           if (!u.reads(moving)) continue;
-          const bool is_known = !workspace_.reads_unknowns(u) && symbols_of(u, tiers(Tier::bound)).empty();
+          const bool is_known = !workspace_->reads_unknowns(u) && symbols_of(u, tiers(Tier::bound)).empty();
           if (is_known) found.emplace(kind, when.is_one() ? u : if_less(0, when, u, 0));
           complete_ = complete_ && (is_known || !u.reads(tiers(Tier::time, Tier::position)));
         }
@@ -141,8 +141,8 @@ Arguments::Arguments(CompiledModel& compiled, const Exprs& watched) : workspace_
 
   const Exprs changes =
       each([](Expr) { return make_symbol("change", Tier::datum, model::Role::other); }, compiled.residual.state);
-  first_change_ = isize(workspace_.values);
-  for (const Expr change : changes) workspace_.place(change);
+  first_change_ = isize(workspace_->values);
+  for (const Expr change : changes) workspace_->place(change);
   Exprs results;
   for (const auto& [kind, value] : found) {
     list_.push_back({kind, value});
@@ -150,15 +150,15 @@ Arguments::Arguments(CompiledModel& compiled, const Exprs& watched) : workspace_
     only_phases_ = only_phases_ && kind == Kind::phase;
     shifts_ = shifts_ || (kind != Kind::divisor && value.reads(moving & ~tiers(Tier::time)));
   }
-  values_ = workspace_.compile(results);
+  values_ = workspace_->compile(results);
   append(results, each(Derivative(compiled.residual.state, changes), results));
-  slopes_ = workspace_.compile(results);
+  slopes_ = workspace_->compile(results);
 }
 
 const double* Arguments::slopes(double t, const Vector& y, const Vector& change) {
-  workspace_.load(t, y);
-  std::ranges::copy(change, workspace_.values.begin() + first_change_);
-  return slopes_(workspace_.values.data());
+  workspace_->load(t, y);
+  std::ranges::copy(change, workspace_->values.begin() + first_change_);
+  return slopes_(workspace_->values.data());
 }
 
 double Arguments::strain(const DenseOutput& step, const Vector& blur) {
@@ -169,8 +169,8 @@ double Arguments::strain(const DenseOutput& step, const Vector& blur) {
   for (int k = 0; k <= intervals; ++k) {
     const double t = step.t + step.h * k / intervals;
     step.at(t, point_);
-    workspace_.load(t, point_);
-    const double* value = values_(workspace_.values.data());
+    workspace_->load(t, point_);
+    const double* value = values_(workspace_->values.data());
     for (int i = 0; i < count; ++i)
       std::tie(low_[i], high_[i]) = std::pair(std::min(low_[i], value[i]), std::max(high_[i], value[i]));
   }

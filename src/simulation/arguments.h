@@ -33,6 +33,7 @@ class Arguments {
  public:
   /// Of all that decides the motion, and of `watched`: what else must not be stepped over.
   Arguments(CompiledModel& compiled, const Exprs& watched);
+  void attach(Workspace& workspace) { workspace_ = &workspace; }
 
   [[nodiscard]] const std::vector<Argument>& list() const { return list_; }
   /// False if some function reads what only a solve or a quadrature gives.
@@ -48,7 +49,7 @@ class Arguments {
  private:
   const double* slopes(double t, const Vector& y, const Vector& change);
 
-  Workspace& workspace_;
+  Workspace* workspace_;
   std::vector<Argument> list_;
   bool complete_ = true, only_phases_ = true, shifts_ = false;
   int first_change_ = 0;

@@ -213,7 +213,8 @@ class Pass {
 
 }  // namespace
 
-CheckedResult checked_run(Simulator& simulator, Simulator& twin, const Schedule& schedule, const RowTaker& taker) {
+CheckedResult checked_run(Simulator& simulator, const Schedule& schedule, const RowTaker& taker) {
+  Simulator twin(simulator);
   Schedule tried = schedule;
   tried.tolerance = simulator.compiled->system.rows.empty() ? first_free_tolerance : first_constrained_tolerance;
   double written = -1, looser = 0, reached = 0;  // the tolerance of the pass before, and how far it got

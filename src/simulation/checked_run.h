@@ -15,6 +15,17 @@ struct Simulator {
     observer(0, compiled->start);  // so that a wrong start fails before anything is written
   }
 
+  /// It shares the other's code, and can run beside it.
+  Simulator(const Simulator& other)
+      : compiled(std::make_unique<CompiledModel>(*other.compiled, other.compiled->system)),
+        observer(other.observer),
+        integrator(other.integrator, *compiled),
+        has_run(other.has_run) {
+    observer.attach(*compiled);
+  }
+  Simulator& operator=(const Simulator&) = delete;
+  ~Simulator() = default;
+
   /// The state to begin a run from. For any run but the first, it puts the compiled model back there.
   State start() {
     if (std::exchange(has_run, true)) compiled->restart(assemble, [](const std::string&) {});
@@ -41,7 +52,7 @@ struct CheckedResult {
   std::optional<double> trusted_until;  ///< if the rows after some time could not be checked
 };
 
-/// `twin` is the same model. The schedule's own `row` and `tolerance` are not used.
-CheckedResult checked_run(Simulator& simulator, Simulator& twin, const Schedule& schedule, const RowTaker& taker);
+/// The schedule's own `row` and `tolerance` are not used.
+CheckedResult checked_run(Simulator& simulator, const Schedule& schedule, const RowTaker& taker);
 
 }  // namespace appell::simulation

@@ -24,7 +24,8 @@ struct Signal {
 template <class Test>
 std::optional<double> bisect(const Test& is_past, double from, double to) {
   if (!is_past(to)) return std::nullopt;
-  for (int pass = 0; pass < 60; ++pass) {
+  constexpr int most_halvings = 60;  // more than a double has digits
+  for (int pass = 0; pass < most_halvings; ++pass) {
     const double middle = (from + to) / 2;
     if (!(from < middle && middle < to)) break;
     (is_past(middle) ? to : from) = middle;

@@ -18,8 +18,8 @@ constexpr int disturbances = 2;
 }  // namespace
 
 ErrorScale::ErrorScale(CompiledModel& compiled, Arguments& arguments)
-    : compiled_(compiled),
-      arguments_(arguments),
+    : compiled_(&compiled),
+      arguments_(&arguments),
       positions_(isize(compiled.system.model.positions)),
       movers_(positions_) {
   const mechanics::Residual& residual = compiled.residual;
@@ -50,7 +50,7 @@ double ErrorScale::measure(const MotionSizes& sizes, double t, const Vector& y, 
     if (!forgives || own < 2 * sizes.peak[i]) most = std::max(most, share);
     excess_[i] = change[i] - std::clamp(change[i], -floor, floor);
   }
-  return std::max(most, arguments_.shift(t, y, excess_) / tolerance);
+  return std::max(most, arguments_->shift(t, y, excess_) / tolerance);
 }
 
 void ErrorScale::accept(MotionSizes& sizes, const Vector& y) const {
@@ -71,21 +71,20 @@ bool MotionSizes::has_stale_floor(double h, double tolerance) const {
 }
 
 void ErrorScale::find_floor(MotionSizes& sizes, double t, const Vector& y, const Vector& f, double h) {
-  Workspace& workspace = compiled_.workspace;
+  Workspace& workspace = compiled_->workspace;
   std::ranges::fill(sizes.floor, 0);
   point_ = other_ = y;
   for (int seed = 1; seed <= disturbances; ++seed) {
     for (int i = 0; i < isize(y); ++i) point_[i] = y[i] * (1 + (scatter(seed, i) < 0.5 ? -1 : 1) * storage_rounding);
-    workspace.disturbance = seed;
-    const bool finite = compiled_.dynamics.rates(t * (1 + storage_rounding), point_, other_);
-    workspace.disturbance = 0;
+    const jit::Disturbance disturbed(seed);
+    const bool finite = compiled_->dynamics.rates(t * (1 + storage_rounding), point_, other_);
     for (int i = 0; i < isize(y) && finite; ++i)
       sizes.floor[i] = std::max(sizes.floor[i], noise_gain * h * std::abs(other_[i] - f[i]));
   }
-  if (compiled_.residual.nonlinear && compiled_.dynamics.rates(t, y, other_)) {
+  if (compiled_->residual.nonlinear && compiled_->dynamics.rates(t, y, other_)) {
     // What Newton's method leaves of an acceleration that is 0 comes and goes, so a few samples may miss it.
-    const Vector& unknowns = compiled_.dynamics.unknown_sizes();
-    for (int v = 0; v < isize(compiled_.system.velocities); ++v)
+    const Vector& unknowns = compiled_->dynamics.unknown_sizes();
+    for (int v = 0; v < isize(compiled_->system.velocities); ++v)
       sizes.floor[positions_ + v] = std::max(sizes.floor[positions_ + v], h * storage_rounding * unknowns[v]);
   }
   workspace.load(t, y);
@@ -97,8 +96,8 @@ void ErrorScale::find_floor(MotionSizes& sizes, double t, const Vector& y, const
 }
 
 void ErrorScale::add_peers(MotionSizes& sizes, const Vector& y, const Vector& f, double h) {
-  const double* inertia = inertias_(compiled_.workspace.values.data());
-  const int n = isize(compiled_.system.velocities);
+  const double* inertia = inertias_(compiled_->workspace.values.data());
+  const int n = isize(compiled_->system.velocities);
   const auto root = [&](int v) { return inertia[v - positions_] > 0 ? std::sqrt(inertia[v - positions_]) : 0; };
   double greatest = 0;
   for (int v = positions_; v < positions_ + n; ++v)
@@ -117,14 +116,14 @@ double ErrorScale::fastest_rate(const MotionSizes& sizes, double t, const Vector
   allowed(sizes, y, share, change);
   for (int i = 0; i < isize(y); ++i) change[i] *= scatter(0, i) - 0.5;
   point_ = rates_ = other_ = y;
-  if (!compiled_.dynamics.rates(t, y, rates_)) return 0;
+  if (!compiled_->dynamics.rates(t, y, rates_)) return 0;
   double growth = 0;
   for (int pass = 0; pass <= passes; ++pass) {
     const double size = measure(sizes, t, y, change, share, false) / nudge;
     if (!std::isnormal(size)) return 0;
     if (pass > settling) growth += std::log(size) / (passes - settling);
     for (int i = 0; i < isize(y); ++i) point_[i] = y[i] + change[i] / size;
-    if (pass < passes && !compiled_.dynamics.rates(t, point_, other_)) return 0;
+    if (pass < passes && !compiled_->dynamics.rates(t, point_, other_)) return 0;
     for (int i = 0; i < isize(y); ++i) change[i] = other_[i] - rates_[i];
   }
   return std::exp(growth);

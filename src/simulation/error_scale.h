@@ -29,6 +29,10 @@ struct MotionSizes {
 class ErrorScale {
  public:
   ErrorScale(CompiledModel& compiled, Arguments& arguments);
+  void attach(CompiledModel& compiled, Arguments& arguments) {
+    compiled_ = &compiled;
+    arguments_ = &arguments;
+  }
 
   /// How far number i has moved if it is y. A position swings about half as far as it gets from its start. Any other
   /// number has a zero of its own, and is as small as it is near to that or to its start.
@@ -54,8 +58,8 @@ class ErrorScale {
  private:
   void add_peers(MotionSizes& sizes, const Vector& y, const Vector& f, double h);
 
-  CompiledModel& compiled_;
-  Arguments& arguments_;
+  CompiledModel* compiled_;
+  Arguments* arguments_;
   int positions_;
   std::vector<std::vector<int>> movers_;  // of each position: the velocities that its rate reads, by their place in y
   jit::Routine inertias_;

@@ -41,7 +41,7 @@ double level_below(double value, double slack) {
 }  // namespace
 
 Events::Events(CompiledModel& compiled)
-    : compiled_(compiled), model_(compiled.system.model), ranges_(compiled.workspace) {
+    : compiled_(&compiled), model_(compiled.system.model), ranges_(compiled.workspace) {
   Workspace& workspace = compiled.workspace;
   check_bounces(compiled.system);
   for (const model::Event& event : model_.events) {
@@ -64,21 +64,27 @@ Events::Events(CompiledModel& compiled)
   }
 }
 
+void Events::attach(CompiledModel& compiled) {
+  compiled_ = &compiled;
+  ranges_.attach(compiled.workspace);
+  if (impact_) impact_->attach(compiled);
+}
+
 double Events::value(Watch& watch, double t, const Vector& y) {
-  compiled_.workspace.load(t, y);
-  if (watch.reads_unknowns && !compiled_.dynamics.unknowns(t, y)) return NAN;
-  return *watch.routine(compiled_.workspace.values.data());
+  compiled_->workspace.load(t, y);
+  if (watch.reads_unknowns && !compiled_->dynamics.unknowns(t, y)) return NAN;
+  return *watch.routine(compiled_->workspace.values.data());
 }
 
 void Events::measure(Watch& watch) {
-  const double size = Evaluator(compiled_.workspace.reader()).magnitude(watch.when);
+  const double size = Evaluator(compiled_->workspace.reader()).magnitude(watch.when);
   if (std::isfinite(size)) watch.size = std::max(watch.size, size);
 }
 
 void Events::throw_undefined(int event, double t) {
-  const std::string when = compiled_.workspace.when(t);
+  const std::string when = compiled_->workspace.when(t);
   const Error::Kind kind = t == 0 ? Error::Kind::input : Error::Kind::computation;
-  throw_if_undefined(compiled_.system, compiled_.workspace, when, kind);
+  throw_if_undefined(compiled_->system, compiled_->workspace, when, kind);
   throw model_.sources.error(model_.events[event].span,
                              fmt::format("the 'when' of {} has no value {}", describe(model_.events[event]), when),
                              "guard it with if(…)", kind);
@@ -89,7 +95,7 @@ void Events::start(double t, const Vector& y, double until, double tolerance, co
   notify_ = notify;
   closed_.clear();
   idle_start_.clear();
-  compiled_.workspace.load(t, y);
+  compiled_->workspace.load(t, y);
   if (impact_) impact_->start();
   for (int i = 0; i < isize(watches_); ++i) {
     Watch& watch = watches_[i];
@@ -112,8 +118,8 @@ void Events::start(double t, const Vector& y, double until, double tolerance, co
 /// As with a constraint, rounded input may leave a gap a little more than closed: by a share of what its coordinates
 /// contribute to it. Far from their origin that is much, so it is also at most that share of the gap's own travel.
 double Events::rounded_gap(int event, double time_left) {
-  Workspace& workspace = compiled_.workspace;
-  compiled_.dynamics.unknowns(std::abs(workspace.values[0]), workspace.state());
+  Workspace& workspace = compiled_->workspace;
+  compiled_->dynamics.unknowns(std::abs(workspace.values[0]), workspace.state());
   Evaluator value(workspace.reader());
   const Exprs slopes = gradient(watches_[event].when, model_.positions);
   double terms = 0;
@@ -177,7 +183,7 @@ std::optional<double> Events::first(const DenseOutput& dense, double end) {
     const model::Event& event = model_.events[earliest];
     throw model_.sources.error(
         event.span,
-        fmt::format("the gap of {} jumps to {:.6g} {}", describe(event), reached, compiled_.workspace.when(end)),
+        fmt::format("the gap of {} jumps to {:.6g} {}", describe(event), reached, compiled_->workspace.when(end)),
         "a bounce needs a surface to meet: make the gap continuous, with min(…) or max(…) of the distances to each "
         "face",
         Error::Kind::computation);
@@ -204,17 +210,17 @@ void Events::mark_due(const DenseOutput& dense, double t) {
 
 long Events::bounce(double t, Vector& y) {
   if (closed_.empty() || !impact_) return 0;
-  compiled_.workspace.load(t, y);
-  Evaluator before(compiled_.workspace.reader());
+  compiled_->workspace.load(t, y);
+  Evaluator before(compiled_->workspace.reader());
   for (const int event : closed_) watches_[event].approach = std::abs(before(impact_->rate(event)));
   return impact_->resolve(closed_, t, y);
 }
 
 void Events::release(double t, const Vector& y, double time_left, bool stuck) {
   if (closed_.empty() || !impact_) return;
-  if (stuck) throw endless_bouncing(model_, closed_[0], compiled_.workspace.direction * t);
-  compiled_.dynamics.unknowns(t, y);
-  Evaluator after(compiled_.workspace.reader());
+  if (stuck) throw endless_bouncing(model_, closed_[0], compiled_->workspace.direction * t);
+  compiled_->dynamics.unknowns(t, y);
+  Evaluator after(compiled_->workspace.reader());
   for (const int event : closed_) {
     Watch& watch = watches_[event];
     const double hop = watch.approach * (t - std::exchange(watch.since, t)) / 4;
@@ -227,7 +233,7 @@ void Events::release(double t, const Vector& y, double time_left, bool stuck) {
 
     // The gap is pressed if its pull is no mere error: beside its own terms, its motion so far, and the time left.
     const Expr acceleration = impact_->acceleration(event);
-    const double rate = compiled_.workspace.direction * after(impact_->rate(event)), pull = -after(acceleration),
+    const double rate = compiled_->workspace.direction * after(impact_->rate(event)), pull = -after(acceleration),
                  until = t + time_left;
     const double least = resolution / rounding * watch.slack;
     const bool pressed =
@@ -238,7 +244,7 @@ void Events::release(double t, const Vector& y, double time_left, bool stuck) {
     watch.low_hops = pressed && rate * rate <= 2 * low_hop * pull * least ? watch.low_hops + 1 : 0;
     if (pressed &&
         (rate * rate <= 2 * pull * least || rate <= shortest_hop * pull * until || watch.low_hops > most_low_hops))
-      throw endless_bouncing(model_, event, compiled_.workspace.direction * t);
+      throw endless_bouncing(model_, event, compiled_->workspace.direction * t);
     // Bodies that go on together with no force between them touch again and again by the error of the steps.
     if (!pressed && watch.due && watch.level < 0 && hop < touching_hop * watch.slack)
       watch.slack = std::min(slack_growth * watch.slack, tolerance_ * watch.size);

@@ -10,6 +10,7 @@ namespace appell::simulation {
 class Events {
  public:
   explicit Events(CompiledModel& compiled);
+  void attach(CompiledModel& compiled);
 
   [[nodiscard]] bool is_empty() const { return watches_.empty(); }
   /// Begins a run, at a state where the dynamics has been solved. A gap that is closed there is due.
@@ -65,7 +66,7 @@ class Events {
   double rounded_gap(int event, double time_left);
   [[noreturn]] void throw_undefined(int event, double t);
 
-  CompiledModel& compiled_;
+  CompiledModel* compiled_;
   const model::Model& model_;
   std::vector<Watch> watches_;
   std::optional<Impact> impact_;

@@ -24,6 +24,22 @@ Integrator::Integrator(CompiledModel& compiled, const Exprs& watched)
       scale(compiled, arguments),
       switches(compiled.workspace) {}
 
+Integrator::Integrator(const Integrator& other, CompiledModel& compiled)
+    : compiled(compiled),
+      events(other.events),
+      jumps(other.jumps),
+      limits(other.limits),
+      arguments(other.arguments),
+      scale(other.scale),
+      switches(other.switches) {
+  events.attach(compiled);
+  jumps.attach(compiled);
+  limits.attach(compiled.workspace);
+  arguments.attach(compiled.workspace);
+  scale.attach(compiled, arguments);
+  switches.attach(compiled.workspace);
+}
+
 double Integrator::longest_step(double until) const {
   constexpr double blind_share = 0.002;  // where some argument cannot be watched
   return until * (arguments.are_complete() ? longest_step_share : blind_share);

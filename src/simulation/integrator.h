@@ -13,6 +13,8 @@ namespace appell::simulation {
 struct Integrator {
   /// `watched` is what a step may not skip, besides the motion.
   explicit Integrator(CompiledModel& compiled, const Exprs& watched = {});
+  /// For a copy of the other's compiled model. It compiles nothing.
+  Integrator(const Integrator& other, CompiledModel& compiled);
 
   [[nodiscard]] double longest_step(double until) const;
 

@@ -10,7 +10,7 @@ namespace appell::simulation {
 
 using namespace algebra;
 
-JumpGuard::JumpGuard(CompiledModel& compiled) : compiled_(compiled) {
+JumpGuard::JumpGuard(CompiledModel& compiled) : compiled_(&compiled) {
   mechanics::System& system = compiled.system;
   if (system.model.switches.empty()) return;
   const auto watch = [&](Expr value, const std::string& what, bool is_potential = false) {
@@ -33,7 +33,7 @@ JumpGuard::JumpGuard(CompiledModel& compiled) : compiled_(compiled) {
 void JumpGuard::cross(int branch, const DenseOutput& step, double t, double tolerance, const text::Notify& notify) {
   // A jump counts beside the value's terms, and beside how it changes in a step or in a share of the time so far.
   constexpr double least_jump = 1e-6, time_share = 1e-3;
-  Workspace& workspace = compiled_.workspace;
+  Workspace& workspace = compiled_->workspace;
   if (watched_.empty()) return workspace.follow_branches();
   const Vector here = workspace.values;
   const auto change_near = [&](Evaluator& at_switch, Vector& sizes) {
@@ -59,9 +59,9 @@ void JumpGuard::cross(int branch, const DenseOutput& step, double t, double tole
     if (!(std::abs(after(each.value) - before(each.value)) > std::max(tolerance, least_jump) * sizes[i])) continue;
     // A potential that time or a controller switches is simply another potential from then on.
     if (each.is_potential && !workspace.branches()[branch].gap.reads(tiers(Tier::position))) continue;
-    const model::Quantity& culprit = switch_of(workspace.branches()[branch], compiled_.system, workspace);
+    const model::Quantity& culprit = switch_of(workspace.branches()[branch], compiled_->system, workspace);
     const std::string cause = fmt::format("this '{}' makes {} jump {}", culprit.name, each.what, workspace.when(t));
-    const text::Sources& sources = compiled_.system.model.sources;
+    const text::Sources& sources = compiled_->system.model.sources;
     if (!each.is_potential) {
       throw sources.error(culprit.span, cause + ", which takes an impact",
                           "round the corner off, so that positions and their slopes are continuous; under a constraint "

@@ -12,6 +12,7 @@ using namespace runtime;
 class JumpGuard {
  public:
   explicit JumpGuard(CompiledModel& compiled);
+  void attach(CompiledModel& compiled) { compiled_ = &compiled; }
 
   /// Moves the flags to the branches of the workspace's present state. Throws if that would take an impact, and warns
   /// once if it makes the potential energy step.
@@ -24,7 +25,7 @@ class JumpGuard {
     bool is_potential = false;
   };
 
-  CompiledModel& compiled_;
+  CompiledModel* compiled_;
   std::vector<Watched> watched_;
 };
 

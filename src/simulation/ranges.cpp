@@ -16,10 +16,10 @@ const std::vector<tape::Interval>& StepRanges::operator()(const tape::Tape& tape
     for (int k = 0; k < count; ++k) dense_->at(from + (to - from) * k / 4, samples_[k]);
     sampled_ = {from, to};
   }
-  arguments_.resize(workspace_.values.size());
+  arguments_.resize(workspace_->values.size());
   for (const int place : tape.inputs) {
-    tape::Interval& range = arguments_[place] = {workspace_.values[place], workspace_.values[place]};
-    if (place == 0) range = workspace_.direction > 0 ? tape::Interval{from, to} : tape::Interval{-to, -from};
+    tape::Interval& range = arguments_[place] = {workspace_->values[place], workspace_->values[place]};
+    if (place == 0) range = workspace_->direction > 0 ? tape::Interval{from, to} : tape::Interval{-to, -from};
     if (place == 0 || place > isize(dense_->y)) continue;
     // Between samples, the state strays by less than their second differences.
     const auto y = [&](int k) { return samples_[k][place - 1]; };

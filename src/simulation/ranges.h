@@ -11,14 +11,15 @@ using namespace runtime;
 
 class StepRanges {
  public:
-  explicit StepRanges(const Workspace& workspace) : workspace_(workspace) {}
+  explicit StepRanges(const Workspace& workspace) : workspace_(&workspace) {}
+  void attach(const Workspace& workspace) { workspace_ = &workspace; }
 
   void look_at(const DenseOutput& dense);
   /// What is neither time nor state keeps its present value. The results stay valid until the next call.
   const std::vector<tape::Interval>& operator()(const tape::Tape& tape, double from, double to);
 
  private:
-  const Workspace& workspace_;
+  const Workspace* workspace_;
   const DenseOutput* dense_ = nullptr;
   std::optional<std::pair<double, double>> sampled_;
   std::array<Vector, 5> samples_;

@@ -42,7 +42,7 @@ constexpr long first_look_steps = 16, most_look_steps = 256;
 /// Implicit steps in a row that an explicit method could have taken, before it takes over again.
 constexpr int calm_steps_to_return = 50;
 /// The coordinates are looked at when the steps have shrunk to this share of the longest, and at each tenth of that.
-constexpr double first_shrinkage = 1e-3;
+constexpr double first_shrinkage = 1e-3, further_shrinkage = 0.1;
 /// After so many steps, a run with that many still to go looks for a body that rings.
 constexpr long ringing_steps = 20'000, ringing_steps_to_go = 200'000;
 /// Rows in a step, where they follow the motion.
@@ -311,7 +311,7 @@ void Run::observe() {
   widest_ = std::max(widest_, h);
   if (h > first_shrinkage * widest_) singular_.reset();
   if (!(h < next_shrinkage_ * widest_)) return;
-  next_shrinkage_ /= 10;
+  next_shrinkage_ *= further_shrinkage;
   singular_ = singular_coordinates(compiled_, state_.t, state_.y);
   if (!singular_) return;
   next_shrinkage_ = 0;

@@ -21,7 +21,7 @@ bool is_cubic(const Branch& branch) { return branch.table != nullptr && branch.t
 
 }  // namespace
 
-SwitchFinder::SwitchFinder(Workspace& workspace) : workspace_(workspace), ranges_(workspace) {
+SwitchFinder::SwitchFinder(Workspace& workspace) : workspace_(&workspace), ranges_(workspace) {
   const auto lowered = [&](const Exprs& gaps) {
     return tape::lower(gaps, [&](Expr symbol) { return workspace.place(symbol); });
   };
@@ -35,22 +35,22 @@ SwitchFinder::SwitchFinder(Workspace& workspace) : workspace_(workspace), ranges
 }
 
 bool SwitchFinder::is_smooth(int branch) const {
-  const Branch& about = workspace_.branches()[branch];
-  const double held = workspace_.values[about.place];
+  const Branch& about = workspace_->branches()[branch];
+  const double held = workspace_->values[about.place];
   // Not so the ends, nor the stretches next to them.
   return is_cubic(about) && held > 2 && held < isize(about.table->firsts) - 2;
 }
 
 const double* SwitchFinder::gaps_at(double t) {
   dense_->at(t, point_);
-  workspace_.load(t, point_);
-  return workspace_.gaps()(workspace_.values.data());
+  workspace_->load(t, point_);
+  return workspace_->gaps()(workspace_->values.data());
 }
 
 std::optional<SwitchFinder::Found> SwitchFinder::first_smooth(double end) {
   constexpr int samples = 4, most_chords = 60;
   constexpr double overshoot = 1e-7;  // of a stretch
-  const std::vector<Branch>& branches = workspace_.branches();
+  const std::vector<Branch>& branches = workspace_->branches();
   std::optional<Found> found;
   for (int k = 1; k <= samples && !found; ++k) {
     const double from = std::lerp(dense_->t, end, (k - 1.0) / samples),
@@ -59,7 +59,7 @@ std::optional<SwitchFinder::Found> SwitchFinder::first_smooth(double end) {
     for (int i = 0; i < isize(branches); ++i) {
       if (!is_smooth(i)) continue;
       const algebra::Table& table = *branches[i].table;
-      const int held = static_cast<int>(workspace_.values[branches[i].place]);
+      const int held = static_cast<int>(workspace_->values[branches[i].place]);
       const double low = table.knots[table.firsts[held - 1] - 1], high = table.knots[table.firsts[held] - 1];
       const double near = overshoot * (high - low), way = gaps[i] < low ? -1 : 1, edge = way < 0 ? low : high;
       const auto past = [&](const double* values) { return way * (values[i] - edge); };
@@ -82,8 +82,8 @@ tape::Interval SwitchFinder::range_of(int branch, double from, double to) {
 }
 
 bool SwitchFinder::leaves(int branch, tape::Interval gap, bool surely) const {
-  const Branch& about = workspace_.branches()[branch];
-  const double held = workspace_.values[about.place], low = about.flag(gap.low), high = about.flag(gap.high);
+  const Branch& about = workspace_->branches()[branch];
+  const double held = workspace_->values[about.place], low = about.flag(gap.low), high = about.flag(gap.high);
   if (std::isnan(held) || std::isnan(low)) return std::isnan(held) != std::isnan(low);
   return surely ? held < low || held > high : held != low || held != high;
 }
@@ -102,20 +102,20 @@ std::optional<double> SwitchFinder::search(int branch, double from, double to) {
 std::optional<SwitchFinder::Found> SwitchFinder::first(const DenseOutput& dense, double end) {
   dense_ = &dense;
   int smooth = 0;
-  for (int branch = 0; branch < isize(workspace_.branches()); ++branch) smooth += is_smooth(branch) ? 1 : 0;
+  for (int branch = 0; branch < isize(workspace_->branches()); ++branch) smooth += is_smooth(branch) ? 1 : 0;
   std::optional<Found> found = smooth > 0 ? first_smooth(end) : std::nullopt;
-  if (smooth == isize(workspace_.branches())) return found;
+  if (smooth == isize(workspace_->branches())) return found;
   ranges_.look_at(dense);
   const std::vector<tape::Interval>& gaps = ranges_(screen_, dense.t, found ? found->t : end);
   suspects_.clear();
-  for (int branch = 0; branch < isize(workspace_.branches()); ++branch) {
-    if (is_cubic(workspace_.branches()[branch]) ? !is_smooth(branch) : leaves(branch, gaps[branch], false))
+  for (int branch = 0; branch < isize(workspace_->branches()); ++branch) {
+    if (is_cubic(workspace_->branches()[branch]) ? !is_smooth(branch) : leaves(branch, gaps[branch], false))
       suspects_.push_back(branch);
   }
   for (const int branch : suspects_) {
     // Ranges cannot clear a gap that stays at 0 by cancellation. Past the budget, only the ends of a stretch count.
-    budget_ =
-        workspace_.branches()[branch].gap.reads(algebra::tiers(algebra::Tier::time)) ? ranges_in_time : ranges_in_state;
+    budget_ = workspace_->branches()[branch].gap.reads(algebra::tiers(algebra::Tier::time)) ? ranges_in_time
+                                                                                            : ranges_in_state;
     if (const std::optional<double> t = search(branch, dense.t, found ? found->t : end)) found = {*t, branch};
   }
   return found;

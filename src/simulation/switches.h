@@ -10,6 +10,10 @@ class SwitchFinder {
  public:
   /// The workspace must have all its branches.
   explicit SwitchFinder(Workspace& workspace);
+  void attach(Workspace& workspace) {
+    workspace_ = &workspace;
+    ranges_.attach(workspace);
+  }
 
   struct Found {
     double t;  ///< the first time on the new branch
@@ -27,7 +31,7 @@ class SwitchFinder {
   tape::Interval range_of(int branch, double from, double to);
   std::optional<double> search(int branch, double from, double to);
 
-  Workspace& workspace_;
+  Workspace* workspace_;
   const DenseOutput* dense_ = nullptr;
   StepRanges ranges_;
   tape::Tape screen_;            // all gaps, with 0 for those of cubic tables

@@ -7,7 +7,7 @@ namespace appell::sweep {
 using namespace algebra;
 
 EventScreen::EventScreen(runtime::Workspace& workspace, const Exprs& events)
-    : workspace_(workspace), ranges_(workspace) {
+    : workspace_(&workspace), ranges_(workspace) {
   Exprs watched;
   for (const runtime::Branch& branch : workspace.branches()) watched.push_back(branch.gap);
   append(watched, events);
@@ -22,12 +22,12 @@ bool EventScreen::is_clear(const numerics::DenseOutput& step) {
 
 bool EventScreen::is_clear(double from, double to, int depth) {
   const std::vector<tape::Interval>& ranges = ranges_(tape_, from, to);
-  const std::vector<runtime::Branch>& branches = workspace_.branches();
+  const std::vector<runtime::Branch>& branches = workspace_->branches();
   bool clear = true;
   for (int i = 0; i < isize(ranges) && clear; ++i) {
     const auto [low, high] = ranges[i];
     if (i < isize(branches)) {
-      const double held = workspace_.values[branches[i].place];
+      const double held = workspace_->values[branches[i].place];
       clear = branches[i].flag(low) == held && branches[i].flag(high) == held;
     } else {
       clear = low > 0 || high < 0;  // one that began below zero waits until it has risen

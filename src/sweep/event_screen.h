@@ -10,6 +10,10 @@ class EventScreen {
  public:
   /// `events` are their conditions.
   EventScreen(runtime::Workspace& workspace, const algebra::Exprs& events);
+  void attach(runtime::Workspace& workspace) {
+    workspace_ = &workspace;
+    ranges_.attach(workspace);
+  }
 
   [[nodiscard]] bool is_needed() const { return !tape_.results.empty(); }
   /// With the workspace's flags and parameters. In doubt it says no.
@@ -18,7 +22,7 @@ class EventScreen {
  private:
   bool is_clear(double from, double to, int depth);
 
-  runtime::Workspace& workspace_;
+  runtime::Workspace* workspace_;
   simulation::StepRanges ranges_;
   tape::Tape tape_;  // the branches' gaps, then the events
 };

@@ -23,7 +23,7 @@ constexpr double before_switch = 1e-12, time_rounding = 4e-16;
 }  // namespace
 
 Extremes::Extremes(runtime::CompiledModel& compiled, runtime::Observer& observer, const Request& request)
-    : compiled_(compiled), observer_(observer), wanted_(request.extremes), samples_(wanted_.size()) {
+    : compiled_(&compiled), observer_(&observer), wanted_(request.extremes), samples_(wanted_.size()) {
   if (wanted_.empty()) return;
   runtime::Workspace& workspace = compiled.workspace;
   Exprs columns{compiled.system.model.time}, results;
@@ -40,6 +40,12 @@ Extremes::Extremes(runtime::CompiledModel& compiled, runtime::Observer& observer
   expressions_ = results;
 }
 
+void Extremes::attach(runtime::CompiledModel& compiled, runtime::Observer& observer) {
+  compiled_ = &compiled;
+  observer_ = &observer;
+  if (peaks_) peaks_->attach(compiled.workspace);
+}
+
 void Extremes::note(const Vector& row, Vector& best) const {
   for (std::size_t i = 0; i < wanted_.size(); ++i) {
     const double value = row[wanted_[i].column];
@@ -50,13 +56,13 @@ void Extremes::note(const Vector& row, Vector& best) const {
 
 const double* Extremes::at(double t) {
   step_->at(t, y_);
-  compiled_.workspace.load(t, y_);
-  const bool known = !reads_unknowns_ || compiled_.dynamics.unknowns(t, y_);
+  compiled_->workspace.load(t, y_);
+  const bool known = !reads_unknowns_ || compiled_->dynamics.unknowns(t, y_);
   peaks_->find();
-  const double* values = routine_(compiled_.workspace.values.data());
+  const double* values = routine_(compiled_->workspace.values.data());
   if (known && std::all_of(values, values + wanted_.size(), [](double x) { return std::isfinite(x); })) return values;
-  observer_(t, y_);  // it names the cause
-  throw Error(fmt::format("a column of --max or --min has no finite value {}", compiled_.workspace.when(t)), "",
+  (*observer_)(t, y_);  // it names the cause
+  throw Error(fmt::format("a column of --max or --min has no finite value {}", compiled_->workspace.when(t)), "",
               Error::Kind::computation);
 }
 
@@ -82,11 +88,9 @@ double Extremes::noise(int which, double t) {
   const double plain = at(t)[which];
   double most = 0;
   for (const int seed : {1, 2}) {
-    runtime::Workspace& workspace = compiled_.workspace;
-    workspace.disturbance = seed;
-    if (!reads_unknowns_ || compiled_.dynamics.unknowns(t, y_))
-      most = std::fmax(most, std::abs(routine_(workspace.values.data())[which] - plain));
-    workspace.disturbance = 0;
+    const jit::Disturbance disturbed(seed);
+    if (!reads_unknowns_ || compiled_->dynamics.unknowns(t, y_))
+      most = std::fmax(most, std::abs(routine_(compiled_->workspace.values.data())[which] - plain));
   }
   return most;
 }

@@ -13,6 +13,7 @@ class Extremes {
  public:
   /// A jump within a wanted reading becomes one of the compiled model's switches, so that no step hides a short pulse.
   Extremes(runtime::CompiledModel& compiled, runtime::Observer& observer, const Request& request);
+  void attach(runtime::CompiledModel& compiled, runtime::Observer& observer);
 
   [[nodiscard]] bool is_empty() const { return wanted_.empty(); }
   [[nodiscard]] const algebra::Exprs& expressions() const { return expressions_; }
@@ -30,8 +31,8 @@ class Extremes {
   double noise(int which, double t);
   void search(int which, double from, double to, const Samples& samples, double& best);
 
-  runtime::CompiledModel& compiled_;
-  runtime::Observer& observer_;
+  runtime::CompiledModel* compiled_;
+  runtime::Observer* observer_;
   std::vector<Extreme> wanted_;
   algebra::Exprs expressions_;
   jit::Routine routine_;

@@ -61,24 +61,30 @@ std::unique_ptr<LaneRunner> LaneRunner::build(ScalarRunner& scalar, bool machine
 }
 
 LaneRunner::LaneRunner(ScalarRunner& scalar, const Equations& equations, bool machine_code)
-    : scalar_(scalar),
-      workspace_(scalar.compiled.workspace),
+    : scalar_(&scalar),
+      workspace_(&scalar.compiled.workspace),
       n_(isize(equations.rates)),
       width_(2 * jit::lane_width()),
       rank_(scalar.compiled.dynamics.solver().rank()),
       until_(scalar.request.until),
       longest_(scalar.integrator.longest_step(until_)),
-      screen_(workspace_, conditions_of(scalar.integrator)),
+      screen_(*workspace_, conditions_of(scalar.integrator)),
       has_conditions_(!conditions_of(scalar.integrator).empty()),
       needs_dense_(screen_.is_needed() || !scalar.extremes.is_empty()),
       step_(scalar.compiled, equations, scalar.integrator.arguments, needs_dense_),
       routine_(std::move(step_.tape), machine_code, width_),
-      places_(isize(workspace_.values)),
+      places_(isize(workspace_->values)),
       lanes_(width_),
-      arguments_(workspace_.values.size() * width_),
+      arguments_(workspace_->values.size() * width_),
       f_(n_) {
   dense_.y.resize(n_);
   dense_.F.resize(LaneStep::dense_rows, n_);
+}
+
+void LaneRunner::attach(ScalarRunner& scalar) {
+  scalar_ = &scalar;
+  workspace_ = &scalar.compiled.workspace;
+  screen_.attach(*workspace_);
 }
 
 template <class Action>
@@ -86,19 +92,19 @@ void LaneRunner::settle(int lane, Job& job, const Feed& feed, Action action) {
   Outcome outcome = Outcome::unfit;
   try {
     outcome = action();
-    while (outcome == Outcome::over && scalar_.wants_another_pass(job)) outcome = launch(lane, job);
+    while (outcome == Outcome::over && scalar_->wants_another_pass(job)) outcome = launch(lane, job);
   } catch (const Error&) {
     outcome = Outcome::unfit;
   }
   if (outcome == Outcome::goes_on) return aim(lane);
-  if (outcome == Outcome::over || scalar_.run(job)) feed.give(std::move(job));
+  if (outcome == Outcome::over || scalar_->run(job)) feed.give(std::move(job));
   lanes_[lane].job.reset();
   argument(step_.h, lane) = 0;
   --busy_;
 }
 
 void LaneRunner::work(const Feed& feed, std::int64_t most) {
-  for (int busy = -1; scalar_.request.proceed();) {
+  for (int busy = -1; scalar_->request.proceed();) {
     // The feed is asked only when a lane has come free.
     for (int lane = 0; lane < width_ && busy != busy_; ++lane) {
       while (!lanes_[lane].job && busy_ < most) {
@@ -121,10 +127,10 @@ void LaneRunner::work(const Feed& feed, std::int64_t most) {
 
 LaneRunner::Outcome LaneRunner::launch(int lane, Job& job) {
   job.on_lanes = true;
-  scalar_.begin(job, true);
-  if (scalar_.compiled.dynamics.solver().rank() != rank_) return Outcome::unfit;
+  scalar_->begin(job, true);
+  if (scalar_->compiled.dynamics.solver().rank() != rank_) return Outcome::unfit;
   // An event may start on zero or a rounding error below it, which is for the scalar path to judge.
-  if (has_conditions_ && scalar_.carry(job, std::numeric_limits<double>::min())) return Outcome::over;
+  if (has_conditions_ && scalar_->carry(job, std::numeric_limits<double>::min())) return Outcome::over;
   Lane& it = lanes_[lane];
   it.control = {std::min(longest_, numerics::first_step_share * until_)};
   it.stay = it.steps = it.clear_steps = 0;
@@ -136,13 +142,13 @@ LaneRunner::Outcome LaneRunner::launch(int lane, Job& job) {
 /// Puts the compiled model's run into a lane, at the job's state.
 LaneRunner::Outcome LaneRunner::enter(int lane, Job& job) {
   const auto& [t, y, sizes, step] = job.state;
-  runtime::Dynamics& dynamics = scalar_.compiled.dynamics;
-  workspace_.load(t, y);
-  workspace_.follow_branches();
+  runtime::Dynamics& dynamics = scalar_->compiled.dynamics;
+  workspace_->load(t, y);
+  workspace_->follow_branches();
   dynamics.choose(t, y);
   if (!dynamics.rates(t, y, f_)) return Outcome::unfit;
-  for (int place = 0; place < places_; ++place) argument(place, lane) = workspace_.values[place];
-  argument(step_.tolerance, lane) = on_lanes(job.tolerance, scalar_.compiled);
+  for (int place = 0; place < places_; ++place) argument(place, lane) = workspace_->values[place];
+  argument(step_.tolerance, lane) = on_lanes(job.tolerance, scalar_->compiled);
   for (int i = 0; i < n_; ++i) {
     argument(step_.rates + i, lane) = f_[i];
     argument(step_.recent + i, lane) = sizes.recent[i];
@@ -161,7 +167,7 @@ void LaneRunner::aim(int lane) {
 }
 
 void LaneRunner::load_values(int lane) {
-  for (int place = 0; place < places_; ++place) workspace_.values[place] = argument(place, lane);
+  for (int place = 0; place < places_; ++place) workspace_->values[place] = argument(place, lane);
 }
 
 void LaneRunner::read_state(int lane, simulation::State& state) {
@@ -192,7 +198,7 @@ LaneRunner::Outcome LaneRunner::judge(int lane, Job& job) {
   for (int i = n_; i < LaneStep::carried_parts * n_; ++i, carried += width_, rest += width_) *rest = *carried;
   if (it.lands) {
     read_state(lane, job.state);
-    scalar_.land(job);
+    scalar_->land(job);
     return Outcome::over;
   }
   it.control = next_step(it.control, h, result(LaneStep::ideal, lane), true, longest_);
@@ -223,11 +229,11 @@ LaneRunner::Outcome LaneRunner::reject(int lane, Job& job) {
 bool LaneRunner::find_floor(int lane, Job& job) {
   simulation::State& state = job.state;
   read_state(lane, state);
-  scalar_.starter.recall(job.parameters, job.start);
+  scalar_->starter.recall(job.parameters, job.start);
   load_values(lane);
-  scalar_.compiled.dynamics.choose(state.t, state.y);
-  if (!scalar_.compiled.dynamics.rates(state.t, state.y, f_)) return false;
-  scalar_.integrator.scale.find_floor(state.sizes, state.t, state.y, f_, lanes_[lane].control.wanted);
+  scalar_->compiled.dynamics.choose(state.t, state.y);
+  if (!scalar_->compiled.dynamics.rates(state.t, state.y, f_)) return false;
+  scalar_->integrator.scale.find_floor(state.sizes, state.t, state.y, f_, lanes_[lane].control.wanted);
   for (int i = 0; i < n_; ++i) argument(step_.floor + i, lane) = state.sizes.floor[i] + least_floor;
   return true;
 }
@@ -235,7 +241,7 @@ bool LaneRunner::find_floor(int lane, Job& job) {
 /// After `find_floor`.
 bool LaneRunner::is_stiff(int lane, Job& job) {
   const auto& [t, y, sizes, h] = job.state;
-  const double rate = scalar_.integrator.scale.fastest_rate(sizes, t, y, argument(step_.tolerance, lane));
+  const double rate = scalar_->integrator.scale.fastest_rate(sizes, t, y, argument(step_.tolerance, lane));
   return h * rate > simulation::stiff_share * numerics::dormand_prince_8().stability;
 }
 
@@ -249,7 +255,7 @@ bool LaneRunner::watch(int lane, Job& job) {
     dense_.F.data()[i] = result(LaneStep::state + LaneStep::carried_parts * n_ + i, lane);
   if (!dense_.F.allFinite() || (screen_.is_needed() && !screen_.is_clear(dense_))) return false;
   lanes_[lane].clear_steps = std::min(lanes_[lane].clear_steps + 1, worthwhile_steps);
-  if (!scalar_.extremes.is_empty()) scalar_.extremes.follow(dense_, dense_.t + dense_.h, job.tolerance, job.extremes);
+  if (!scalar_->extremes.is_empty()) scalar_->extremes.follow(dense_, dense_.t + dense_.h, job.tolerance, job.extremes);
   return true;
 }
 
@@ -258,8 +264,8 @@ LaneRunner::Outcome LaneRunner::hand_over(int lane, Job& job) {
   read_state(lane, job.state);
   const double h = job.state.step;
   it.stay = std::exchange(it.clear_steps, 0) < worthwhile_steps ? std::max(h, 2 * it.stay) : h;
-  scalar_.starter.recall(job.parameters, job.start);
-  if (scalar_.carry(job, job.state.t + it.stay)) return Outcome::over;
+  scalar_->starter.recall(job.parameters, job.start);
+  if (scalar_->carry(job, job.state.t + it.stay)) return Outcome::over;
   it.control = {job.state.step};
   return enter(lane, job);
 }

@@ -16,6 +16,7 @@ class LaneRunner {
   /// Null if lanes cannot carry this model. `scalar` must be newly built.
   static std::unique_ptr<LaneRunner> build(ScalarRunner& scalar, bool machine_code);
   LaneRunner(ScalarRunner& scalar, const Equations& equations, bool machine_code);
+  void attach(ScalarRunner& scalar);
 
   /// Until the feed has no run and all lanes are idle. It takes no more than `most` runs at a time.
   void work(const Feed& feed, std::int64_t most);
@@ -50,8 +51,8 @@ class LaneRunner {
   void load_values(int lane);
   void read_state(int lane, simulation::State& state);
 
-  ScalarRunner& scalar_;
-  runtime::Workspace& workspace_;
+  ScalarRunner* scalar_;
+  runtime::Workspace* workspace_;
   const int n_, width_, rank_;
   const double until_, longest_;
   EventScreen screen_;

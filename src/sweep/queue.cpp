@@ -23,7 +23,8 @@ std::optional<std::int64_t> Queue::take(bool waits) {
 }
 
 bool Queue::is_worth_reading() const {
-  return stopped_ || ready_ == end_ || ready_ - read_ >= std::min<std::int64_t>(256, std::ssize(slots_));
+  constexpr std::int64_t batch = 256;
+  return stopped_ || ready_ == end_ || ready_ - read_ >= std::min<std::int64_t>(batch, std::ssize(slots_));
 }
 
 void Queue::give(Job&& job) {
@@ -45,7 +46,8 @@ void Queue::stop(const std::exception_ptr& fault) {
 
 std::vector<Job> Queue::read() {
   std::unique_lock lock(mutex_);
-  results_.wait_for(lock, std::chrono::milliseconds(50), [&] { return is_worth_reading(); });
+  constexpr std::chrono::milliseconds moment(50);
+  results_.wait_for(lock, moment, [&] { return is_worth_reading(); });
   if (fault_) std::rethrow_exception(fault_);
   std::vector<Job> jobs;
   jobs.reserve(ready_ - read_);

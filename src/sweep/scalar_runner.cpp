@@ -34,7 +34,21 @@ ScalarRunner::ScalarRunner(mechanics::System& system, const mechanics::Method* m
   // Left to the first stiff run, its nodes would come in an order that depends on the runs before, and so would its
   // bits.
   compiled.dynamics.compile_slopes();
+  compiled.workspace.gaps();
   if (has_reference) starter.prepare();
+}
+
+ScalarRunner::ScalarRunner(const ScalarRunner& other, mechanics::System& system)
+    : request(other.request),
+      compiled(other.compiled, system),
+      starter(other.starter),
+      has_reference(other.has_reference),
+      observer(other.observer),
+      extremes(other.extremes),
+      integrator(other.integrator, compiled) {
+  starter.attach(compiled);
+  observer.attach(compiled);
+  extremes.attach(compiled, observer);
 }
 
 bool ScalarRunner::find_reference(const std::vector<Vector>& references) {

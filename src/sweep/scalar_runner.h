@@ -13,6 +13,8 @@ class ScalarRunner {
   /// What compiling must know of a start, it takes from the first of the `references` that has a sound one.
   ScalarRunner(mechanics::System& system, const mechanics::Method* method, runtime::Compilation compilation,
                const Request& request, const std::vector<Vector>& references, const text::Notify& notify);
+  /// It shares the other's code. `system` is a copy of the other's.
+  ScalarRunner(const ScalarRunner& other, mechanics::System& system);
 
   const Request request;
   runtime::CompiledModel compiled;

@@ -34,13 +34,13 @@ bool checks_vary(mechanics::System& system) {
 }  // namespace
 
 Starter::Starter(runtime::CompiledModel& compiled, const text::Notify& notify)
-    : compiled_(compiled), checks_vary_(checks_vary(compiled.system)) {
+    : compiled_(&compiled), checks_vary_(checks_vary(compiled.system)) {
   if (!checks_vary_) validate(compiled.system, notify, Vector(compiled.system.resolution.varied));
 }
 
 void Starter::start(const Vector& parameters, const text::Notify& notify) {
-  if (checks_vary_) validate(compiled_.system, notify, parameters);
-  compiled_.restart(
+  if (checks_vary_) validate(compiled_->system, notify, parameters);
+  compiled_->restart(
       [&](mechanics::System& system, const mechanics::Residual& residual, runtime::Workspace& workspace) {
         workspace.vary(parameters);
         runtime::assemble(system, residual, workspace);
@@ -49,14 +49,14 @@ void Starter::start(const Vector& parameters, const text::Notify& notify) {
 }
 
 void Starter::prepare() {
-  const mechanics::Residual& residual = compiled_.residual;
-  runtime::Workspace& workspace = compiled_.workspace;
-  if (!residual.solved || !compiled_.projection.is_empty()) return;
+  const mechanics::Residual& residual = compiled_->residual;
+  runtime::Workspace& workspace = compiled_->workspace;
+  if (!residual.solved || !compiled_->projection.is_empty()) return;
   Exprs state(residual.state.size());
-  for (const auto& [symbol, start] : compiled_.system.model.starts) {
+  for (const auto& [symbol, start] : compiled_->system.model.starts) {
     const auto found = std::find(residual.state.begin(), residual.state.end(), symbol);
     if (found == residual.state.end()) return;  // a speed
-    state[found - residual.state.begin()] = compiled_.system.kinematics.resolve(start.value);
+    state[found - residual.state.begin()] = compiled_->system.kinematics.resolve(start.value);
   }
   state_ = workspace.compile(state);
   Exprs pivots = residual.solved->pivots;
@@ -68,11 +68,11 @@ void Starter::prepare() {
 
 bool Starter::takes_compiled_start(const Vector& parameters) {
   if (!state_.is_built()) return false;
-  runtime::Workspace& workspace = compiled_.workspace;
+  runtime::Workspace& workspace = compiled_->workspace;
   workspace.clear();
   workspace.vary(parameters);
-  std::copy_n(state_(workspace.values.data()), compiled_.start.size(), compiled_.start.begin());
-  workspace.load(0, compiled_.start);
+  std::copy_n(state_(workspace.values.data()), compiled_->start.size(), compiled_->start.begin());
+  workspace.load(0, compiled_->start);
   workspace.follow_branches();
   const double* pivots = pivots_(workspace.values.data());
   const int n = isize(least_pivots_);
@@ -80,21 +80,21 @@ bool Starter::takes_compiled_start(const Vector& parameters) {
     const bool sound = pivots[j] > least_pivots_[j] && pivots[j] > sound_pivot * std::abs(pivots[n + j]);
     if (!sound) return false;
   }
-  return numerics::all_finite(compiled_.start);
+  return numerics::all_finite(compiled_->start);
 }
 
 void Starter::start_quickly(const Vector& parameters, const text::Notify& notify) {
   if (!takes_compiled_start(parameters)) return start(parameters, notify);
-  if (checks_vary_) validate(compiled_.system, notify, parameters);
+  if (checks_vary_) validate(compiled_->system, notify, parameters);
 }
 
 void Starter::recall(const Vector& parameters, const Vector& start) {
-  compiled_.start = start;
-  compiled_.workspace.clear();
-  compiled_.workspace.vary(parameters);
-  compiled_.workspace.load(0, start);
-  compiled_.dynamics.start();
-  compiled_.projection.start();
+  compiled_->start = start;
+  compiled_->workspace.clear();
+  compiled_->workspace.vary(parameters);
+  compiled_->workspace.load(0, start);
+  compiled_->dynamics.start();
+  compiled_->projection.start();
 }
 
 }  // namespace appell::sweep

@@ -10,6 +10,7 @@ class Starter {
  public:
   /// Throws if the model's numbers are wrong whatever the parameters.
   Starter(runtime::CompiledModel& compiled, const text::Notify& notify);
+  void attach(runtime::CompiledModel& compiled) { compiled_ = &compiled; }
 
   /// Checks and assembles as `simulate` does, or throws.
   void start(const Vector& parameters, const text::Notify& notify);
@@ -23,7 +24,7 @@ class Starter {
  private:
   bool takes_compiled_start(const Vector& parameters);
 
-  runtime::CompiledModel& compiled_;
+  runtime::CompiledModel* compiled_;
   bool checks_vary_;
   jit::Routine state_, pivots_;
   Vector least_pivots_;

@@ -98,6 +98,18 @@ TEST(AnyUnits, EquilibriumGivesTheSame) {
   });
 }
 
+TEST(AnyUnits, CheckSaysTheSame) {
+  expect_same_in_any_units(true, [](Model& loaded, const RandomModel&, const Units&, InSi& result) {
+    const Check check = loaded.check();
+    EXPECT_TRUE(check.agree());
+    result.numbers["freedoms"] = check.freedoms;
+    result.words += fmt::format("redundant {}, energy {}, Jacobi {}", check.redundant, check.energy.has_value(),
+                                check.jacobi.has_value());
+    for (const Check::Cyclic& each : check.cyclic)
+      result.words += fmt::format(", {} {}", each.coordinate, each.conserved);
+  });
+}
+
 TEST(AnyUnits, LinearizeGivesTheSame) {
   for (const bool moving : {true, false}) {
     expect_same_in_any_units(moving, [moving](Model& loaded, const RandomModel&, const Units& units, InSi& result) {

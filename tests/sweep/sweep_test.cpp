@@ -56,6 +56,22 @@ TEST(Sweep, EachLaneHasItsOwnBouncesAndStop) {
   }
 }
 
+// Runs that assemble, bounce and fail, so that each thread adds to its own copy of the formulas while the others run.
+TEST(Sweep, ThreadsShareOneCompiledModel) {
+  const std::string text = std::string(tethered) + "const n = 1\nevent(when = x + 0.2*n, action = bounce(1))\n" +
+                           "output energy = system.energy, root = sqrt(1.2 - a)\n";
+  const SweepTable table =
+      model(text).sweep({.until = 1, .vary = {{"n", 1, 2, 2}, {"a", 0.5, 1.5, 40}}, .tolerance = 1e-9, .threads = 4});
+  for (int i = 0; i < 80; ++i) {
+    const double a = table["set.a"][i];
+    if (a > 1.2) {
+      EXPECT_TRUE(mentions(table.status[i], {"sqrt"}));
+    } else {
+      EXPECT_NEAR(table["energy"][i], -10 * std::cos(a), 1e-6);
+    }
+  }
+}
+
 TEST(Sweep, NoPulseIsSteppedOver) {
   const SweepTable table =
       model(
