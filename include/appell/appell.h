@@ -31,9 +31,33 @@ struct LoadOptions {
 };
 
 struct DeriveOptions {
-  std::string method = {};  ///< one of `methods()`; if empty, the most readable
+  std::string method = {};  ///< one of `methods()` or of `transforms()`; if empty, the most readable
   std::vector<std::string> independent = {};
   bool steps = false, solve = false;
+  std::vector<std::string> cyclic = {};  ///< the coordinates that `routh` removes; if none, all that it can
+  std::string at = {};                   ///< values to put in after all differentiating: `"phi=0, phi'=0"`
+  bool cancel = false;                   ///< divides each equation by its common factor
+  std::vector<std::string> small = {};   ///< coordinates and parameters in which the equations are truncated,
+  int order = 1;                         ///< past this degree
+};
+
+struct ShowOptions {
+  bool on_motion = false;  ///< puts in the equations of motion
+  /// `energy`, and cyclic coordinates: their first integrals remove rates. It implies `on_motion`.
+  std::vector<std::string> integrals = {};
+  std::string at = {};
+};
+
+/// What `eval` and `equilibrium` are to solve for.
+struct Goal {
+  std::vector<std::string> unknowns = {};  ///< parameters or inputs
+  std::string require = {};                ///< equations that they are to meet: `"F.x=0, F.y=0"`
+};
+
+struct LyapunovOptions {
+  std::string function = {};  ///< V; if empty, the energy
+  bool conserve = false;      ///< the Erugin functions that it proposes make V′ = 0, and not V′ ≤ 0
+  std::string at = {};
 };
 
 struct NumericOptions {
@@ -54,6 +78,9 @@ struct SimulateOptions {
 struct LinearizeOptions {
   bool equilibrium = false;  ///< about the equilibrium, and not the initial state
   NumericOptions numeric = {};
+  // For formulas alone:
+  bool modes = false;  ///< adds the small oscillations
+  std::string at = {};
 };
 
 /// Evenly spaced values, both ends included, of a name that `set` takes.
@@ -120,14 +147,20 @@ class Model {
   [[nodiscard]] std::vector<std::string> data_files() const;
   /// The coordinates, their rates, the speeds and the states, as results name them.
   [[nodiscard]] std::vector<std::string> state_names() const;
+  /// Each `function` that it declares, with the names of its variables.
+  [[nodiscard]] std::vector<std::pair<std::string, std::vector<std::string>>> function_names() const;
 
   Derivation derive(const DeriveOptions& options = {});
   /// Simplifies an expression of the model; with `on_motion`, after putting in the equations of motion.
   Shown show(const std::string& expression, bool on_motion = false);
+  Shown show(const std::string& expression, const ShowOptions& options);
   Check check();
+  Lyapunov lyapunov(const LyapunovOptions& options = {});
 
   /// Assembles the initial state, and solves for the accelerations.
-  Evaluation eval(const NumericOptions& options = {});
+  Evaluation eval(const NumericOptions& options = {}, const Goal& goal = {});
+  /// The same as formulas in the parameters. `at` replaces initial values and parameters.
+  EvaluationFormulas eval_formulas(const Goal& goal = {}, const std::string& at = {});
   Trajectory simulate(const SimulateOptions& options);
   RunSummary simulate(const SimulateOptions& options, const RowSink& sink);
   /// The same, with what there is to draw at each row.
@@ -138,8 +171,10 @@ class Model {
   Stats stats(const NumericOptions& options = {});
 
   /// Solves for the guessed coordinates, and for the parameters or inputs named.
-  Equilibrium equilibrium(const std::vector<std::string>& unknowns = {});
-  EquilibriumFormulas equilibrium_formulas(const std::vector<std::string>& unknowns = {});
+  Equilibrium equilibrium(const std::vector<std::string>& unknowns = {}, const std::string& require = {});
+  EquilibriumFormulas equilibrium_formulas(const std::vector<std::string>& unknowns = {},
+                                           const std::string& require = {}, const std::string& at = {},
+                                           bool steps = false);
   Linearization linearize(const LinearizeOptions& options = {});
   LinearFormulas linear_formulas(const LinearizeOptions& options = {});
   RootLocus root_locus(const Range& range, const LinearizeOptions& options = {});
@@ -154,6 +189,8 @@ class Model {
 };
 
 std::vector<std::string> methods();
+/// The further methods of `derive`, which bring in unknowns of their own.
+std::vector<std::string> transforms();
 /// Whether this build generates machine code for this processor.
 bool has_jit();
 std::string version();

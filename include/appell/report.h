@@ -17,6 +17,8 @@ std::string to_text(const EquilibriumFormulas& formulas);
 std::string to_text(const Linearization& linear);
 std::string to_text(const LinearFormulas& formulas);
 std::string to_text(const RootLocus& locus);
+std::string to_text(const EvaluationFormulas& formulas);
+std::string to_text(const Lyapunov& study);
 
 std::string to_json(const Derivation& derivation);
 std::string to_json(const Shown& shown);
@@ -30,12 +32,16 @@ std::string to_json(const EquilibriumFormulas& formulas);
 std::string to_json(const Linearization& linear);
 std::string to_json(const LinearFormulas& formulas);
 std::string to_json(const RootLocus& locus);
+std::string to_json(const EvaluationFormulas& formulas);
+std::string to_json(const Lyapunov& study);
 
 /// For the body of a document that loads amsmath.
 std::string to_latex(const Derivation& derivation);
 std::string to_latex(const Shown& shown);
 std::string to_latex(const EquilibriumFormulas& formulas);
 std::string to_latex(const LinearFormulas& formulas);
+std::string to_latex(const EvaluationFormulas& formulas);
+std::string to_latex(const Lyapunov& study);
 
 /// One line of CSV. Numbers read back to the same bits.
 std::string csv_header(const std::vector<std::string>& names);

@@ -33,6 +33,7 @@ struct Statement {
 struct Quantity {
   std::vector<std::string> key;  ///< its path in the JSON: {"T"}, or {"inertial", "bob", "force"}
   Statement statement;
+  bool in_text = true;  ///< else only the JSON has it
 };
 
 /// A part of a worked solution.
@@ -60,11 +61,19 @@ struct Derivation {
   std::vector<Step> steps;               ///< if asked for
   std::vector<Statement> accelerations;  ///< if asked for, those that are short enough to read
   std::vector<Servo> servos;
+  std::vector<Statement> momenta;    ///< of `hamilton` and `routh`
+  std::vector<Statement> canonical;  ///< of `hamilton`: the equations, each solved for its rate
+  std::vector<Expression> labels;    ///< of `free-body`: what each equation is the sum of
 };
 
 struct Shown {
   std::vector<Statement> definitions;
   Array value;
+};
+
+/// What `eval` gives, as formulas in the parameters.
+struct EvaluationFormulas {
+  std::vector<Statement> definitions, values;
 };
 
 /// A named number, or the three components of a vector.
@@ -129,9 +138,18 @@ struct Check {
     bool between_bounces = false;  ///< it is conserved, but a bounce may change it
   };
 
+  /// A function of the state, and perhaps of time, that keeps its value on every motion.
+  struct Integral {
+    std::string name;
+    Expression value;
+    bool between_bounces = false;  ///< a bounce or a blow may change it
+  };
+
   std::vector<std::string> methods, disagreeing;
-  int states = 0;                 ///< how many random states were tried
-  int freedoms = 0;               ///< independent velocities
+  std::vector<std::string> transforms;  ///< the further methods that take the model, and were verified against those
+  std::vector<Integral> integrals;      ///< all that were found, the energy and the cyclic momenta among them
+  int states = 0;                       ///< how many random states were tried
+  int freedoms = 0;                     ///< independent velocities
   int virtual_displacements = 0;  ///< independent ones; fewer than the freedoms under constraints of order 2 and up
   int redundant = 0;              ///< dependent rows, less those identically zero
   /// Whether the constraints on velocities are integrable; nothing if there are none, or one is nonlinear.
@@ -158,6 +176,18 @@ struct EquilibriumFormulas {
   std::vector<Statement> definitions;
   std::vector<Statement> values;       ///< the unknowns, and the outputs in the coordinates
   std::vector<Expression> conditions;  ///< on the coordinates; each is 0 at an equilibrium
+  std::vector<Step> steps;             ///< if asked for
+};
+
+/// Of the rest at the initial state, by the direct method.
+struct Lyapunov {
+  enum class Verdict { stable, asymptotically_stable, unstable, undecided };
+
+  std::vector<Statement> definitions;
+  Expression rate;                       ///< V′ on the motion
+  Verdict verdict = Verdict::undecided;  ///< at the parameters' values
+  std::string reason;                    ///< the theorem that was used, or what stood in its way
+  std::vector<Statement> erugin;         ///< a choice for each Erugin function that has no value
 };
 
 using Numbers = std::vector<std::vector<double>>;  ///< a matrix, by rows
@@ -182,10 +212,20 @@ struct Linearization {
   Evaluation point;
 };
 
+/// mass q″ + damping q′ + stiffness q = 0, for small changes of the independent coordinates.
+struct ModeFormulas {
+  Array mass, damping, stiffness;
+  std::vector<Expression> characteristic;       ///< of det(mass s² + damping s + stiffness), from s⁰ up
+  std::vector<Expression> frequencies_squared;  ///< rising; none if a motion is damped, or they have no closed form
+  Array shapes;                                 ///< a row for each of those, where the damping matrix is 0
+  std::vector<Expression> stable_if;            ///< all are positive where no mode grows
+};
+
 struct LinearFormulas {
   std::vector<std::string> states, inputs, outputs;
   std::vector<Statement> definitions;
   Array A, B, C, D;
+  std::optional<ModeFormulas> modes;  ///< if asked for
 };
 
 /// The eigenvalues along a parameter.

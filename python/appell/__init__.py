@@ -7,7 +7,7 @@
 """
 
 from . import _native
-from ._native import Functions, has_jit, methods
+from ._native import Functions, has_jit, methods, transforms
 from .errors import ComputationError, Error, InputError, ModelWarning
 from .model import Model, load, loads
 from .page import Page
@@ -18,5 +18,5 @@ __version__ = _native.version()
 __all__ = [
     "ComputationError", "Derivation", "Error", "Formulas", "Functions", "InputError", "Linearization", "Model",
     "ModelWarning", "Page", "Report", "Result", "RootLocus", "Sweep", "Table", "Trajectory", "Values", "has_jit",
-    "load", "loads", "methods",
+    "load", "loads", "methods", "transforms",
 ]  # fmt: skip

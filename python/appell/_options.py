@@ -1,17 +1,64 @@
 """Options as users give them, and as the native module takes them."""
 
-from collections.abc import Sequence
-from typing import Literal, TypeAlias
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias
 
 from .errors import InputError
 
 Backend: TypeAlias = Literal["jit", "interpreter"] | None
 Names: TypeAlias = str | Sequence[str]
 Range: TypeAlias = tuple[float, float, int]
+Settings: TypeAlias = Mapping[str, float | str] | Names
 
 
 def names(given: Names) -> list[str]:
     return [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else list(given)
+
+
+def _setting(name: str, value: float | str) -> str:
+    if isinstance(value, str | int):
+        return f"{name}={value}"
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is set to {value}", "give one number, or an expression as text") from None
+    if not math.isfinite(number):
+        raise InputError(f"{name} is set to {value}", "give a finite number")
+    return f"{name}={number}"
+
+
+def settings(given: Settings) -> tuple[str, ...]:
+    if isinstance(given, Mapping):
+        return tuple(_setting(name, value) for name, value in given.items())
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def equations(given: Settings) -> str:
+    """As `--at` and `--require` take them."""
+    return ", ".join(settings(given))
+
+
+def deriving(given: Mapping[str, Any]) -> tuple[str, list[str], bool, bool, list[str], str, bool, list[str], int]:
+    """From the options of `Model.derive`."""
+    return (
+        given["method"] or "",
+        names(given["independent"]),
+        bool(given["steps"]),
+        bool(given["solve"]),
+        names(given.get("cyclic", ())),
+        equations(given.get("at", ())),
+        bool(given.get("cancel")),
+        names(given.get("small", ())),
+        int(given.get("order", 1)),
+    )
+
+
+def only_symbolic(symbolic: bool, **given: object) -> None:
+    """Refuses options that would do nothing to numbers."""
+    for name, value in given.items():
+        if value and not symbolic:
+            raise InputError(f"'{name}' is an option of formulas", "add symbolic=True")
 
 
 def numeric(method: str | None, backend: Backend) -> tuple[str, bool | None]:

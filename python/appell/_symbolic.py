@@ -13,7 +13,9 @@ _FUNCTIONS = {name: name for name in _SAME} | {"abs": "Abs", "min": "Min", "max"
 class Converter:
     """Parses for itself, so that no name of a model is taken for one of SymPy's or Python's, and nothing is run."""
 
-    def __init__(self, definitions: list[list[Any]]) -> None:
+    def __init__(self, definitions: list[list[Any]], functions: dict[str, list[str]]) -> None:
+        """`functions` has the variables of each `function` of the model."""
+        self._functions = functions
         self._sympy = optional("sympy")
         self._known = {"pi": self._sympy.pi}
         self._tokens: list[str] = []
@@ -85,8 +87,16 @@ class Converter:
             return sympy.Piecewise((arguments[1], arguments[0]), (arguments[2], True))
         if name == "integral":
             return sympy.Integral(arguments[3], tuple(arguments[:3]))
-        table, x = sympy.Function(name), sympy.Dummy("x")
-        return table(x).diff(x, arguments[1]).subs(x, arguments[0]) if arguments[1:] else table(arguments[0])
+        function, *by = name.rstrip("'").split(".")
+        if variables := self._functions.get(function):
+            return self._derivative(function, arguments, [by.count(x) + name.count("'") for x in variables])
+        return self._derivative(name, arguments[:1], arguments[1:] or [0])
+
+    def _derivative(self, name: str, arguments: list[Any], orders: list[int]) -> Any:
+        """Of an undefined function, to these orders in its variables."""
+        variables = [self._sympy.Dummy("x") for _ in arguments]
+        derivative = self._sympy.Function(name)(*variables).diff(*zip(variables, orders, strict=True))
+        return derivative.subs(list(zip(variables, arguments, strict=True)))
 
 
 def display_math(document: str) -> str:

@@ -7,13 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar, overload
 
-import numpy as np
-
 from . import _files, _options, _sweep
 from ._cluster import Job
 from ._files import PathLike
 from ._native import Functions, Session
-from ._options import Backend, Names, Range
+from ._options import Backend, Names, Range, Settings
 from ._source import Handle, Source
 from .errors import ComputationError, InputError, tell
 from .results import Derivation, Formulas, Linearization, Report, RootLocus, Values
@@ -21,27 +19,11 @@ from .tables import Sweep, Trajectory
 
 Base: TypeAlias = Literal["fixed", "free"]
 Files: TypeAlias = Mapping[str, str | bytes]
-Settings: TypeAlias = Mapping[str, float | str] | Names
 R = TypeVar("R", bound=Report)
 
 
-def _setting(name: str, value: float | str) -> str:
-    if isinstance(value, str | int):
-        return f"{name}={value}"
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} is set to {value}", "give one number, or an expression as text") from None
-    if not np.isfinite(number):
-        raise InputError(f"{name} is set to {value}", "give a finite number")
-    return f"{name}={number}"
-
-
 def _settings(given: Settings) -> tuple[str, ...]:
-    if not isinstance(given, Mapping):
-        return (given,) if isinstance(given, str) else tuple(given)
-    values = given._settings() if isinstance(given, Values) else given
-    return tuple(_setting(name, value) for name, value in values.items())
+    return _options.settings(given._settings() if isinstance(given, Values) else given)
 
 
 def _open(name: str, files: Files, settings: Settings, base: Base) -> "Model":
@@ -128,31 +110,82 @@ class Model:
         return kind(self, command, options, self._handle.call(action))
 
     def derive(
-        self, method: str | None = None, *, independent: Names = (), steps: bool = False, solve: bool = False
+        self,
+        method: str | None = None,
+        *,
+        independent: Names = (),
+        steps: bool = False,
+        solve: bool = False,
+        cyclic: Names = (),
+        at: Settings = (),
+        cancel: bool = False,
+        small: Names = (),
+        order: int = 1,
     ) -> Derivation:
-        """The equations of motion, by this method or the most readable one.
+        """The equations of motion, by one of `appell.methods()` or `appell.transforms()`, or the most readable one.
 
-        `independent` names the coordinates that stay independent, in order. `steps` adds the worked solution, and
-        `solve` the accelerations, where they are short.
+        `independent` names the coordinates that stay independent, in order, and `cyclic` those that Routh's method
+        removes. `steps` adds the worked solution, and `solve` the accelerations, where they are short. `at` puts in
+        values, as `{"phi": 0}`; `cancel` divides each equation by its common factor; and `small` names what the
+        equations are truncated in, past the degree `order`.
         """
-        options = {"method": method, "independent": independent, "steps": steps, "solve": solve}
-        arguments = method or "", _options.names(independent), bool(steps), bool(solve)
-        return self._report(Derivation, "derive", lambda s: s.derive(*arguments), **options)
+        options: dict[str, Any] = {"method": method, "independent": independent, "steps": steps, "solve": solve}
+        options |= {"cyclic": cyclic, "at": at, "cancel": cancel, "small": small, "order": order}
+        arguments = _options.deriving(options)
+        return self._report(Derivation, "derive", lambda s: s.derive(arguments), **options)
 
-    def show(self, expression: str, *, on_motion: bool = False) -> Formulas:
-        """Simplifies an expression of the model; with `on_motion`, after putting in the equations of motion."""
-        options = {"expression": expression, "on_motion": on_motion}
-        return self._report(Formulas, "show", lambda s: s.show(expression, bool(on_motion)), **options)
+    def show(self, expression: str, *, on_motion: bool = False, using: Names = (), at: Settings = ()) -> Formulas:
+        """Simplifies an expression of the model; with `on_motion`, after putting in the equations of motion.
+
+        `using` removes rates by first integrals: "energy", and the momenta of the cyclic coordinates named.
+        """
+        options = {"expression": expression, "on_motion": on_motion, "using": using, "at": at}
+        arguments = expression, bool(on_motion), _options.names(using), _options.equations(at)
+        return self._report(Formulas, "show", lambda s: s.show(*arguments), **options)
+
+    def lyapunov(self, function: str | None = None, *, conserve: bool = False, at: Settings = ()) -> Formulas:
+        """Studies the rest at the initial state by the direct method, with this function or the energy."""
+        options = {"function": function, "conserve": conserve, "at": at}
+        arguments = function or "", bool(conserve), _options.equations(at)
+        return self._report(Formulas, "lyapunov", lambda s: s.lyapunov(*arguments), **options)
 
     def check(self) -> Report:
         """Compares all methods at random states (`agree`), and reports freedoms and conserved quantities."""
         return self._report(Report, "check", Session.check)
 
-    def eval(self, *, method: str | None = None, backend: Backend = None) -> Values:
-        """Assembles the initial state, and solves for the accelerations."""
-        return self._report(
-            Values, "eval", lambda s: s.eval(_options.numeric(method, backend)), method=method, backend=backend
-        )
+    @overload
+    def eval(
+        self,
+        unknowns: Names = (),
+        *,
+        require: Settings = (),
+        symbolic: Literal[False] = False,
+        method: str | None = None,
+        backend: Backend = None,
+    ) -> Values: ...
+    @overload
+    def eval(self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[True], at: Settings = ()) -> Formulas: ...
+    def eval(
+        self,
+        unknowns: Names = (),
+        *,
+        require: Settings = (),
+        symbolic: bool = False,
+        at: Settings = (),
+        method: str | None = None,
+        backend: Backend = None,
+    ) -> Report:
+        """Assembles the initial state, and solves for the accelerations, in numbers or as formulas.
+
+        The parameters or inputs named are solved for so that the outputs are as `require` says: `{"F.x": 0}`.
+        """
+        _options.only_symbolic(symbolic, at=at)
+        options = {"unknowns": unknowns, "require": require, "symbolic": symbolic, "at": at}
+        options |= {"method": method, "backend": backend}
+        goal, numeric = (_options.names(unknowns), _options.equations(require)), _options.numeric(method, backend)
+        if symbolic:
+            return self._report(Formulas, "eval", lambda s: s.eval_formulas(*goal, _options.equations(at)), **options)
+        return self._report(Values, "eval", lambda s: s.eval(numeric, *goal), **options)
 
     def stats(self, *, method: str | None = None, backend: Backend = None) -> Report:
         """Sizes, operation counts and measured times."""
@@ -160,14 +193,22 @@ class Model:
         return self._report(Report, "stats", lambda s: s.stats(numeric), method=method, backend=backend)
 
     @overload
-    def equilibrium(self, unknowns: Names = (), *, symbolic: Literal[False] = False) -> Values: ...
+    def equilibrium(self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[False] = False) -> Values: ...
     @overload
-    def equilibrium(self, unknowns: Names = (), *, symbolic: Literal[True]) -> Formulas: ...
-    def equilibrium(self, unknowns: Names = (), *, symbolic: bool = False) -> Report:
+    def equilibrium(
+        self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[True], at: Settings = (), steps: bool = False
+    ) -> Formulas: ...
+    def equilibrium(
+        self, unknowns: Names = (), *, require: Settings = (), symbolic: bool = False, at: Settings = (), steps: bool = False
+    ) -> Report:
         """Solves for rest: for the guessed coordinates, and for the parameters or inputs named, as `--for` does."""
-        kind, action = (Formulas, Session.equilibrium_formulas) if symbolic else (Values, Session.equilibrium)
-        options = {"unknowns": unknowns, "symbolic": symbolic}
-        return self._report(kind, "equilibrium", lambda s: action(s, _options.names(unknowns)), **options)
+        _options.only_symbolic(symbolic, at=at, steps=steps)
+        options = {"unknowns": unknowns, "require": require, "symbolic": symbolic, "at": at, "steps": steps}
+        goal = _options.names(unknowns), _options.equations(require)
+        if symbolic:
+            arguments = *goal, _options.equations(at), bool(steps)
+            return self._report(Formulas, "equilibrium", lambda s: s.equilibrium_formulas(*arguments), **options)
+        return self._report(Values, "equilibrium", lambda s: s.equilibrium(*goal), **options)
 
     @overload
     def linearize(
@@ -180,17 +221,37 @@ class Model:
     ) -> Linearization: ...
     @overload
     def linearize(
-        self, *, equilibrium: bool = False, symbolic: Literal[True], method: str | None = None, backend: Backend = None
+        self,
+        *,
+        equilibrium: bool = False,
+        symbolic: Literal[True],
+        modes: bool = False,
+        at: Settings = (),
+        method: str | None = None,
+        backend: Backend = None,
     ) -> Formulas: ...
     def linearize(
-        self, *, equilibrium: bool = False, symbolic: bool = False, method: str | None = None, backend: Backend = None
+        self,
+        *,
+        equilibrium: bool = False,
+        symbolic: bool = False,
+        modes: bool = False,
+        at: Settings = (),
+        method: str | None = None,
+        backend: Backend = None,
     ) -> Report:
-        """The linear model about the initial state or the equilibrium, in numbers or as formulas."""
-        kind, action = (Formulas, Session.linear_formulas) if symbolic else (Linearization, Session.linearize)
-        options = {"equilibrium": equilibrium, "symbolic": symbolic, "method": method, "backend": backend}
-        return self._report(
-            kind, "linearize", lambda s: action(s, bool(equilibrium), _options.numeric(method, backend)), **options
-        )
+        """The linear model about the initial state or the equilibrium, in numbers or as formulas.
+
+        `modes` adds the small oscillations to the formulas.
+        """
+        _options.only_symbolic(symbolic, modes=modes, at=at)
+        options: dict[str, Any] = {"equilibrium": equilibrium, "symbolic": symbolic, "modes": modes, "at": at}
+        options |= {"method": method, "backend": backend}
+        about = bool(equilibrium), _options.numeric(method, backend)
+        if symbolic:
+            arguments = *about, bool(modes), _options.equations(at)
+            return self._report(Formulas, "linearize", lambda s: s.linear_formulas(*arguments), **options)
+        return self._report(Linearization, "linearize", lambda s: s.linearize(*about), **options)
 
     def root_locus(
         self, name: str, values: Range, *, equilibrium: bool = False, method: str | None = None, backend: Backend = None

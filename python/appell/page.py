@@ -41,8 +41,7 @@ def page_of(handle: Handle, command: str, given: dict[str, Any]) -> Page:
 
     def content(s: Session) -> bytes:
         if command == "derive":
-            independent = _options.names(given["independent"])
-            return s.derivation_page(given["method"] or "", independent, bool(given["steps"]), bool(given["solve"]))
+            return s.derivation_page(_options.deriving(given))
         if command == "sweep":
             return s.sweep_page(given["names"], given["data"], given["status"])
         numeric = _options.numeric(given["method"], given["backend"])

@@ -17,6 +17,10 @@ from .errors import optional
 from .page import Page, page_of
 
 
+# The keys of each command that hold pairs of a name and its formula.
+_PAIRS = {"derive": ("kinematics", "accelerations", "momenta", "canonical"), "lyapunov": ("erugin",)}
+
+
 class Origin(Protocol):
     """What a result needs of its model."""
 
@@ -152,16 +156,17 @@ class Formulas(Report):
     def to_sympy(self, key: str | None = None) -> Any:
         """One entry as a SymPy expression or Matrix, with the definitions written out.
 
-        With no key: the equations of `derive`, the value of `show`, and else a dict of all formulas. Every name is a
-        real Symbol, primes included, as in `Symbol("x''", real=True)`. A table is an undefined Function.
+        With no key: the equations of `derive`, the value of `show`, the rate of `lyapunov`, and else a dict of all
+        formulas. Every name is a real Symbol, primes included, as in `Symbol("x''", real=True)`. A table is an
+        undefined Function, and so is a `function`.
         """
-        convert = Converter(self["definitions"])
-        key = key or {"derive": "equations", "show": "value"}.get(self.command)
+        convert = Converter(self["definitions"], dict(self.model._handle.call(Session.function_names)))
+        key = key or {"derive": "equations", "show": "value", "lyapunov": "rate"}.get(self.command)
         if key is None:
-            names = ("states", "inputs", "outputs") if self.command == "linearize" else ()
+            names = ("states", "inputs", "outputs") if self.command == "linearize" else ("system.steps",)
             return convert({name: value for name, value in self.items() if name not in ("definitions", *names)})
-        if key == "definitions" or (self.command == "derive" and key in ("kinematics", "accelerations")):
-            return {Converter([])(name): convert(value) for name, value in self[key]}
+        if key == "definitions" or key in _PAIRS.get(self.command, ()):
+            return {Converter([], {})(name): convert(value) for name, value in self[key]}
         return convert(self[key])
 
 

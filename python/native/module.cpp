@@ -19,6 +19,7 @@ void bind(nb::module_& module) {
   nb::register_exception_translator(translate);
   module.def("version", &version);
   module.def("methods", &methods, "The names of the formalisms.");
+  module.def("transforms", &transforms, "The further methods of `derive`, which bring in unknowns of their own.");
   module.def("has_jit", &has_jit, "Whether this build generates machine code for this processor.");
   module.def("path_digest", [](const nb::bytes& path) { return to_bytes(path_digest(from_bytes(path))); });
   module.def("read_file", [](const nb::bytes& path) {
@@ -34,6 +35,8 @@ void bind(nb::module_& module) {
   session.def("data_files",
               [](Session& s) { return to_bytes(s.run([](Model& m, const Stop&) { return m.data_files(); })); });
   session.def("state_names", [](Session& s) { return s.run([](Model& m, const Stop&) { return m.state_names(); }); });
+  session.def("function_names",
+              [](Session& s) { return s.run([](Model& m, const Stop&) { return m.function_names(); }); });
   bind_command(module);
   bind_reports(session);
   bind_runs(module, session);

@@ -14,12 +14,9 @@ void bind_pages(nb::class_<Session>& session) {
         }));
       },
       "until"_a, "every"_a.none(), "tol"_a.none(), "numeric"_a);
-  session.def("derivation_page",
-              [](Session& s, const std::string& method, const Names& independent, bool steps, bool solve) {
-                return to_bytes(s.run([=](Model& m, const Stop&) {
-                  return derivation_page(m, {method, independent, steps, solve});
-                }));
-              });
+  session.def("derivation_page", [](Session& s, const Deriving& options) {
+    return to_bytes(s.run([=](Model& m, const Stop&) { return derivation_page(m, derive_options_of(options)); }));
+  });
   session.def("linearization_page", [](Session& s, bool at_rest, const Numeric& numeric) {
     return to_bytes(s.run([=](Model& m, const Stop&) {
       return linearization_page(m, {at_rest, numeric_of(numeric)});

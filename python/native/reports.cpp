@@ -25,31 +25,41 @@ nb::dict exported(Session& session, const std::string& target, const std::string
 }  // namespace
 
 void bind_reports(nb::class_<Session>& session) {
-  session.def("derive", [](Session& s, const std::string& method, const Names& independent, bool steps, bool solve) {
-    return report(s, [=](Model& m) { return m.derive({method, independent, steps, solve}); });
+  session.def("derive", [](Session& s, const Deriving& options) {
+    return report(s, [=](Model& m) { return m.derive(derive_options_of(options)); });
   });
-  session.def("show", [](Session& s, const std::string& expression, bool on_motion) {
-    return report(s, [=](Model& m) { return m.show(expression, on_motion); });
+  session.def("show", [](Session& s, const std::string& expression, bool on_motion, const Names& integrals,
+                         const std::string& at) {
+    return report(s, [=](Model& m) { return m.show(expression, {on_motion, integrals, at}); });
+  });
+  session.def("lyapunov", [](Session& s, const std::string& function, bool conserve, const std::string& at) {
+    return report(s, [=](Model& m) { return m.lyapunov({function, conserve, at}); });
   });
   session.def("check", [](Session& s) { return report(s, [](Model& m) { return m.check(); }); });
-  session.def("eval", [](Session& s, const Numeric& numeric) {
-    return report(s, [=](Model& m) { return m.eval(numeric_of(numeric)); });
+  session.def("eval", [](Session& s, const Numeric& numeric, const Names& unknowns, const std::string& require) {
+    return report(s, [=](Model& m) { return m.eval(numeric_of(numeric), {unknowns, require}); });
   });
+  session.def("eval_formulas",
+              [](Session& s, const Names& unknowns, const std::string& require, const std::string& at) {
+                return report(s, [=](Model& m) { return m.eval_formulas({unknowns, require}, at); });
+              });
   session.def("stats", [](Session& s, const Numeric& numeric) {
     return report(s, [=](Model& m) { return m.stats(numeric_of(numeric)); });
   });
-  session.def("equilibrium", [](Session& s, const Names& unknowns) {
-    return report(s, [=](Model& m) { return m.equilibrium(unknowns); });
+  session.def("equilibrium", [](Session& s, const Names& unknowns, const std::string& require) {
+    return report(s, [=](Model& m) { return m.equilibrium(unknowns, require); });
   });
-  session.def("equilibrium_formulas", [](Session& s, const Names& unknowns) {
-    return report(s, [=](Model& m) { return m.equilibrium_formulas(unknowns); });
-  });
+  session.def("equilibrium_formulas",
+              [](Session& s, const Names& unknowns, const std::string& require, const std::string& at, bool steps) {
+                return report(s, [=](Model& m) { return m.equilibrium_formulas(unknowns, require, at, steps); });
+              });
   session.def("linearize", [](Session& s, bool at_rest, const Numeric& numeric) {
     return report(s, [=](Model& m) { return m.linearize({at_rest, numeric_of(numeric)}); });
   });
-  session.def("linear_formulas", [](Session& s, bool at_rest, const Numeric& numeric) {
-    return report(s, [=](Model& m) { return m.linear_formulas({at_rest, numeric_of(numeric)}); });
-  });
+  session.def(
+      "linear_formulas", [](Session& s, bool at_rest, const Numeric& numeric, bool modes, const std::string& at) {
+        return report(s, [=](Model& m) { return m.linear_formulas({at_rest, numeric_of(numeric), modes, at}); });
+      });
   session.def("root_locus", [](Session& s, const Span& span, bool at_rest, const Numeric& numeric) {
     return report(s, [=](Model& m) { return m.root_locus(range_of(span), {at_rest, numeric_of(numeric)}); });
   });

@@ -31,6 +31,10 @@ NumericOptions numeric_of(const Numeric& given) {
   return {method, jit ? std::optional(*jit ? Backend::jit : Backend::interpreter) : std::nullopt};
 }
 
+DeriveOptions derive_options_of(const Deriving& given) {
+  return std::apply([](const auto&... fields) { return DeriveOptions{fields...}; }, given);
+}
+
 Range range_of(const Span& span) {
   return {std::get<0>(span), std::get<1>(span), std::get<2>(span), std::get<3>(span)};
 }

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -26,7 +27,10 @@ nb::object to_exception(const Error& error);
 
 using Numeric = std::tuple<std::string, std::optional<bool>>;  ///< the method, and whether to use machine code
 using Span = std::tuple<std::string, double, double, std::int64_t>;
+/// The fields of `DeriveOptions`, in their order.
+using Deriving = std::tuple<std::string, Names, bool, bool, Names, std::string, bool, Names, int>;
 NumericOptions numeric_of(const Numeric& given);
+DeriveOptions derive_options_of(const Deriving& given);
 Range range_of(const Span& span);
 
 /// An array of doubles, by the buffer protocol: that costs a fraction of what DLPack does. Other arrays are converted.

@@ -88,7 +88,7 @@ bool printed_before(Expr a, Expr b) {
 
 }  // namespace
 
-AngleBasis::AngleBasis(const Exprs& angles) {
+AngleBasis::AngleBasis(const Exprs& angles, Of kind) {
   // Take out the quarter turns, and find the unit of each product: half angles make it 1/2.
   Memo<Sum> known;
   std::map<Expr, std::map<Expr, Rational>> forms;
@@ -139,7 +139,11 @@ AngleBasis::AngleBasis(const Exprs& angles) {
   });
   for (int i = 0; i < isize(atoms_); ++i) units.emplace_back(atoms_.size())[i] = 1;
   append(occurring, units);
-  if (!try_basis(vectors, occurring)) try_basis(vectors, units);
+  if (kind == Of::parts || !try_basis(vectors, occurring)) try_basis(vectors, units);
+}
+
+bool AngleBasis::has_sums() const {
+  return std::ranges::any_of(basis_, [](const Vector& angle) { return std::count(angle.begin(), angle.end(), 1) > 1; });
 }
 
 bool AngleBasis::try_basis(const std::map<Expr, Vector>& angles, const std::vector<Vector>& candidates) {

@@ -15,8 +15,13 @@ using Frequency = std::vector<int>;
 
 class AngleBasis {
  public:
+  /// Parts serve better than sums where quotients are to cancel.
+  enum class Of { sums, parts };
+
   /// From the arguments of all sines, cosines and tangents.
-  explicit AngleBasis(const Exprs& angles);
+  AngleBasis(const Exprs& angles, Of kind);
+
+  [[nodiscard]] bool has_sums() const;
 
   /// An argument as Σ frequency[i] × (angle i) + quarters × π/2.
   struct Split {

@@ -95,20 +95,41 @@ class Arranger {
         [&](const Terms& group) { return by_function(group); });
   }
 
-  Formula collected(const Terms& terms) {
+  Formula by_functions(const Terms& terms) {
     const auto leads = [&](const Term& term, int piece) {
       return is_inertial(term) ? pieces_[piece].tier >= Tier::acceleration : pieces_[piece].function;
     };
     const auto inner = [&](const Terms& group) { return functions_alike(group) ? split(group) : by_function(group); };
-    return factored(terms, [&](const Terms& rest) { return grouped(rest, leads, inner); });
+    return grouped(terms, leads, inner);
+  }
+
+  Formula collected(const Terms& terms) {
+    return factored(terms, [&](const Terms& rest) { return by_functions(rest); });
   }
 
   Formula nested(const Terms& terms) {
     return factored(terms, [&](const Terms& rest) { return split(rest); });
   }
 
+  [[nodiscard]] Formula plain(const Terms& terms) const {
+    std::vector<Formula> parts;
+    int inertial = 0;
+    for (const Term& term : sorted(terms)) {
+      parts.push_back(product(term.coefficient, term.powers));
+      inertial += is_inertial(term) ? 1 : 0;
+    }
+    return led_by_plus(parts, inertial);
+  }
+
  private:
   using Inner = std::function<Formula(const Terms&)>;
+
+  /// The sum, with the first positive one of so many first parts in front.
+  static Formula led_by_plus(std::vector<Formula> parts, int count) {
+    const auto first = std::find_if_not(parts.begin(), parts.begin() + count, is_negative);
+    if (first != parts.begin() + count) std::rotate(parts.begin(), first, first + 1);
+    return sum_formula(parts);
+  }
 
   [[nodiscard]] Tier top_tier(const Powers& powers) const {
     Tier top = Tier::parameter;
@@ -132,13 +153,18 @@ class Arranger {
   }
 
   /// k × powers × sums, where a sum stands with the pieces of its own tier, before them.
-  [[nodiscard]] Formula product(const Rational& k, const Powers& powers,
-                                const std::vector<std::pair<Factor, Tier>>& sums = {}) const {
+  [[nodiscard]] Formula product(Rational k, const Powers& powers,
+                                std::vector<std::pair<Factor, Tier>> sums = {}) const {
     using Key = std::tuple<int, int, bool, std::uint32_t>;
     std::vector<std::pair<Key, Factor>> factors;
     for (const auto& [piece, n] : powers) {
       const Piece& p = pieces_[piece];
       Factor factor{p.formula, n};
+      if (p.is_bracket) {
+        if (p.opposite && k.sign() < 0 && n % 2 != 0) std::tie(factor.base, k) = std::pair(p.opposite, -k);
+        sums.emplace_back(factor, p.tier);
+        continue;
+      }
       if (p.square && n % 2 == 0) {
         factor = {p.square, n / 2};
       } else if (p.square && std::abs(n) > 1 && p.formula->op == Op::sqrt) {
@@ -164,12 +190,6 @@ class Arranger {
     Terms result;
     for (const auto& [key, term] : order) result.push_back(*term);
     return result;
-  }
-
-  [[nodiscard]] Formula plain(const Terms& terms) const {
-    std::vector<Formula> parts;
-    for (const Term& term : sorted(terms)) parts.push_back(product(term.coefficient, term.powers));
-    return sum_formula(parts);
   }
 
   /// A sum as a factor: it leads with a plus, and leaves its sign to `k`.
@@ -233,7 +253,8 @@ class Arranger {
     std::vector<Formula> parts;
     parts.reserve(groups.size());
     for (const Terms& group : groups) parts.push_back(factored(group, inner));
-    return sum_formula(parts);
+    const auto inertial = std::ranges::count_if(groups, [&](const Terms& group) { return is_inertial(group[0]); });
+    return led_by_plus(parts, static_cast<int>(inertial));
   }
 
   Formula by_function(const Terms& terms) {
@@ -295,7 +316,13 @@ class Arranger {
 
 }  // namespace
 
+Formula arrange_plain(const Terms& terms, const std::vector<Piece>& pieces) { return Arranger(pieces).plain(terms); }
+
 Formula arrange_flat(const Terms& terms, const std::vector<Piece>& pieces) { return Arranger(pieces).flat(terms); }
+
+Formula arrange_by_functions(const Terms& terms, const std::vector<Piece>& pieces) {
+  return Arranger(pieces).by_functions(terms);
+}
 
 Formula arrange_collected(const Terms& terms, const std::vector<Piece>& pieces) {
   return Arranger(pieces).collected(terms);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "algebra/callee.h"
 #include "appell/error.h"
 
 namespace appell::algebra {
@@ -98,6 +99,14 @@ Expr Derivative::chain(Expr e, const Node& node) const {
       return moving_jumps(node) + make(Op::integral, {a, b, x, known(y)}) + end(x, known(x)) - end(b, known(b));
     }
     case Op::table: return known(a) * make(Op::table, {a, b, x, y + 1});
+    case Op::call: {
+      const Exprs arguments = call_arguments(e);
+      Expr sum;
+      for (int i = 0; i < isize(arguments); ++i) {
+        if (!known(arguments[i]).is_zero()) sum += known(arguments[i]) * call_slope(e, i);
+      }
+      return sum;
+    }
     default: {
       Expr sum;
       for (int i = 0; i < node.arity; ++i) sum += times_partial(known(node.args[i]), e, node, i);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "algebra/callee.h"
 #include "algebra/integrand.h"
 #include "algebra/quadrature.h"
 #include "algebra/table.h"
@@ -98,6 +99,15 @@ double Evaluator::integral(const Node& node) {
   });
 }
 
+double Evaluator::call(Expr e) {
+  const Callee& callee = callee_of(e);
+  const Exprs arguments = call_arguments(e);
+  return Evaluator([&](Expr symbol) {
+    const auto found = std::ranges::find(callee.variables, symbol);
+    return found == callee.variables.end() ? values_(symbol) : memo_[arguments[found - callee.variables.begin()]];
+  })(mode_.generic != 0 ? callee.stand_in : callee.definition);
+}
+
 bool Evaluator::is_generic(const Node& node) const {
   if (mode_.generic == 0 || node.tiers == 0) return false;
   if (!mode_.true_parameters) return true;
@@ -118,6 +128,8 @@ double Evaluator::operator()(Expr root) {
           value = values_(e);
         } else if (node.op == Op::integral) {
           value = integral(node);
+        } else if (node.op >= Op::call) {
+          value = node.op == Op::call ? call(e) : 0;
         } else if (node.op == Op::table) {
           const double x = memo_[node.args[0]];
           value = is_generic(node) && !is_constant(e) ? generic_table(node, x) : look_up(node, x, memo_[node.args[1]]);

@@ -33,6 +33,7 @@ class Evaluator {
 
  private:
   double integral(const Node& node);
+  double call(Expr e);
   [[nodiscard]] bool is_generic(const Node& node) const;
 
   Values values_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "algebra/formula.h"
+
 namespace appell::algebra {
 namespace {
 
@@ -16,7 +18,7 @@ Fraction scaled(const Fraction& fraction, const Rational& k) { return {fraction.
 
 }  // namespace
 
-Expansion::Expansion(const Exprs& roots, long budget) : budget_(budget) {
+Expansion::Expansion(const Exprs& roots, long budget, AngleBasis::Of kind) : budget_(budget) {
   Exprs symbols, angles;
   for (const Expr e : nodes_of(roots)) {
     const Op op = e.op();
@@ -31,7 +33,7 @@ Expansion::Expansion(const Exprs& roots, long budget) : budget_(budget) {
   if (isize(symbols) + first_sine_ > max_variables || isize(angles) > 2 * max_variables) throw TooLong();
   first_sine_ += 4;  // room for powers too high to multiply out
   first_atom_ = first_sine_;
-  angles_.emplace(angles);
+  angles_.emplace(angles, kind);
 
   // A variable that reduces must come before all in its square.
   const int n = angles_->size();
@@ -151,23 +153,38 @@ int Expansion::divisor_index(const Polynomial& factor) {
   return isize(divisors_) - 1;
 }
 
-Fraction Expansion::invert(const Fraction& fraction) {
-  Polynomial rest = fraction.above;
-  if (rest.length() == 0 || rest.length() > max_terms_to_factor) throw TooLong();
-  Fraction inverse{constant(1), {}};
+Tier Expansion::tier(int variable) const {
+  const Variable& about = variables_[variable];
+  if (about.angle < 0) return top_tier(about.node);
+  Frequency frequency(angles().size());
+  frequency[about.angle] = 1;
+  Tier top = Tier::parameter;
+  for (const auto& [part, multiple] : angles().expand(frequency)) top = std::max(top, top_tier(part));
+  return top;
+}
+
+Polynomial::Factors Expansion::factors(Polynomial whole) {
+  if (whole.length() == 0 || whole.length() > max_terms_to_factor) throw TooLong();
   // Factoring would split sin² into (1 − c)(1 + c), and miss that a radicand is its root's square.
-  for (int i = first_atom_; i < isize(variables_) && !rest.is_constant(); ++i) {
+  std::vector<std::pair<Polynomial, int>> squares;
+  for (int i = first_atom_; i < isize(variables_) && !whole.is_constant(); ++i) {
     const std::optional<Polynomial>& square = variables_[i].square;
     if (!square || square->length() < 2) continue;
-    while (const std::optional<Polynomial> quotient = rest.divided(*square)) {
-      rest = *quotient;
-      inverse.below[divisor_index(monomial(i))] += 2;
+    while (const std::optional<Polynomial> quotient = whole.divided(*square)) {
+      whole = *quotient;
+      squares.emplace_back(monomial(i), 2);
     }
   }
-  spend(300L * rest.length());
-  const Polynomial::Factors factors = rest.factor();
-  inverse.above = constant(1 / factors.constant);
-  for (const auto& [factor, exponent] : factors.powers) inverse.below[divisor_index(factor)] += exponent;
+  spend(300L * whole.length());
+  Polynomial::Factors found = whole.factor();
+  found.powers.insert(found.powers.begin(), squares.begin(), squares.end());
+  return found;
+}
+
+Fraction Expansion::invert(const Fraction& fraction) {
+  const Polynomial::Factors found = factors(fraction.above);
+  Fraction inverse{constant(1 / found.constant), {}};
+  for (const auto& [factor, exponent] : found.powers) inverse.below[divisor_index(factor)] += exponent;
   for (const auto& [index, exponent] : fraction.below) {
     inverse = multiply(inverse, power({divisors_[index], {}}, exponent));
   }

@@ -33,25 +33,32 @@ class Expansion {
   };
 
   /// Prepares for these expressions and all their parts. `budget` counts products of terms.
-  Expansion(const Exprs& roots, long budget);
+  Expansion(const Exprs& roots, long budget, AngleBasis::Of angles = AngleBasis::Of::sums);
 
   Fraction operator()(Expr root);
   /// Divides out what it can of the denominator.
   Fraction cancel(Fraction fraction);
+  /// Among them a sine or a root stands squared for 1 − cos² or for its radicand.
+  Polynomial::Factors factors(Polynomial whole);
+  Polynomial multiply(const Polynomial& a, const Polynomial& b);
+  /// The quotient, if the division is exact.
+  std::optional<Polynomial> divide(Polynomial above, Polynomial below);
+
   /// Counts work done on the expansion's results against its budget.
   void spend(long work);
   void grant(long work) { budget_ += work; }
+  void set_budget(long work) { budget_ = work; }
 
   [[nodiscard]] Polynomial polynomial(const Terms& terms) const { return {*ring_, terms}; }
   [[nodiscard]] const Variable& variable(int index) const { return variables_[index]; }
+  /// The highest tier that a variable reads.
+  [[nodiscard]] Tier tier(int variable) const;
   [[nodiscard]] const Polynomial& divisor(int index) const { return divisors_[index]; }
   [[nodiscard]] const AngleBasis& angles() const { return *angles_; }
 
  private:
   [[nodiscard]] Polynomial constant(const Rational& value) const { return polynomial({{value, {}}}); }
   [[nodiscard]] Polynomial monomial(int index, int n = 1) const { return polynomial({{1, {{index, n}}}}); }
-  Polynomial multiply(const Polynomial& a, const Polynomial& b);
-  std::optional<Polynomial> divide(Polynomial above, Polynomial below);
   int divisor_index(const Polynomial& factor);
 
   Fraction add(const Fraction& a, const Fraction& b);

@@ -254,6 +254,8 @@ Expr make(Op op, const std::array<Expr, 4>& args) {
       return x == y ? x : intern(op, {a, b, x, y});
     case Op::integral: return y.is_zero() || b == x ? Expr(0) : intern(op, {a, b, x, y});
     case Op::table: return look_up(a, b, static_cast<int>(x.literal()), static_cast<int>(y.literal()));
+    case Op::call:
+    case Op::pair: return intern(op, {a, b});
     default: return unary(op, a);
   }
 }
@@ -272,6 +274,7 @@ std::optional<long> as_integer(Expr e) { return exact(e) ? e.number().to_long() 
 
 int arity(Op op) {
   if (op <= Op::symbol) return 0;
+  if (op >= Op::call) return 2;
   if (op >= Op::if_less) return 4;
   return (op >= Op::add && op <= Op::ratio) || op == Op::atan2 || op == Op::min || op == Op::max ? 2 : 1;
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <functional>
 
+#include "algebra/callee.h"
 #include "algebra/expr.h"
 #include "algebra/table.h"
 
@@ -31,8 +32,10 @@ Formula real_formula(double value) {
 
 Numeral numeral(const Rational& value) {
   const Rational above = value.abs().numerator(), below = value.denominator();
-  // Tenths and hundredths were written as decimals, and halves and quarters as fractions.
-  if (!value.is_integer() && (below / 5).is_integer() && 5 < below && (above != 1 || 1000 < below)) {
+  // Where the model has decimals, tenths and hundredths were written so, and halves and quarters as fractions.
+  constexpr long longest_fraction = 20'000, longest_unit_fraction = 1000;
+  const bool was_typed = Graph::current().has_decimals && 5 < below && (above != 1 || longest_unit_fraction < below);
+  if ((below / 5).is_integer() && (was_typed || longest_fraction < below)) {
     if (const auto digits = value.decimal()) return {*digits, ""};
   }
   const auto digits = [](const Rational& whole) { return whole == 1 ? "" : whole.decimal().value_or(""); };
@@ -158,6 +161,15 @@ Formula as_it_stands(Expr e, const std::vector<Formula>& args) {
       FormulaNode node = *call_formula(Op::table, {plus_number(args[0], lookup.table->origin)});
       node.name = lookup.table->name;
       if (lookup.order > 0) node.parts.push_back(number_formula(lookup.order));
+      return finish(std::move(node));
+    }
+    case Op::call: {
+      std::vector<Formula> arguments;
+      Formula list = args[0];
+      for (; list->op == Op::pair; list = list->parts[1]) arguments.push_back(list->parts[0]);
+      arguments.push_back(list);
+      FormulaNode node = *call_formula(Op::call, arguments);
+      node.name = callee_text(callee_of(e));
       return finish(std::move(node));
     }
     case Op::add: return sum_formula(args);

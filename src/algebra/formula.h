@@ -21,7 +21,7 @@ struct FormulaNode {
   enum class Kind { name, sum, product, call };
 
   Kind kind = Kind::product;
-  std::string name;             ///< also of the table that a call calls
+  std::string name;             ///< also of the table or the callee that a call calls
   Rational coefficient = 1;     ///< of a product; a number is a product with no factors
   std::vector<Factor> factors;  ///< of a product
   std::vector<Formula> parts;   ///< a sum's terms or a call's arguments; a table's second is the order of a derivative
@@ -57,6 +57,8 @@ std::string to_text(const Formula& formula);
 std::string to_latex(const Formula& formula);
 /// Any name of the language, such as `theta1''` or `m_rod[2]`.
 std::string name_to_latex(const std::string& name);
+/// About how wide LaTeX sets this mathematics, in ems.
+double latex_width(std::string_view latex);
 /// Prose, with all that is special to LaTeX escaped.
 std::string escape_latex(const std::string& text);
 

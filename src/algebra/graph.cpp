@@ -36,6 +36,12 @@ std::uint32_t& slot_of(std::vector<std::uint32_t>& table, const Node& node, Matc
   return table[at & last];
 }
 
+/// A function that stays by name counts as a parameter, so that no call of it is taken for a number.
+Tiers own_tiers(Op op) {
+  if (op == Op::call) return tiers(Tier::parameter);
+  return is_switch(op) || op == Op::table ? tiers(Tier::branch) : 0;
+}
+
 Tier tier_of_rate(Tier tier) {
   switch (tier) {
     case Tier::position: return Tier::velocity;
@@ -131,11 +137,29 @@ int Graph::add_table(std::shared_ptr<const Table> table) {
   return isize(tables_) - 1;
 }
 
+int Graph::add_callee(Callee callee) {
+  callees_.push_back(std::move(callee));
+  return isize(callees_) - 1;
+}
+
+void Graph::recast(const std::vector<std::tuple<Expr, Tier, Tag>>& changes) {
+  for (const auto& [symbol, tier, tag] : changes) {
+    Symbol& about = symbols_[symbol.arg(0).id()];
+    about.tier = tier;
+    about.tag = tag;
+    nodes_[symbol.id()].tiers = tiers(tier);
+  }
+  for (Node& node : nodes_) {
+    if (node.arity > 0) node.tiers = own_tiers(node.op);
+    for (int i = 0; i < node.arity; ++i) node.tiers |= nodes_[node.args[i].id()].tiers;
+  }
+}
+
 Expr Graph::intern(Op op, std::initializer_list<Expr> args) {
   Node node;
   node.op = op;
   node.arity = args.size();
-  node.tiers = is_switch(op) || op == Op::table ? tiers(Tier::branch) : 0;
+  node.tiers = own_tiers(op);
   std::copy(args.begin(), args.end(), node.args.begin());
   for (const Expr arg : args) {
     node.tiers |= nodes_[arg.id()].tiers;

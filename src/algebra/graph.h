@@ -11,6 +11,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -34,6 +35,8 @@ enum class Op : std::uint8_t {
   if_less, if_at_most,  ///< (a, b, x, y): x where a < b or a <= b, else y
   integral,             ///< (s, a, b, f)
   table,                ///< (x, stretch, which table, order of derivative); see `Lookup`
+  call,                 ///< (arguments, which callee), of a function that stays by name; see callee.h
+  pair,                 ///< (an argument of a call, the rest)
 };
 
 /// What a symbol stands for, in the order in which the factors of a product are printed.
@@ -86,7 +89,7 @@ class Expr {
   [[nodiscard]] const Symbol& symbol() const;
 
   friend bool operator==(const Expr&, const Expr&) = default;
-  friend bool operator<(Expr a, Expr b) { return a.id_ < b.id_; }
+  friend std::strong_ordering operator<=>(Expr a, Expr b) { return a.id_ <=> b.id_; }
 
  private:
   std::uint32_t id_ = 0;
@@ -116,6 +119,16 @@ struct Symbol {
   Expr lower, higher;  ///< the symbols with one prime less and one more, where they exist
 
   [[nodiscard]] std::string text() const { return name + std::string(primes, '\''); }
+};
+
+/// A function that stays by name, or one of its partial derivatives.
+struct Callee {
+  std::string name;
+  Exprs variables;
+  std::vector<int> orders;  ///< of the derivative by each variable
+  bool is_defined = false;
+  Expr definition;  ///< in the variables; the stand-in, if it has none
+  Expr stand_in;    ///< an arbitrary smooth function, for testing what must hold whatever the definition is
 };
 
 class Graph {
@@ -151,7 +164,17 @@ class Graph {
   /// Returns the table's number.
   int add_table(std::shared_ptr<const Table> table);
   [[nodiscard]] const std::shared_ptr<const Table>& table(int which) const { return tables_[which]; }
+  /// Returns the callee's number.
+  int add_callee(Callee callee);
+  [[nodiscard]] const std::deque<Callee>& callees() const { return callees_; }
+
+  /// Gives symbols other tiers and tags, as if they had been made so. Passes made before must not be used again.
+  void recast(const std::vector<std::tuple<Expr, Tier, Tag>>& changes);
+
   [[nodiscard]] int size() const { return isize(nodes_); }
+
+  /// Whether the model's formulas hold numbers such as 0.35. If not, 7/20 is printed as a fraction.
+  bool has_decimals = false;
 
  private:
   friend class Expr;
@@ -172,6 +195,7 @@ class Graph {
   std::deque<Symbol> symbols_;
   std::vector<std::array<Expr, 4>> quaternions_;
   std::vector<std::shared_ptr<const Table>> tables_;
+  std::deque<Callee> callees_;
 };
 
 inline Expr::Expr(int value) : id_(value == 0 || value == 1 ? value : Graph::current().number(value).id()) {}

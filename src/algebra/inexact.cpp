@@ -10,10 +10,27 @@ namespace {
 
 using Kind = FormulaNode::Kind;
 
+/// A number is taken for a fraction with a denominator up to the first, if it is that to within the second.
+constexpr long most_denominator = 2000;
+constexpr double fraction_rounding = 1e-12;
+
+/// By its continued fraction.
+std::optional<Rational> simple_fraction(double size) {
+  std::array<double, 2> above = {1, 0}, below = {0, 1};
+  for (double rest = size; rest < 1 / fraction_rounding; rest = 1 / (rest - std::floor(rest))) {
+    above = {std::floor(rest) * above[0] + above[1], above[0]};
+    below = {std::floor(rest) * below[0] + below[1], below[0]};
+    if (above[0] > most_denominator || below[0] > most_denominator) break;
+    if (std::abs(above[0] / below[0] - size) <= fraction_rounding * size)
+      return Rational(std::lround(above[0]), std::lround(below[0]));
+  }
+  return std::nullopt;
+}
+
 Rational rounded(const Rational& value) {
   const double size = std::abs(value.to_double());
   if (value.denominator() < 1'000'000 || !std::isnormal(size)) return value;
-  return Rational::from_decimal(fmt::format("{:.13g}", size)) * value.sign();
+  return simple_fraction(size).value_or(Rational::from_decimal(fmt::format("{:.11g}", size))) * value.sign();
 }
 
 Formula merged_sum(const std::vector<Formula>& parts) {

@@ -43,7 +43,7 @@ std::string call(const FormulaNode& node) {
   if (node.op == Op::if_less || node.op == Op::if_at_most) {
     return fmt::format("if({} {} {}, {}, {})", args[0], node.op == Op::if_less ? "<" : "<=", args[1], args[2], args[3]);
   }
-  return fmt::format("{}({})", node.op == Op::table ? node.name : function_name(node.op), fmt::join(args, ", "));
+  return fmt::format("{}({})", node.op >= Op::table ? node.name : function_name(node.op), fmt::join(args, ", "));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "algebra/identities.h"
 #include "algebra/inexact.h"
 #include "algebra/typeset.h"
 #include "appell/error.h"
@@ -16,6 +17,15 @@ constexpr long allowance = 5'000;   // more for each expression, so that the lon
 constexpr int max_size = 2500;      // of an expanded formula
 constexpr int max_verbatim = 400;   // of one left as it stands, with no definitions
 constexpr int max_definition = 60;
+/// Formulas between these sizes are grouped, within a budget of its own.
+constexpr int least_grouped = 5, most_grouped = 400;
+constexpr long grouping_budget = 3'000'000;
+/// With more angles, a basis of their parts makes the polynomials too long.
+constexpr int most_angles_in_parts = 5;
+/// The model's own names are tried where the formulas are longer than this together, and kept if they halve that.
+constexpr int least_size_for_names = 400;
+/// A part with fewer nodes gets no name.
+constexpr std::size_t least_named_nodes = 6;
 
 /// Formulas of nodes as they stand. `finish` may replace each by a name, or by nothing if it is too long.
 class Transcriber {
@@ -49,97 +59,163 @@ std::string free_stem(const Exprs& expressions) {
   }
 }
 
-/// Names whatever the expressions that still lack a formula use twice, and cuts what is long.
-void define(const Exprs& expressions, Readable& readable) {
+/// Names whatever the expressions that lack a formula use twice, and cuts what is long. The first expressions are
+/// themselves the definitions of `names`.
+Readable with_definitions(const Exprs& expressions, const std::vector<Formula>& formulas,
+                          const std::vector<std::string>& names) {
   Exprs left;
   for (int i = 0; i < isize(expressions); ++i) {
-    if (!readable.formulas[i]) left.push_back(expressions[i]);
+    if (!formulas[i]) left.push_back(expressions[i]);
   }
-  if (left.empty()) return;
   Memo<int> uses;
   for (const Expr e : nodes_of(left)) {
     const Node node = e.node();
     for (int i = 0; i < node.arity; ++i) uses.set(node.args[i], uses.has(node.args[i]) ? 2 : 1);
   }
-  const std::string stem = free_stem(expressions);
+  Readable readable;
+  const std::string stem = left.empty() ? "" : free_stem(expressions);
+  int count = 0;
   Transcriber named([&](Expr e, const Formula& formula) {
-    const bool worth = uses.has(e) && formula->size > (uses[e] > 1 ? 3 : max_definition);
+    const bool worth = uses.has(e) && e.op() != Op::pair && formula->size > (uses[e] > 1 ? 3 : max_definition);
     if (!worth || (e.reads(tiers(Tier::bound)) && !symbols_of(e, tiers(Tier::bound)).empty())) {
-      if (formula->size > 1'000'000) throw TooLong();
+      if (formula->size > 1'000'000)
+        throw Error("an integrand is past the limit of 1,000,000 symbols in print", "simulate the model instead");
       return formula;
     }
-    readable.definitions.emplace_back(fmt::format("{}[{}]", stem, readable.definitions.size() + 1), formula);
-    return name_formula(readable.definitions.back().first);
+    return name_formula(readable.definitions.emplace_back(fmt::format("{}[{}]", stem, ++count), formula).first);
   });
   for (int i = 0; i < isize(expressions); ++i) {
-    if (!readable.formulas[i]) readable.formulas[i] = named(expressions[i]);
+    const Formula formula = formulas[i] ? formulas[i] : named(expressions[i]);
+    if (i < isize(names)) {
+      readable.definitions.emplace_back(names[i], formula);
+    } else {
+      readable.formulas.push_back(formula);
+    }
   }
+  return readable;
 }
 
-void expand(const Exprs& expressions, std::vector<Formula>& formulas) {
+struct Expansions {
+  std::vector<Formula> formulas;  ///< null for what is too long
+  bool may_cancel_in_parts = false;
+};
+
+Expansions expand(const Exprs& expressions, AngleBasis::Of angles = AngleBasis::Of::sums) {
+  Expansions result{std::vector<Formula>(expressions.size())};
   std::optional<Expansion> expansion;
   try {
-    expansion.emplace(expressions, budget);
+    expansion.emplace(expressions, budget, angles);
   } catch (const TooLong&) {
-    return;
+    return result;
   }
-  Typesetter typeset(*expansion);
+  result.may_cancel_in_parts = expansion->angles().has_sums() && expansion->angles().size() <= most_angles_in_parts;
   std::map<Expr, Formula> done;
-  const Exprs nodes = nodes_of(expressions);
-  const bool inexact = std::any_of(nodes.begin(), nodes.end(), [](Expr e) { return e.op() == Op::real; });
+  const auto attempt = [&](Typesetter& typeset, Expr e) {
+    try {
+      done[e] = typeset((*expansion)(e));
+    } catch (const TooLong&) {
+      done.try_emplace(e, nullptr);
+    }
+  };
+  Typesetter quick(*expansion, false), thorough(*expansion, true);
+  Exprs distinct;
   for (const Expr e : expressions) {
     if (done.contains(e)) continue;
     expansion->grant(allowance);
-    try {
-      done[e] = typeset((*expansion)(e));
-      if (inexact && done[e] && !e.is_literal()) done[e] = with_numbers_merged(done[e]);
-    } catch (const TooLong&) {
-      done[e] = nullptr;
-    }
+    attempt(quick, distinct.emplace_back(e));
+  }
+  expansion->set_budget(grouping_budget);
+  const bool inexact = std::ranges::any_of(nodes_of(expressions), [](Expr e) { return e.op() == Op::real; });
+  for (const Expr e : distinct) {
+    if (done[e] && done[e]->size >= least_grouped && done[e]->size <= most_grouped) attempt(thorough, e);
+    if (inexact && done[e] && !e.is_literal()) done[e] = with_numbers_merged(done[e]);
   }
   for (int i = 0; i < isize(expressions); ++i) {
-    const Formula& expanded = done[expressions[i]];
-    if (expanded && expanded->size <= max_size) formulas[i] = formulas[i] ? prefer(expanded, formulas[i]) : expanded;
+    if (const Formula& formula = done[expressions[i]]; formula && formula->size <= max_size)
+      result.formulas[i] = formula;
   }
+  return result;
 }
 
-/// Writes sin(a + 30°) by the addition formula, so that it can cancel against the exact sine of 30°.
-Expr without_set_square(Expr e) {
-  if (e.op() != Op::sin && e.op() != Op::cos) return e;
-  const Expr angle = e.arg(0), offset = zeroing(symbols_of(angle))(angle), s = sin(offset), c = cos(offset);
-  const Exprs parts = nodes_of({&s, 1});
-  const bool exact =
-      std::all_of(parts.begin(), parts.end(), [](Expr part) { return part.op() != Op::sin && part.op() != Op::real; });
-  if (!exact || s.is_zero() || c.is_zero()) return e;
-  const Expr rest = angle - offset;
-  return e.op() == Op::sin ? sin(rest) * c + cos(rest) * s : cos(rest) * c - sin(rest) * s;
+Exprs prepared(const Exprs& expressions) { return without_idle_positions(each(with_plain_angles(), expressions)); }
+
+std::vector<Formula> shortest_forms(const Exprs& expressions) {
+  Expansions best = expand(expressions);
+  const auto take_shorter = [&](const Expansions& rivals) {
+    for (int i = 0; i < isize(expressions); ++i) {
+      const Formula& rival = rivals.formulas[i];
+      if (rival && (!best.formulas[i] || rival->size < best.formulas[i]->size)) best.formulas[i] = rival;
+    }
+  };
+  if (best.may_cancel_in_parts && divides_by_waves(expressions))
+    take_shorter(expand(expressions, AngleBasis::Of::parts));
+  if (const Exprs others = each(without_set_squares(), expressions); others != expressions)
+    take_shorter(expand(others));
+  Transcriber verbatim([](Expr, const Formula& formula) { return formula->size > max_verbatim ? nullptr : formula; });
+  for (int i = 0; i < isize(expressions); ++i) {
+    Formula& formula = best.formulas[i];
+    if (const Formula written = verbatim(expressions[i])) formula = formula ? prefer(formula, written) : written;
+  }
+  return best.formulas;
+}
+
+long total_size(const Readable& readable) {
+  long size = 0;
+  for (const Formula& formula : readable.formulas) size += formula->size;
+  for (const auto& [name, formula] : readable.definitions) size += 1 + formula->size;
+  return size;
+}
+
+/// With a symbol in the place of each of the parts that occurs. Nothing if none does.
+std::optional<Readable> with_names(const Exprs& expressions, const std::vector<NamedPart>& parts) {
+  const Exprs nodes = nodes_of(expressions);
+  Rewriter plain = with_plain_angles();
+  std::map<Expr, Expr> symbols;
+  for (const NamedPart& part : parts) {
+    const Expr value = plain(part.value), node = value.op() == Op::neg ? value.arg(0) : value;
+    if (symbols.contains(node) || !std::ranges::binary_search(nodes, node) ||
+        nodes_of({&node, 1}).size() < least_named_nodes)
+      continue;
+    symbols[node] = (node == value ? 1 : -1) * Graph::current().symbol(part.name, top_tier(node));
+  }
+  if (symbols.empty()) return std::nullopt;
+  Rewriter put(symbols);
+  const Exprs short_ones = each(put, expressions);
+
+  // From the last to the first, since each definition may read those before it.
+  Exprs all, used = symbols_of(short_ones);
+  std::vector<std::string> names;
+  for (auto entry = symbols.rbegin(); entry != symbols.rend(); ++entry) {
+    const bool is_opposite = entry->second.op() == Op::neg;
+    const Expr symbol = is_opposite ? -entry->second : entry->second;
+    if (!contains(used, symbol)) continue;
+    Node node = entry->first.node();
+    for (int i = 0; i < node.arity; ++i) node.args[i] = put(node.args[i]);
+    append(used, symbols_of(all.emplace_back((is_opposite ? -1 : 1) * make(node.op, node.args))));
+    names.push_back(symbol.symbol().name);
+  }
+  std::ranges::reverse(all);
+  std::ranges::reverse(names);
+  append(all, short_ones);
+  return with_definitions(all, shortest_forms(all), names);
 }
 
 }  // namespace
 
-std::vector<Formula> closed_forms(const Exprs& expressions) {
-  std::vector<Formula> formulas;
-  Transcriber verbatim([](Expr, const Formula& formula) { return formula->size > max_verbatim ? nullptr : formula; });
-  for (const Expr e : expressions) formulas.push_back(verbatim(e));
-  expand(expressions, formulas);
-  if (const Exprs others = each(Rewriter(without_set_square), expressions); others != expressions) {
-    std::vector<Formula> rivals(others.size());
-    expand(others, rivals);
-    for (int i = 0; i < isize(rivals); ++i) {
-      if (rivals[i] && (!formulas[i] || rivals[i]->size < formulas[i]->size)) formulas[i] = rivals[i];
-    }
-  }
-  return formulas;
-}
+std::vector<Formula> closed_forms(const Exprs& expressions) { return shortest_forms(prepared(expressions)); }
 
-Readable make_readable(const Exprs& expressions) {
-  Readable readable{closed_forms(expressions), {}};
-  try {
-    define(expressions, readable);
-  } catch (const TooLong&) {
-    throw Error("an integrand is past the limit of 1,000,000 symbols in print", "simulate the model instead");
+Readable make_readable(const Exprs& expressions, const std::function<std::vector<NamedPart>()>& parts) {
+  const Exprs ready = prepared(expressions);
+  const Readable plain = with_definitions(ready, shortest_forms(ready), {});
+  if (!parts || total_size(plain) < least_size_for_names) return plain;
+  std::vector<NamedPart> named = parts();
+  if (!plain.definitions.empty()) {
+    const std::optional<Readable> other = with_names(ready, named);
+    return other && total_size(*other) < 2 * total_size(plain) ? *other : plain;
   }
-  return readable;
+  std::erase_if(named, [](const NamedPart& part) { return !part.is_users; });
+  const std::optional<Readable> other = with_names(ready, named);
+  return other && 2 * total_size(*other) < total_size(plain) ? *other : plain;
 }
 
 }  // namespace appell::algebra

@@ -16,9 +16,9 @@ constexpr double series_reach = 0.125;
 constexpr int series_terms = 18;
 
 /// A product, as the exponent of each factor.
-class Factorization {
+class FactoredProduct {
  public:
-  explicit Factorization(Expr e) { multiply(e, 1, factor_depth); }
+  explicit FactoredProduct(Expr e) { multiply(e, 1, factor_depth); }
 
   std::vector<std::pair<Expr, int>> powers;
   bool cancelled = false;  ///< whether a divisor has met itself above the line
@@ -115,13 +115,13 @@ std::optional<Vanisher> as_vanisher(Expr e) {
 }
 
 /// Takes the factor's zero out of it, if a divisor has the same one.
-bool cancel_zero(Expr factor, int exponent, Factorization& whole) {
+bool cancel_zero(Expr factor, int exponent, FactoredProduct& whole) {
   const std::optional<Vanisher> f = as_vanisher(factor);
   if (!f || exponent < 1 || factor.reads(tiers(Tier::bound))) return false;
   const auto cancels = [&](const std::pair<Expr, int>& part) {
     return !part.first.is_literal() && part.second > 0 && whole.exponent_of(part.first) < 0;
   };
-  if (std::ranges::none_of(Factorization(f->x).powers, cancels)) return false;
+  if (std::ranges::none_of(FactoredProduct(f->x).powers, cancels)) return false;
   const Expr quotient =
       if_less(f->x * f->x, real(series_reach * series_reach), f->series(), ratio(factor, pow(f->x, f->order())));
   whole.multiply(factor, -exponent);
@@ -131,12 +131,12 @@ bool cancel_zero(Expr factor, int exponent, Factorization& whole) {
 }
 
 /// Takes a root out of the divisor, if its radicand is above the line, as in |v|² v/|v|.
-bool cancel_root(Expr factor, int exponent, Factorization& whole) {
+bool cancel_root(Expr factor, int exponent, FactoredProduct& whole) {
   if (exponent >= 0 || (factor.op() != Op::norm && factor.op() != Op::sqrt)) return false;
   const auto is_there = [&](const std::pair<Expr, int>& part) {
     return part.first.is_literal() || (part.second > 0 && whole.exponent_of(part.first) >= part.second);
   };
-  if (!std::ranges::all_of(Factorization(factor.arg(0)).powers, is_there)) return false;
+  if (!std::ranges::all_of(FactoredProduct(factor.arg(0)).powers, is_there)) return false;
   whole.multiply(factor.arg(0), -1, factor_depth);
   whole.multiply(factor, 2);
   return true;
@@ -146,7 +146,7 @@ bool cancel_root(Expr factor, int exponent, Factorization& whole) {
 
 Expr with_limit(Expr e) {
   if (e.op() != Op::mul && e.op() != Op::div && e.op() != Op::pow) return e;
-  Factorization whole(e);
+  FactoredProduct whole(e);
   bool changed = whole.cancelled;
   for (const auto& [factor, exponent] : std::vector(whole.powers)) {
     if (const std::optional<Expr> cosine = exponent >= 2 && exponent % 2 == 0 ? cosine_of(factor) : std::nullopt) {

@@ -44,6 +44,11 @@ bool depends_on(Expr e, Expr symbol) {
   return std::binary_search(nodes.begin(), nodes.end(), symbol);
 }
 
+bool depends_on(Expr e, const Exprs& symbols) {
+  const Exprs nodes = nodes_of({&e, 1}, Reach::of(symbols));
+  return std::ranges::any_of(symbols, [&](Expr symbol) { return std::ranges::binary_search(nodes, symbol); });
+}
+
 Exprs tables_along(Expr s, Expr integrand) {
   const Exprs free = symbols_of(integrand, tiers(Tier::bound));
   Exprs found;
@@ -79,10 +84,12 @@ Expr Rewriter::operator()(Expr root) {
   return result(root);
 }
 
-Rewriter zeroing(const Exprs& symbols) {
-  std::map<Expr, Expr> zeros;
-  for (const Expr symbol : symbols) zeros[symbol] = 0;
-  return Rewriter(zeros);
+Rewriter replacing(const Exprs& symbols, const Exprs& values) {
+  std::map<Expr, Expr> replacements;
+  for (int i = 0; i < isize(symbols); ++i) replacements[symbols[i]] = values[i];
+  return Rewriter(replacements);
 }
+
+Rewriter zeroing(const Exprs& symbols) { return replacing(symbols, Exprs(symbols.size())); }
 
 }  // namespace appell::algebra

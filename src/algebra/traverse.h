@@ -1,6 +1,7 @@
 // Passes over the graph. Each visits a node once, and none recurses.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <memory>
@@ -78,6 +79,8 @@ Exprs nodes_of(std::span<const Expr> roots, Reach reach = {});
 Exprs symbols_of(std::span<const Expr> roots, Tiers tiers = all_tiers);
 inline Exprs symbols_of(Expr root, Tiers tiers = all_tiers) { return symbols_of({&root, 1}, tiers); }
 bool depends_on(Expr e, Expr symbol);
+bool depends_on(Expr e, const Exprs& symbols);
+inline bool contains(const Exprs& list, Expr e) { return std::ranges::find(list, e) != list.end(); }
 /// The tables' nodes in an integrand whose argument moves with s, and with no variable of an integral within.
 Exprs tables_along(Expr s, Expr integrand);
 
@@ -99,6 +102,8 @@ class Rewriter {
   Memo<Expr> memo_;
 };
 
+/// Puts each value in for its symbol, all at once.
+Rewriter replacing(const Exprs& symbols, const Exprs& values);
 /// Sets these symbols to 0.
 Rewriter zeroing(const Exprs& symbols);
 

@@ -6,7 +6,10 @@
 namespace appell::algebra {
 namespace {
 
-constexpr int max_printed_terms = 2500;
+constexpr int max_printed_terms = 2500, max_grouped_terms = 150;
+/// A grouping takes the place of a more customary form that is longer by this share and by so many symbols.
+constexpr double customary_excess = 1.1;
+constexpr int customary_slack = 2;
 
 /// A small expression as it stands.
 Formula verbatim(Expr root) {
@@ -46,10 +49,10 @@ int Typesetter::variable_piece(int variable) {
   const Expansion::Variable v = expansion_.variable(variable);
   std::vector<Formula> args;
   args.reserve(v.args.size());
-  for (const Fraction& arg : v.args) args.push_back(plus_first((*this)(arg)));
+  for (const Fraction& arg : v.args) args.push_back(plus_first(formula_of(arg, false)));
   Piece piece{transcribe(v.node, args), top_tier(v.node), !args.empty(), v.node.id(), nullptr};
   if (v.square && (piece.formula->op == Op::sqrt || piece.formula->op == Op::abs))
-    piece.square = plus_first((*this)({*v.square, {}}));
+    piece.square = plus_first(formula_of({*v.square, {}}, false));
   if (v.scale) piece.formula = product_formula(1, {{(*this)({*v.scale, {}})}, {piece.formula}});
   if (!v.node.reads(all_tiers)) std::tie(piece.function, piece.order) = std::pair(false, 0);  // pi and sqrt(2) lead
   if (v.node.op() == Op::symbol) {
@@ -63,17 +66,20 @@ int Typesetter::variable_piece(int variable) {
 int Typesetter::divisor_piece(int divisor) {
   if (divisors_.contains(divisor)) return divisors_[divisor];
   const Polynomial polynomial = expansion_.divisor(divisor);
-  Piece piece{plus_first((*this)({polynomial, {}})), Tier::parameter, true, ~std::uint32_t{0}, nullptr};
+  Piece piece{plus_first(formula_of({polynomial, {}}, false)), tier_of(polynomial), true, ~std::uint32_t{0}, nullptr};
   if (piece.formula->kind == FormulaNode::Kind::sum && is_negative(piece.formula->parts[0])) {
     piece.formula = negated(sum_formula({negated(piece.formula)}));  // the sign goes to the product that it is in
   }
-  for (const Term& term : polynomial.terms()) {
-    for (const auto& [variable, n] : term.powers) {
-      piece.tier =
-          std::max(piece.tier, wave_of(variable) ? Tier::position : top_tier(expansion_.variable(variable).node));
-    }
-  }
   return divisors_[divisor] = add_piece(piece);
+}
+
+Tier Typesetter::tier_of(const Polynomial& polynomial) const {
+  const std::vector<long> degrees = polynomial.degrees();
+  Tier top = Tier::parameter;
+  for (int variable = 0; variable < isize(degrees); ++variable) {
+    if (degrees[variable] > 0) top = std::max(top, expansion_.tier(variable));
+  }
+  return top;
 }
 
 std::pair<int, int> Typesetter::wave_piece(const Frequency& frequency, Op op) {
@@ -112,7 +118,8 @@ void Typesetter::add_waves(Sum& sum, const Product& rest, const WaveProduct& wav
   for (const auto& [wave, n] : waves) {
     const auto other = waves.find({wave.frequency, !wave.sine});
     const int m = other == waves.end() ? 0 : other->second;
-    const int tangents = std::max(0, wave.sine ? std::min(n, -m) : std::min(m, -n));
+    const int sines = wave.sine ? n : m, cosines = wave.sine ? m : n;
+    const int tangents = sines == -cosines ? sines : std::max(0, std::min(sines, -cosines));
     put(wave, wave.sine ? Op::sin : Op::cos, wave.sine ? n - tangents : n + tangents);
     if (wave.sine) put(wave, Op::tan, tangents);
   }
@@ -199,11 +206,28 @@ Terms Typesetter::terms_of(const Fraction& fraction, bool by_motion) {
   return terms;
 }
 
-Formula Typesetter::operator()(const Fraction& fraction) {
+bool Typesetter::is_inertial(const Terms& terms) const {
+  return std::ranges::any_of(terms, [&](const Term& term) {
+    return std::ranges::any_of(term.powers,
+                               [&](const auto& power) { return pieces_[power.first].tier >= Tier::acceleration; });
+  });
+}
+
+Formula Typesetter::formula_of(const Fraction& fraction, bool whole) {
   if (fraction.above.length() > max_printed_terms) throw TooLong();
   expansion_.spend(20L * fraction.above.length());
   const Terms terms = terms_of(fraction, !fraction.below.empty());
   if (terms.size() < 2) return arrange_flat(terms, pieces_);
+  Formula customary = ungrouped(fraction, terms);
+  if (!groups_ || fraction.above.length() > max_grouped_terms) return customary;
+  std::vector<Formula> forms = groupings(fraction, terms);
+  forms.insert(forms.begin(), customary);
+  const int least = std::ranges::min(forms, {}, [](const Formula& form) { return form->size; })->size;
+  const double enough = whole ? customary_excess * least + customary_slack : least;
+  return *std::ranges::find_if(forms, [&](const Formula& form) { return form->size <= enough; });
+}
+
+Formula Typesetter::ungrouped(const Fraction& fraction, const Terms& terms) {
   expansion_.spend((fraction.below.empty() ? 200L : 400L) * isize(terms));
   Formula customary = arrange_flat(terms, pieces_), shortest = arrange_nested(terms, pieces_);
   if (customary->size > 30) {
@@ -216,13 +240,9 @@ Formula Typesetter::operator()(const Fraction& fraction) {
     const Formula quotient = arrange_nested(over_one, pieces_);
     if (quotient->size < shortest->size) shortest = quotient;
     // A sum in a denominator is not written twice without need; but an equation keeps its accelerations apart.
-    const bool inertial = std::any_of(terms.begin(), terms.end(), [&](const Term& term) {
-      return std::any_of(term.powers.begin(), term.powers.end(),
-                         [&](const auto& power) { return pieces_[power.first].tier >= Tier::acceleration; });
-    });
     const bool of_sum =
         std::any_of(fraction.below.begin(), fraction.below.end(), [&](const auto& d) { return !is_monomial(d.first); });
-    if (of_sum && !inertial && quotient->size < customary->size) customary = quotient;
+    if (of_sum && !is_inertial(terms) && quotient->size < customary->size) customary = quotient;
   }
   return prefer(customary, shortest);
 }

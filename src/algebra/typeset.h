@@ -12,14 +12,32 @@ Formula prefer(const Formula& customary, const Formula& other);
 
 class Typesetter {
  public:
-  explicit Typesetter(Expansion& expansion) : expansion_(expansion) {}
+  /// One that `groups` also looks for factored coefficients and for squares, which takes several times as long.
+  Typesetter(Expansion& expansion, bool groups) : expansion_(expansion), groups_(groups) {}
 
   /// Spends the expansion's budget, and so may throw TooLong.
-  Formula operator()(const Fraction& fraction);
+  Formula operator()(const Fraction& fraction) { return formula_of(fraction, true); }
 
  private:
   using Product = std::map<int, int>;  // of pieces
   using Sum = std::map<Product, Rational>;
+
+  /// A formula that is not `whole` is a part of another, and is as short as can be.
+  Formula formula_of(const Fraction& fraction, bool whole);
+  Formula ungrouped(const Fraction& fraction, const Terms& terms);
+  [[nodiscard]] bool is_inertial(const Terms& terms) const;
+  [[nodiscard]] Tier tier_of(const Polynomial& polynomial) const;
+
+  // Grouping, in grouping.cpp.
+  std::vector<Formula> groupings(const Fraction& fraction, const Terms& terms);
+  /// One product, with a piece for each factor that is a sum.
+  Terms factored(const Fraction& fraction);
+  Term bracket(const Polynomial& sum);
+  Term bracket_of(Formula sum, Tier tier);
+  /// A product for each coefficient of the variables that `is_key` picks; those with like coefficients are one.
+  Terms by_coefficients(const Fraction& fraction, const std::function<bool(int variable)>& is_key);
+  /// With squares completed, for as long as that leaves fewer terms.
+  Terms by_squares(Fraction fraction);
 
   int add_piece(Piece piece);
   int variable_piece(int variable);
@@ -35,6 +53,8 @@ class Typesetter {
   Terms terms_of(const Fraction& fraction, bool by_motion);
 
   Expansion& expansion_;
+  bool groups_;
+  std::vector<std::pair<Polynomial, Term>> brackets_;
   std::vector<Piece> pieces_;
   std::map<int, int> variables_, divisors_;
   std::map<std::pair<Frequency, Op>, std::pair<int, int>> waves_;

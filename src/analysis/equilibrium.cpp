@@ -86,6 +86,9 @@ std::vector<Statics::Equation> Statics::equations() {
   }
   for (const model::Servo& servo : model_.servos) add(servo.hold, Kind::other, mechanics::describe(servo), servo.span);
 
+  for (const model::Quantity& requirement : model_.requirements) {
+    for (const Expr miss : requirement.values) add(miss, Kind::other, requirement.name, requirement.span);
+  }
   // A held value that reads an unknown parameter is one more equation.
   const auto follows = [&](Expr e) {
     return !names_.empty() && system_.kinematics.resolve(e).reads(tiers(Tier::parameter));

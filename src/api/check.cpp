@@ -4,6 +4,8 @@
 #include "api/data.h"
 #include "api/formula_printer.h"
 #include "mechanics/agreement.h"
+#include "mechanics/first_integrals.h"
+#include "mechanics/transforms/transform.h"
 #include "runtime/samples.h"
 
 namespace appell {
@@ -21,7 +23,8 @@ Check Model::check() {
   System& system = data_->symbolic();
   runtime::Sampler sampler(data_->sampled());
   if (data_->sampled().resolution.invent_values)
-    data_->notify("note: the parameters that have no value are given arbitrary ones");
+    data_->notify(
+        "note: the parameters that have no value are given arbitrary ones, and so is a function with no definition");
   mechanics::States states;
   for (int seed = 1; seed <= state_count; ++seed) states.push_back(sampler.random(seed));
 
@@ -29,6 +32,9 @@ Check Model::check() {
   result.methods = methods();
   result.states = state_count;
   result.disagreeing = disagreeing(system, mechanics::all_methods(), states);
+  const mechanics::Verified verified = verify(system, mechanics::all_transforms(), states);
+  result.transforms = verified.names;
+  append(result.disagreeing, verified.disagreeing);
   const int n = isize(system.velocities), rank = runtime::rank_up_to(system.order(), system, states);
   result.freedoms = n - runtime::rank_up_to(1, system, states);
   result.virtual_displacements = n - rank;
@@ -39,7 +45,7 @@ Check Model::check() {
   for (int i = 0; i < isize(system.servos); ++i)
     result.servos.push_back({system.model.servos[i].by.symbol().name, system.servos[i].order, {}});
 
-  FormulaPrinter printer;
+  FormulaPrinter printer(*data_);
   for (int i = 0; i < isize(system.servos); ++i) printer.add(result.servos[i].equation, system.servos[i].f);
   const std::vector<mechanics::Cyclic> cyclic = cyclic_coordinates(system, states);
   result.cyclic.reserve(cyclic.size());
@@ -51,6 +57,22 @@ Check Model::check() {
   if (integrals.jacobi) printer.add(result.jacobi.emplace(), *integrals.jacobi);
   if (integrals.energy) printer.add(result.energy.emplace(), *integrals.energy);
   result.between_bounces = integrals.struck;
+
+  Exprs values;
+  const auto take = [&](const std::string& name, Expr value, bool struck) {
+    result.integrals.push_back({name, {}, struck});
+    values.push_back(value);
+  };
+  if (integrals.energy) take("energy", *integrals.energy, integrals.struck);
+  if (integrals.jacobi) take("Jacobi's", *integrals.jacobi, integrals.struck);
+  for (const mechanics::Cyclic& each : cyclic) {
+    if (each.conserved) take("momentum of " + each.coordinate.symbol().name, each.momentum, each.struck);
+  }
+  const bool has_impacts =
+      !system.model.blows.empty() ||
+      std::ranges::any_of(system.model.events, [](const model::Event& event) { return event.restitution.has_value(); });
+  for (const auto& [name, value] : further_integrals(system, states, values)) take(name, value, has_impacts);
+  for (int i = 0; i < isize(values); ++i) printer.add(result.integrals[i].value, values[i]);
   result.definitions = printer.run();
   return result;
 }

@@ -44,6 +44,7 @@ bool gains_rank(const Model::Data& data, const std::string& name, double value, 
 
 exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   const bool exact = target == "sympy";
+  if (!std::ranges::all_of(data.graph.callees(), &Callee::is_defined)) data.numeric();  // which names the function
   mechanics::System& numeric = exact ? data.sampled() : data.numeric();
   if (numeric.resolution.invent_values)
     data.notify("note: in p0 and y0, the parameters that have no value are given arbitrary ones");
@@ -64,7 +65,7 @@ exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   }
   const model::Model& model = data.reader->model();
   mechanics::System system(
-      model, {exact ? Purpose::reading : Purpose::computing, false, false, exact ? 0 : isize(model.parameters)});
+      model, {exact ? Purpose::reading : Purpose::computing, false, false, exact ? 0 : isize(model.parameters), true});
   runtime::settle_servos(system);
   const auto is_const = [&](const std::string& name) { return data.reader->is_const(name); };
   const auto decides_rank = [&](const std::string& name, double value) {
@@ -88,6 +89,9 @@ std::vector<ExportedFile> export_code(Model& model, const std::string& target, c
       throw source.sources.error(event.span, "an FMU cannot hold a bounce",
                                  "make the contact a stiff spring, such as k*max(0, -gap), or the event a stop");
   }
+  if (!source.blows.empty())
+    throw source.sources.error(source.blows[0].span, "exported code cannot hold an impulse",
+                               "give the rates after it as initial values; 'eval' finds them");
   const exporting::Plan plan = plan_of(model.data(), target);
   const std::string safe = target == "matlab" ? exporting::matlab_identifier(name) : exporting::identifier(name);
   if (target == "fmu") return {{safe + ".fmu", to_fmu(plan, safe, model.data().notify)}};

@@ -36,6 +36,12 @@ Functions::Functions(Model& model, const NumericOptions& options)
   outputs = component_names(evaluator.observer().readings());
   inputs = mechanics::names_of(runtime::free_inputs(system));
   start = evaluator.compiled->start;
+  if (const std::optional<runtime::Blows>& blows = evaluator.compiled->blows;
+      blows && std::isfinite(blows->next_after(0))) {
+    throw system.model.sources.error(system.model.blows[0].span,
+                                     "the compiled functions cannot give an impulse after the start",
+                                     "use simulate, or remove it and change the rates yourself");
+  }
   if (!system.model.events.empty()) {
     data_->model->notify(system.model.sources.warning(
         system.model.events[0].span, "the compiled functions know no events: only simulate and sweep bounce and stop"));

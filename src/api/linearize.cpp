@@ -4,8 +4,11 @@
 #include "analysis/stability.h"
 #include "analysis/truncation.h"
 #include "api/formula_printer.h"
+#include "api/goal.h"
 #include "api/operating_point.h"
+#include "mechanics/forces.h"
 #include "mechanics/linear_forms.h"
+#include "mechanics/small_oscillations.h"
 #include "mechanics/worked_steps.h"
 #include "runtime/servos.h"
 
@@ -33,9 +36,23 @@ std::array<std::vector<std::vector<Entry>>, 4> blocks(const std::vector<std::vec
   return result;
 }
 
+void add_modes(ModeFormulas& place, const mechanics::SmallOscillations& found, FormulaPrinter& printer,
+               const text::Notify& notify) {
+  printer.add(place.mass, Array::Shape::matrix, found.mass);
+  printer.add(place.damping, Array::Shape::matrix, found.damping);
+  printer.add(place.stiffness, Array::Shape::matrix, found.stiffness);
+  printer.add(place.characteristic, found.characteristic);
+  printer.add(place.frequencies_squared, found.frequencies_squared);
+  printer.add(place.shapes, Array::Shape::matrix, found.shapes);
+  printer.add(place.stable_if, found.stable_if);
+  if (found.free_modes > 0)
+    notify("note: some displacement meets no force, and may drift; 'stable_if' is for the other modes");
+}
+
 }  // namespace
 
 Linearization Model::linearize(const LinearizeOptions& options) {
+  if (options.modes || !options.at.empty()) throw Error("--modes and --at are for formulas", "add --symbolic");
   const Graph::Use use(data_->graph);
   OperatingPoint point(data_->numeric(), options, data_->notify, {}, true);
   Linearization result;
@@ -63,11 +80,19 @@ Linearization Model::linearize(const LinearizeOptions& options) {
 }
 
 LinearFormulas Model::linear_formulas(const LinearizeOptions& options) {
-  const Graph::Use use(data_->graph);
-  mechanics::System& sampled = data_->sampled();
-  OperatingPoint point(sampled, options, data_->notify, {}, true);
+  // About the initial state, `--at` moves the point itself, so that what follows from it does too.
+  std::pair<std::vector<std::string>, std::string> values{{}, options.at};
+  if (!options.equilibrium) {
+    const Graph::Use use(data_->graph);
+    values = split_values(*data_, options.at);
+  }
+  const std::unique_ptr<Data> variant = values.first.empty() ? nullptr : data_->variant(values.first, {});
+  Data& data = variant ? *variant : *data_;
+  const Graph::Use use(data.graph);
+  mechanics::System& sampled = data.sampled();
+  OperatingPoint point(sampled, options, data.notify, {}, true);
   const analysis::LinearModel linear = point.linearize();
-  point.linearizer.value().warn(linear, data_->notify);
+  point.linearizer.value().warn(linear, data.notify);
   const Values numbers = [&, state = point.compiled->workspace.reader()](Expr symbol) {
     if (model::role_of(symbol) == model::Role::parameter) return constant_value(sampled.kinematics.resolve(symbol));
     if (symbol.symbol().tier != Tier::input) return state(symbol);
@@ -75,10 +100,32 @@ LinearFormulas Model::linear_formulas(const LinearizeOptions& options) {
   };
   LinearFormulas result;
   name_variables(point, linear, result);
-  runtime::settle_servos(data_->symbolic());
+  mechanics::System& system = data.symbolic();
+  for (const model::Blow& blow : system.model.blows) {
+    if (!options.equilibrium && Evaluator(numbers)(time_of(system, blow)) == 0)
+      throw system.model.sources.error(blow.span, "the formulas of a linear model cannot start with an impulse",
+                                       "give the rates after it as initial values; 'eval --symbolic' finds them");
+  }
   const auto [A, B, C, D] =
-      blocks(linear_forms(data_->symbolic(), linear.independent, numbers, options.equilibrium), isize(result.states));
-  FormulaPrinter printer;
+      blocks(linear_forms(system, linear.independent, numbers, options.equilibrium), isize(result.states));
+  FormulaPrinter printer(data, values.second);
+  printer.print_starts_as_written();
+  if (options.modes) {
+    if (!linear.is_steady())
+      throw Error("--modes needs a steady point, and this one is not",
+                  "add --equilibrium, or start in a steady motion");
+    Exprs independent;
+    for (const int k : linear.independent) {
+      const mechanics::Variational::Variable& variable = point.linearizer.value().variational.variables[k];
+      if (variable.level == 0) independent.push_back(variable.velocity);
+    }
+    // The assumptions that it adds are conditions, and no facts.
+    FormulaPrinter judge(data);
+    add_modes(result.modes.emplace(),
+              small_oscillations(system, independent, stated_point(system, numbers, options.equilibrium), numbers,
+                                 judge.assumptions),
+              printer, data.notify);
+  }
   printer.add(result.A, Array::Shape::matrix, A);
   printer.add(result.B, Array::Shape::matrix, B);
   printer.add(result.C, Array::Shape::matrix, C);

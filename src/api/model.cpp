@@ -4,7 +4,7 @@
 #include "api/data.h"
 #include "jit/routine.h"
 #include "language/text.h"
-#include "mechanics/methods/method.h"
+#include "mechanics/transforms/transform.h"
 #include "mechanics/validate.h"
 #include "runtime/servos.h"
 
@@ -58,9 +58,7 @@ System& Model::Data::numeric() {
 }
 
 System& Model::Data::sampled() {
-  const std::vector<model::Variable>& parameters = reader->model().parameters;
-  if (std::all_of(parameters.begin(), parameters.end(), [](const model::Variable& p) { return p.value.has_value(); }))
-    return numeric();
+  if (has_all_values(reader->model())) return numeric();
   if (!invented_) invented_ = std::make_unique<System>(reader->model(), Resolution{Purpose::computing, true, false});
   return *invented_;
 }
@@ -87,6 +85,12 @@ std::vector<std::string> Model::data_files() const { return data_->reader->model
 std::vector<std::string> methods() {
   std::vector<std::string> names;
   for (const mechanics::Method& method : mechanics::all_methods()) names.emplace_back(method.name);
+  return names;
+}
+
+std::vector<std::string> transforms() {
+  std::vector<std::string> names;
+  for (const mechanics::Transform& transform : mechanics::all_transforms()) names.emplace_back(transform.name);
   return names;
 }
 

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/data.h"
+#include "analysis/requirements.h"
+#include "api/goal.h"
+#include "mechanics/validate.h"
 #include "runtime/impact.h"
 
 namespace appell {
@@ -64,6 +66,41 @@ void time_lanes(const tape::Tape& tape, const CompiledModel& compiled, Stats& st
   }
 }
 
+Evaluation eval_for(Model::Data& given, const NumericOptions& options, const Goal& goal) {
+  if (goal.unknowns.empty() || goal.require.empty())
+    throw Error("'eval' takes --for and --require together", "name the unknowns, and what they are to meet");
+  numerics::Vector values;
+  {
+    const Graph::Use use(given.graph);
+    values = first_guesses(given, goal.unknowns);
+  }
+  const std::unique_ptr<Model::Data> data = with_goal(given, goal);
+  const Graph::Use use(data->graph);
+  mechanics::System& system = data->numeric();
+  const runtime::Compilation compilation = compilation_of(options, data->notify);
+  values = analysis::meet_requirements(system, method_of(options), compilation, goal.unknowns, values);
+  try {
+    validate(system, data->notify, values);
+  } catch (const Error& error) {
+    throw Error("no sound values meet the requirements: it would take that " + error.cause(),
+                "solve for other unknowns", Error::Kind::computation);
+  }
+  const auto start = [&](mechanics::System& same, const mechanics::Residual& residual, runtime::Workspace& workspace) {
+    workspace.vary(values);
+    runtime::assemble(same, residual, workspace);
+  };
+  const std::unique_ptr<CompiledModel> compiled =
+      CompiledModel::build(system, method_of(options), compilation, data->notify, start);
+  runtime::Observer observe(*compiled, true);
+  Evaluation result = evaluation_of(observe.readings(), observe(0, compiled->start));
+  observe.check_limits();
+  std::erase_if(result.readings,
+                [&](const Reading& reading) { return std::ranges::count(goal.unknowns, reading.name) > 0; });
+  for (int i = isize(values) - 1; i >= 0; --i)
+    result.readings.insert(result.readings.begin(), {goal.unknowns[i], {values[i]}});
+  return result;
+}
+
 }  // namespace
 
 runtime::Compilation compilation_of(const NumericOptions& options, const text::Notify& notify) {
@@ -121,7 +158,8 @@ const std::vector<double>& Trajectory::operator[](const std::string& name) const
               text::suggestion(name, names, "there are " + text::listed(names)));
 }
 
-Evaluation Model::eval(const NumericOptions& options) {
+Evaluation Model::eval(const NumericOptions& options, const Goal& goal) {
+  if (!goal.unknowns.empty() || !goal.require.empty()) return eval_for(*data_, options, goal);
   const Graph::Use use(data_->graph);
   const std::unique_ptr<CompiledModel> compiled = build(*data_, options);
   runtime::Observer observe(*compiled, true);

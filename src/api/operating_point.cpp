@@ -11,7 +11,8 @@ using namespace algebra;
 OperatingPoint::OperatingPoint(mechanics::System& system, const LinearizeOptions& options, text::Notify notify,
                                const numerics::Vector& varied, bool with_outputs)
     : system_(system), notify_(std::move(notify)) {
-  const runtime::Compilation compilation = compilation_of(options.numeric, notify_);
+  runtime::Compilation compilation = compilation_of(options.numeric, notify_);
+  compilation.at_rest = options.equilibrium;
   if (options.equilibrium) statics_.emplace(system, compilation);
   compiled = runtime::CompiledModel::build(system, method_of(options.numeric), compilation, notify_, starter(varied));
   if (with_outputs) {

@@ -18,13 +18,14 @@ struct Command {
 const std::vector<Command>& commands() {
   static const std::vector<Command> all = {
       {"derive", "Print the equations of motion", {"text", "latex", "json", "html"}},
-      {"eval", "Assemble the initial state and solve for the accelerations", {"text", "json"}},
+      {"eval", "Assemble the initial state and solve for the accelerations", {"text", "latex", "json"}},
       {"simulate", "Integrate the motion", {"csv", "json", "html"}},
       {"sweep", "Simulate many runs, on all cores and vector lanes", {"csv", "json", "html"}},
       {"equilibrium", "Find a position of rest, or the loads that hold one", {"text", "latex", "json"}},
       {"linearize", "Give the linear model, its modes and its stability", {"text", "latex", "json", "html"}},
+      {"lyapunov", "Judge the stability of a rest by the direct method", {"text", "latex", "json"}},
       {"show", "Simplify an expression of the model", {"text", "latex", "json"}},
-      {"check", "Compare the methods; report freedoms and conserved quantities", {"text", "json"}},
+      {"check", "Compare the methods; report degrees of freedom and first integrals", {"text", "json"}},
       {"export", "Write code that needs nothing of Appell", {"code"}},
       {"stats", "Report sizes, operation counts and times", {"text", "json"}}};
   return all;
@@ -54,6 +55,11 @@ Range range(const std::string& text) {
           constant("--vary", text.substr(first + 1, second - first - 1)), static_cast<std::int64_t>(count)};
 }
 
+CLI::Option* add_names(CLI::App& app, const std::string& option, std::vector<std::string>& names,
+                       const std::string& help) {
+  return app.add_option(option, names, help)->delimiter(',')->allow_extra_args(false);
+}
+
 void add_sweep_options(CLI::App& app, Arguments& to) {
   app.add_option_function<std::vector<std::string>>(
          "--vary",
@@ -63,12 +69,8 @@ void add_sweep_options(CLI::App& app, Arguments& to) {
          "A side of the grid, name=FROM:TO:COUNT; the last moves fastest")
       ->allow_extra_args(false);
   app.add_option("--runs", to.sweep.runs_file, "A CSV file with a column for each name and a row for each run");
-  app.add_option("--max", to.sweep.max, "Report the greatest values along each run: a,b")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  app.add_option("--min", to.sweep.min, "Report the least values along each run: a,b")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_names(app, "--max", to.sweep.max, "Report the greatest values along each run: a,b");
+  add_names(app, "--min", to.sweep.min, "Report the least values along each run: a,b");
   app.add_option("--threads", to.sweep.threads, "How many threads (default: one for each core)");
   app.add_option_function<std::string>(
       "--scheduler",
@@ -78,6 +80,38 @@ void add_sweep_options(CLI::App& app, Arguments& to) {
         to.scheduler = address;
       },
       "The address of a Dask scheduler, whose workers then make the runs; needs the Python package");
+}
+
+/// The option may repeat, and its texts are joined by commas.
+CLI::Option* add_equations(CLI::App& app, const std::string& option, std::string& text, const std::string& help) {
+  return app.add_option(option, text, help)->join(',');
+}
+
+CLI::Option* add_at(CLI::App& app, Arguments& to) {
+  return add_equations(app, "--at", to.at, "Values to put into the formulas: \"phi=0, phi'=0, t=0\"");
+}
+
+void add_derive_options(CLI::App& app, Arguments& to, std::string method_help) {
+  for (const std::string& method : transforms()) method_help.append(", ").append(method);
+  app.add_option("--method", to.derive.method, method_help);
+  add_names(app, "--independent", to.derive.independent, "The coordinates that stay independent, in order: a,b");
+  add_names(app, "--cyclic", to.derive.cyclic, "The coordinates that Routh's method removes: phi,psi");
+  app.add_flag("--steps", to.derive.steps, "Show the worked solution");
+  app.add_flag("--solve", to.derive.solve, "Give the accelerations explicitly, where they are short");
+  app.add_flag("--cancel", to.derive.cancel, "Divide each equation by its common factor");
+  CLI::Option* small = add_names(app, "--small", to.derive.small,
+                                 "Coordinates and parameters in which to truncate the equations: x,y,W");
+  app.add_option("--order", to.derive.order, "The degree past which --small truncates (default: 1)")->needs(small);
+  add_at(app, to);
+}
+
+/// Returns the option `--symbolic`.
+CLI::Option* add_goal_options(CLI::App& app, Arguments& to) {
+  add_names(app, "--for", to.goal.unknowns, "The parameters or inputs to solve for: a,b");
+  add_equations(app, "--require", to.goal.require, "What they are to meet: \"F.x=0, F.y=0\"");
+  CLI::Option* symbolic = app.add_flag("--symbolic", to.symbolic, "Give formulas");
+  add_at(app, to)->needs(symbolic);
+  return symbolic;
 }
 
 void add_options(CLI::App& app, const Command& command, Arguments& to) {
@@ -98,22 +132,21 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
   if (has_page(command))
     app.add_flag("--open", to.open, "Write a page, by default MODEL.html in this folder, and open it");
   if (name == "derive") {
-    app.add_option("--method", to.derive.method, method_help);
-    app.add_option("--independent", to.derive.independent, "The coordinates that stay independent, in order: a,b")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    app.add_flag("--steps", to.derive.steps, "Show the worked solution");
-    app.add_flag("--solve", to.derive.solve, "Give the accelerations explicitly, where they are short");
+    add_derive_options(app, to, method_help);
   } else if (name == "show") {
     app.add_option("expression", to.expression, "Any expression of the model")->required();
-    app.add_flag("--on-motion", to.on_motion, "Put in the equations of motion");
+    app.add_flag("--on-motion", to.show.on_motion, "Put in the equations of motion");
+    add_names(app, "--using", to.show.integrals, "Remove rates by first integrals: energy, and cyclic coordinates");
+    add_at(app, to);
+  } else if (name == "lyapunov") {
+    app.add_option("V", to.expression, "A function of the state (default: the energy)");
+    app.add_flag("--conserve", to.conserve, "Propose Erugin functions that keep V constant");
+    add_at(app, to);
   } else if (name == "export") {
     app.add_option("--to", to.target, "c, numpy, matlab, sympy or fmu")->required();
   } else if (name == "equilibrium") {
-    app.add_option("--for", to.unknowns, "The parameters or inputs to solve for: a,b")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    app.add_flag("--symbolic", to.symbolic, "Give formulas");
+    CLI::Option* symbolic = add_goal_options(app, to);
+    app.add_flag("--steps", to.steps, "Show the worked solution")->needs(symbolic);
   } else if (name != "check") {
     app.add_option("--method", to.simulate.numeric.method, method_help);
     app.add_option_function<std::string>("--backend",
@@ -123,9 +156,13 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
                                          })
         ->check(CLI::IsMember({"jit", "interpreter"}));
   }
+  if (name == "eval") add_goal_options(app, to);
   if (name == "linearize") {
     app.add_flag("--equilibrium", to.at_equilibrium, "About the equilibrium, and not the initial state");
     CLI::Option* symbolic = app.add_flag("--symbolic", to.symbolic, "Give the matrices as formulas");
+    app.add_flag("--modes", to.modes, "Add the small oscillations: frequencies, shapes and conditions of stability")
+        ->needs(symbolic);
+    add_at(app, to)->needs(symbolic);
     app.add_option_function<std::string>(
            "--vary", [&to](const std::string& text) { to.vary = {range(text)}; },
            "Follow the eigenvalues along name=FROM:TO:COUNT")
@@ -162,7 +199,8 @@ std::variant<Arguments, int> parse_arguments(std::vector<std::string> words) {
     return 2;
   }
   for (std::string& word : words) {  // an expression may start with a minus
-    if (words[0] == "show" && word.size() > 1 && word[0] == '-' && word[1] != '-' && word != "-o" && word != "-h")
+    if ((words[0] == "show" || words[0] == "lyapunov") && word.size() > 1 && word[0] == '-' && word[1] != '-' &&
+        word != "-o" && word != "-h")
       word.insert(0, " ");
   }
   std::reverse(words.begin(), words.end());
@@ -187,6 +225,7 @@ std::variant<Arguments, int> parse_arguments(std::vector<std::string> words) {
     arguments.format = format_by_ending(arguments.output, command->name, command->formats);
   if (arguments.open && arguments.format != "html")
     throw Error("--open opens a page", "give -o NAME.html, or leave out -o and --format");
+  arguments.derive.at = arguments.show.at = arguments.at;
   arguments.sweep.until = arguments.simulate.until;
   arguments.sweep.tolerance = arguments.simulate.tolerance;
   arguments.sweep.numeric = arguments.simulate.numeric;

@@ -15,10 +15,12 @@ struct Arguments {
   bool free_base = false;
   DeriveOptions derive;
   SimulateOptions simulate;  ///< its numeric options serve `eval` and `stats` too
-  std::vector<std::string> unknowns;
+  ShowOptions show;
+  Goal goal;
+  std::string at;
   std::vector<Range> vary;
   SweepOptions sweep;
-  bool on_motion = false, symbolic = false, at_equilibrium = false, open = false;
+  bool symbolic = false, steps = false, modes = false, conserve = false, at_equilibrium = false, open = false;
 };
 
 /// From the words after the program's name. The arguments; or an exit status, where help or a complaint has been

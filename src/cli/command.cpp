@@ -42,13 +42,17 @@ int run_command(const Arguments& arguments, const ClusterSweep& on_cluster, cons
   }
   if (command == "export") run_export(model, arguments);
   if (command == "derive") write(model.derive(arguments.derive));
-  if (command == "show") write(model.show(arguments.expression, arguments.on_motion));
-  if (command == "eval") write(model.eval(arguments.simulate.numeric));
+  if (command == "show") write(model.show(arguments.expression, arguments.show));
+  if (command == "lyapunov") write(model.lyapunov({arguments.expression, arguments.conserve, arguments.at}));
+  if (command == "eval" && arguments.symbolic) write(model.eval_formulas(arguments.goal, arguments.at));
+  if (command == "eval" && !arguments.symbolic) write(model.eval(arguments.simulate.numeric, arguments.goal));
   if (command == "stats") write(model.stats(arguments.simulate.numeric));
-  if (command == "equilibrium" && arguments.symbolic) write(model.equilibrium_formulas(arguments.unknowns));
-  if (command == "equilibrium" && !arguments.symbolic) write(model.equilibrium(arguments.unknowns));
+  const auto& [unknowns, require] = arguments.goal;
+  if (command == "equilibrium" && arguments.symbolic)
+    write(model.equilibrium_formulas(unknowns, require, arguments.at, arguments.steps));
+  if (command == "equilibrium" && !arguments.symbolic) write(model.equilibrium(unknowns, require));
   if (command == "linearize") {
-    const LinearizeOptions options{arguments.at_equilibrium, arguments.simulate.numeric};
+    const LinearizeOptions options{arguments.at_equilibrium, arguments.simulate.numeric, arguments.modes, arguments.at};
     if (arguments.symbolic) {
       write(model.linear_formulas(options));
     } else if (arguments.vary.empty()) {

@@ -53,7 +53,25 @@ void Body::finish(const Loaded& loaded) {
   for (const auto& [first, values] : waiting_) std::ranges::copy(values(), model_.deferred.begin() + first);
 }
 
+Matrix Body::inertia() {
+  const Exprs entries = deferred("inertia", 9, [this] {
+    const model::Flexible& body = model_.flexibles[index];
+    Mat3 sum = body.inertia;
+    for (const model::Flexible::Point& point : std::span(body.points).subspan(1))
+      sum = sum - point.weight * (skew(point.position) * skew(point.position));
+    Exprs all;
+    for (const Vec3& row : sum) append(all, row);
+    return all;
+  });
+  Mat3 matrix;
+  for (int i = 0; i < isize(entries); ++i) matrix[i / 3][i % 3] = entries[i];
+  return Matrix::of(matrix);
+}
+
 std::optional<Value> Body::member(const Syntax& use) {
+  if (use.kind == Syntax::Kind::member && use.text == "inertia") return inertia();
+  if (use.kind == Syntax::Kind::member && use.text == "mass")
+    return deferred("mass", 1, [this] { return Exprs{model_.flexibles[index].points[0].weight}; })[0];
   if (use.text != "eta[]" && use.text != "eta") {
     std::vector<std::string> known = frame_member_names();
     if (std::count(known.begin(), known.end(), use.text) > 0) return std::nullopt;

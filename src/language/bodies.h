@@ -72,6 +72,9 @@ class Body {
   Exprs eta_;
 
  private:
+  /// About the centre of mass, as it is deformed.
+  Matrix inertia();
+
   std::set<std::string>& frozen_;
   Expr damping_;
   bool is_reduced_ = false;

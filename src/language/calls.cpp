@@ -5,8 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "algebra/evaluate.h"
+#include "algebra/callee.h"
 #include "algebra/table.h"
+#include "algebra/taylor.h"
 #include "language/tables.h"
 
 namespace appell::language {
@@ -16,13 +17,14 @@ using namespace algebra;
 
 /// How each function that is not a plain scalar one is called. The commas count its arguments.
 const std::map<std::string, std::string> usages = {
-    {"if", "if(a < b, x, y)"}, {"dot", "dot(a, b)"},
-    {"cross", "cross(a, b)"},  {"norm", "norm(v)"},
-    {"unit", "unit(v)"},       {"transpose", "transpose(M)"},
-    {"rotx", "rotx(angle)"},   {"roty", "roty(angle)"},
-    {"rotz", "rotz(angle)"},   {"rot", "rot(axis, angle)"},
-    {"diff", "diff(f, x)"},    {"sum", "sum(i, from, to, f)"},
-    {"mod", "mod(i, n)"},      {"integral", "integral(s, from, to, f)"},
+    {"if", "if(a < b, x, y)"},     {"dot", "dot(a, b)"},
+    {"cross", "cross(a, b)"},      {"norm", "norm(v)"},
+    {"unit", "unit(v)"},           {"transpose", "transpose(M)"},
+    {"rotx", "rotx(angle)"},       {"roty", "roty(angle)"},
+    {"rotz", "rotz(angle)"},       {"rot", "rot(axis, angle)"},
+    {"diff", "diff(f, x)"},        {"sum", "sum(i, from, to, f)"},
+    {"series", "series(f, x, n)"}, {"poisson", "poisson(f, g)"},
+    {"mod", "mod(i, n)"},          {"integral", "integral(s, from, to, f)"},
 };
 
 void check_count(const Syntax& call, int wanted, const std::string& usage) {
@@ -58,17 +60,62 @@ Expr Scope::watch(const std::string& function, text::Span span, Expr result) {
   return result;
 }
 
-Value Scope::call_user(const Function& function, const Syntax& syntax) {
+std::vector<Value> Scope::arguments_of(const Function& function, const Syntax& syntax) {
   std::string usage;
   for (const std::string& parameter : function.parameters) usage += (usage.empty() ? "" : ", ") + parameter;
   check_count(syntax, isize(function.parameters), fmt::format("{}({})", syntax.text, usage));
   reserve_steps(function.least_steps);
+  std::vector<Value> arguments;
+  arguments.reserve(function.parameters.size());
+  for (const Syntax& argument : std::span(syntax.args).subspan(1)) arguments.push_back(evaluate(argument));
+  return arguments;
+}
+
+Value Scope::call_named(const Function& function, const Syntax& syntax) {
+  const std::vector<Value> values = arguments_of(function, syntax);
+  const std::string name = Graph::current().callees()[function.callee].name, what = "an argument of " + name;
+  Exprs arguments;
+  for (const Value& value : values) arguments.push_back(as_scalar(value, what));
+  Expr result = call_of(function.callee, arguments);
+  if (callee_of(result).is_defined &&
+      !ZeroTest()(as_scalar(call_user(function, values, name), what) - written_out(result))) {
+    throw Error(fmt::format("the function '{}' takes a time derivative of its argument", name),
+                "pass that derivative as a further argument, or declare the function with 'let'");
+  }
+  for (const int argument : function.slopes) result = call_slope(result, argument);
+  return result;
+}
+
+Value Scope::slope_of(const Value& owner, const Syntax& syntax) {
+  const auto* given = std::get_if<std::shared_ptr<const Function>>(&owner);
+  if (given == nullptr)
+    throw Error(fmt::format("this is {}, not a function", describe(owner)), "to multiply, write * before '('");
+  if ((*given)->callee < 0) {
+    throw Error("only what is declared with 'function' has derivatives by name",
+                (*given)->table >= 0 ? "a table's is written road(x, 1)" : "write diff(f(x), x)");
+  }
+  Function slope = **given;
+  const Exprs& variables = Graph::current().callees()[slope.callee].variables;
+  const auto named =
+      std::ranges::find_if(variables, [&](Expr variable) { return variable.symbol().name == syntax.text; });
+  if (syntax.text[0] == '\'' ? variables.size() > 1 : named == variables.end()) {
+    throw Error("this names no argument of the function",
+                fmt::format("its derivative by the first is written NAME.{}(…)", variables[0].symbol().name));
+  }
+  const bool by_primes = named == variables.end();
+  slope.slopes.insert(slope.slopes.end(), by_primes ? syntax.text.size() : 1,
+                      by_primes ? 0 : static_cast<int>(named - variables.begin()));
+  if (isize(slope.slopes) > most_taylor_order)
+    throw Error("this derivative is past the limit of order 12", "use a lower one");
+  return syntax.kind == Syntax::Kind::member ? std::make_shared<const Function>(std::move(slope))
+                                             : call_named(slope, syntax);
+}
+
+Value Scope::call_user(const Function& function, const std::vector<Value>& arguments, const std::string& name) {
   Locals locals = function.captured;
-  for (int i = 0; i < isize(function.parameters); ++i)
-    locals.emplace_back(function.parameters[i], evaluate(syntax.args[i + 1]));
+  for (int i = 0; i < isize(arguments); ++i) locals.emplace_back(function.parameters[i], arguments[i]);
   if (calls_ >= max_depth)
-    throw Error(fmt::format("calls of '{}' are past the limit of 500 deep", syntax.text),
-                "a function may not call itself");
+    throw Error(fmt::format("calls of '{}' are past the limit of 500 deep", name), "a function may not call itself");
   struct Return {
     Scope& scope;
     Locals callers;
@@ -161,12 +208,38 @@ Value Scope::choose(const Syntax& syntax) {
       "choose between");
 }
 
+Expr Scope::variable_of(const Syntax& call) {
+  const Expr by = evaluate(call.args[2], as_scalar, "what is differentiated by");
+  if (by.op() == Op::symbol && !by.reads(tiers(Tier::waiting))) return by;
+  throw model_.sources.error(call.args[2].span, call.text + " cannot differentiate by this",
+                             "name a parameter, a coordinate, a rate, t or a variable of integration");
+}
+
+Expr Scope::operation(const model::Operation& operation, const std::string& name) {
+  if (!symbols_of(Exprs{operation.f, operation.g}, tiers(Tier::bound)).empty())
+    throw Error(fmt::format("this {} reads both a frame and a variable of integration", name),
+                "write the frame out in coordinates");
+  model_.operations.push_back(operation);
+  return members_.waiting(model::Role::operation, isize(model_.operations) - 1, 0, name);
+}
+
+Value Scope::series(const Syntax& syntax) {
+  const Expr x = variable_of(syntax);
+  const long order = evaluate(syntax.args[3], as_whole, "the degree of a series");
+  if (order < 0 || order > most_taylor_order)
+    throw Error(fmt::format("a series cannot have the degree {}", order),
+                fmt::format("give from 0 to {}", most_taylor_order));
+  Taylor taylor({x});
+  const auto expand = [&](Expr f) {
+    if (f.reads(tiers(Tier::waiting)))
+      return operation({model::Operation::Kind::series, showing(x, f), x, static_cast<int>(order)}, "series");
+    return taylor.polynomial(showing(x, f), static_cast<int>(order));
+  };
+  return map_entries(evaluate(syntax.args[1]), expand, "what is expanded");
+}
+
 Value Scope::differentiate(const Syntax& syntax) {
-  const Expr by = evaluate(syntax.args[2], as_scalar, "what is differentiated by");
-  if (by.op() != Op::symbol || by.reads(tiers(Tier::waiting))) {
-    throw model_.sources.error(syntax.args[2].span, "diff cannot differentiate by this",
-                               "name a parameter, a coordinate, a rate, t or a variable of integration");
-  }
+  const Expr by = variable_of(syntax);
   Derivative partial(
       [&](Expr symbol) -> Expr {
         if (symbol == by) return 1;
@@ -177,7 +250,8 @@ Value Scope::differentiate(const Syntax& syntax) {
                                 symbol.symbol().text());
       },
       {});
-  return map_entries(evaluate(syntax.args[1]), std::ref(partial), "what is differentiated");
+  return map_entries(
+      evaluate(syntax.args[1]), [&](Expr f) { return partial(showing(by, f)); }, "what is differentiated");
 }
 
 Value Scope::call(const Syntax& syntax) {
@@ -186,7 +260,9 @@ Value Scope::call(const Syntax& syntax) {
   const Value* own = find(name);
   if (own != nullptr && std::holds_alternative<std::shared_ptr<const Function>>(*own)) {
     const auto function = std::get<std::shared_ptr<const Function>>(*own);
-    return function->table >= 0 ? call_table(function->table, syntax) : call_user(*function, syntax);
+    if (function->table >= 0) return call_table(function->table, syntax);
+    return function->callee >= 0 ? call_named(*function, syntax)
+                                 : call_user(*function, arguments_of(*function, syntax), name);
   }
   if (const std::optional<Op> op = function_named(name)) return call_scalar(*op, syntax);
   if (name == "pick") {
@@ -204,6 +280,13 @@ Value Scope::call(const Syntax& syntax) {
   check_count(syntax, 1 + static_cast<int>(std::count(usage->second.begin(), usage->second.end(), ',')), usage->second);
   if (name == "if") return choose(syntax);
   if (name == "diff") return differentiate(syntax);
+  if (name == "series") return series(syntax);
+  if (name == "poisson") {
+    if (!has_momenta_) throw Error("a model cannot hold a Poisson bracket", "give it to the command 'show'");
+    return operation(
+        {model::Operation::Kind::poisson, evaluate(args[1], as_scalar, "this"), evaluate(args[2], as_scalar, "this")},
+        name);
+  }
   if (name == "mod") return remainder(evaluate(args[1], as_scalar, "this"), evaluate(args[2], as_scalar, "this"));
   Value value;
   if (name == "sum") {

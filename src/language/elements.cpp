@@ -117,11 +117,8 @@ model::Load generalized_force(const Statement& statement, Expr on, const Keys& k
 }
 
 /// A torque has no site to find.
-model::Load force_or_torque(const Statement& statement, Scope& scope, const Model& model, const FindSite& find_site) {
+model::Load force_or_torque(const Statement& statement, const Keys& keys, Scope& scope, const FindSite& find_site) {
   const bool is_force = find_site != nullptr;
-  std::vector<std::string> known = {"on", "value", "against"};
-  if (is_force) known.emplace_back("at");
-  const Keys keys(statement, known, scope, model);
   if (const Value on = scope.evaluate(keys.syntax("on")); is_force && std::holds_alternative<Expr>(on)) {
     return generalized_force(statement, std::get<Expr>(on), keys);
   }
@@ -173,9 +170,19 @@ void read_plain_frame(const Statement& statement, Scope& scope, Model& model) {
 }
 
 void read_particle(const Statement& statement, Scope& scope, Model& model) {
-  add_frame(statement, {"mass"}, scope, model, [&](const Keys& keys, const std::string&) {
-    model.bodies.push_back({isize(model.frames), keys.get("mass", as_scalar), {}, {}});
+  std::optional<Vec3> thrust;
+  add_frame(statement, {"mass", "exhaust"}, scope, model, [&](const Keys& keys, const std::string& name) {
+    const Expr mass = keys.get("mass", as_scalar);
+    model.bodies.push_back({isize(model.frames), mass, {}, {}, keys.has("exhaust")});
+    if (!keys.has("exhaust")) return;
+    thrust = scope.rate(mass) * keys.get("exhaust", as_vector);
+    model.limits.push_back({statement.span, mass + real(std::numeric_limits<double>::min()),
+                            fmt::format("the mass of '{}' falls below 0", name),
+                            "end the run sooner, or let the mass stop falling, as with max(m0 - mu*t, m1)"});
   });
+  if (!thrust) return;
+  const Vec3 velocity = scope.members().velocity(isize(model.frames) - 1);
+  model.loads.push_back({statement.span, {thrust->begin(), thrust->end()}, {velocity.begin(), velocity.end()}});
 }
 
 void read_body(const Statement& statement, Scope& scope, Model& model, const text::Notify& notify) {
@@ -201,12 +208,20 @@ void read_continuum(const Statement& statement, Scope& scope, Model& model) {
 }
 
 void read_force(const Statement& statement, Scope& scope, Model& model, const FindSite& find_site) {
-  model.loads.push_back(force_or_torque(statement, scope, model, find_site));
+  const Keys keys(statement, {"on", "value", "against", "at"}, scope, model);
+  model.loads.push_back(force_or_torque(statement, keys, scope, find_site));
+  declare_load(statement, scope);
+}
+
+void read_impulse(const Statement& statement, Scope& scope, Model& model, const FindSite& find_site) {
+  const Keys keys(statement, {"on", "value", "against", "at", "time"}, scope, model);
+  model.blows.push_back({force_or_torque(statement, keys, scope, find_site), keys.get_or_zero("time", as_scalar)});
   declare_load(statement, scope);
 }
 
 void read_torque(const Statement& statement, Scope& scope, Model& model) {
-  model.loads.push_back(force_or_torque(statement, scope, model, nullptr));
+  const Keys keys(statement, {"on", "value", "against"}, scope, model);
+  model.loads.push_back(force_or_torque(statement, keys, scope, nullptr));
   declare_load(statement, scope);
 }
 

@@ -20,6 +20,7 @@ void read_particle(const Statement& statement, Scope& scope, model::Model& model
 void read_body(const Statement& statement, Scope& scope, model::Model& model, const text::Notify& notify);
 void read_continuum(const Statement& statement, Scope& scope, model::Model& model);
 void read_force(const Statement& statement, Scope& scope, model::Model& model, const FindSite& find_site);
+void read_impulse(const Statement& statement, Scope& scope, model::Model& model, const FindSite& find_site);
 void read_torque(const Statement& statement, Scope& scope, model::Model& model);
 void read_spring(const Statement& statement, Scope& scope, model::Model& model);
 void read_constraint(const Statement& statement, Scope& scope, model::Model& model);

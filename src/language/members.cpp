@@ -15,9 +15,10 @@ using Names = std::vector<std::string>;
 
 const Names vector_members = {"x", "y", "z"};
 const Names attitude_members = {"q0", "q1", "q2", "q3", "w1", "w2", "w3"};
-const Names frame_members = {"origin",         "x", "y", "z", "R", "omega", "com", "point", "velocity", "reaction",
-                             "reaction_torque"};
-const Names system_members = {"kinetic", "potential", "energy", "com", "momentum", "angular_momentum"};
+const Names frame_members = {"origin",          "x",    "y",      "z",        "R",
+                             "omega",           "com",  "point",  "velocity", "reaction",
+                             "reaction_torque", "mass", "inertia"};
+const Names system_members = {"kinetic", "potential", "energy", "lagrangian", "com", "momentum", "angular_momentum"};
 
 int place_in(const Names& names, const std::string& name) {
   const auto found = std::find(names.begin(), names.end(), name);
@@ -70,6 +71,13 @@ std::optional<Value> Members::of_frame(int frame, const std::string& member) {
   if (member == "origin") return origin(frame);
   if (member == "omega") return omega(frame);
   if (member == "com") return com(frame);
+  if (member == "mass" || member == "inertia") {
+    const auto body = std::ranges::find(model_.bodies, frame, &model::Body::frame);
+    if (body == model_.bodies.end())
+      throw Error(fmt::format("'{}' is a bare frame, and has no {}", model_.frames[frame].name, member),
+                  "name a particle or a body");
+    return member == "mass" ? Value(body->mass) : Matrix::of(body->inertia);
+  }
   if (member == "R") return Matrix::of({model::known_turn(axes(frame), transpose(axes(frame)) * omega(frame))});
   if (const int axis = place_in(vector_members, member); axis >= 0) return column(axes(frame), axis);
   if (member == "point" || member == "velocity") {

@@ -43,11 +43,17 @@ class Parser {
   Syntax expression() {
     const Deeper deeper(*this);
     Syntax left = chain("+-", &Parser::product);
-    if (!is("<") && !is("<=") && !is(">") && !is(">=") && !is("==")) return left;
-    const Token& sign = next();
-    Syntax comparison = wrap(Kind::compare, sign.span, sign.text, std::move(left));
-    comparison.args.push_back(chain("+-", &Parser::product));
-    return comparison;
+    return compares() ? comparison(std::move(left)) : left;
+  }
+
+  std::vector<Item> equations() {
+    std::vector<Item> all;
+    do {
+      Syntax left = expression();
+      expect("=");
+      all.push_back({std::move(left), expression(), false});
+    } while (accept(","));
+    return all;
   }
 
   Item item() {
@@ -90,6 +96,24 @@ class Parser {
   [[nodiscard]] const Token& peek() const { return tokens_[at_]; }
   const Token& next() { return tokens_[peek().kind == Token::Kind::end ? at_ : at_++]; }
   [[nodiscard]] bool is(std::string_view sign) const { return peek().kind == Token::Kind::sign && peek().text == sign; }
+
+  [[nodiscard]] bool compares() const { return is("<") || is("<=") || is(">") || is(">=") || is("=="); }
+
+  Syntax comparison(Syntax left) {
+    const Token& sign = next();
+    Syntax result = wrap(Kind::compare, sign.span, sign.text, std::move(left));
+    result.args.push_back(chain("+-", &Parser::product));
+    return result;
+  }
+
+  void comparisons(Statement& statement) {
+    do {
+      Syntax left = chain("+-", &Parser::product);
+      if (!compares()) unexpected("a comparison, as in r > 0,");
+      while (compares())
+        left = statement.items.emplace_back(Item{comparison(left), std::nullopt, false}).target.args[1];
+    } while (accept(","));
+  }
 
   bool accept(std::string_view sign) {
     if (!is(sign)) return false;
@@ -172,6 +196,10 @@ class Parser {
       if (is("'")) {
         value = wrap(Kind::prime, span, "", std::move(value));
         while (accept("'")) value.text += '\'';
+        if (value.args[0].kind == Kind::name && accept("(")) {
+          value.kind = Kind::method;
+          arguments(value, ")");
+        }
       } else if (accept(".")) {
         if (peek().kind != Token::Kind::name) unexpected("the name of a member");
         const Token& member = next();
@@ -287,6 +315,7 @@ class Parser {
       case Form::nameable: element(result); break;
       case Form::expression: result.items.push_back({expression(), std::nullopt, false}); break;
       case Form::equation: equation(result); break;
+      case Form::comparisons: comparisons(result); break;
       case Form::loop: loop(result, grammar, word); break;
     }
     return result;
@@ -310,6 +339,13 @@ Syntax parse_expression(const std::vector<Token>& tokens, const text::Sources& s
   Syntax expression = parser.expression();
   parser.end_text();
   return expression;
+}
+
+std::vector<Item> parse_equations(const std::vector<Token>& tokens, const text::Sources& sources) {
+  Parser parser(tokens, sources);
+  std::vector<Item> equations = parser.equations();
+  parser.end_text();
+  return equations;
 }
 
 Item parse_setting(const std::vector<Token>& tokens, const text::Sources& sources) {

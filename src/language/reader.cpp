@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "algebra/evaluate.h"
+#include "language/birkhoff.h"
 #include "language/elements.h"
 #include "language/text.h"
 
@@ -51,6 +52,7 @@ Reader::Reader(std::string_view bytes, const std::string& file_name, const std::
     add_settings(settings, varied);
     add_robot(robot, {"robot", "", robot[0].span, free_base, {}}, declarer(), scope_, model_, notify_);
     model_.gravity.push_back({"", robot[0].span, {0, 0, number(Rational(-981, 100))}});
+    Graph::current().has_decimals = true;
   } else {
     if (free_base) throw Error("--base frees only a URDF given in place of a model", "write base = free in the import");
     const std::vector<Statement> statements =
@@ -72,6 +74,17 @@ Reader::Reader(std::string_view bytes, const std::string& file_name, const std::
                                fmt::format("add a line: ode {}' = …", name));
   }
   apply_start_settings();
+  settle_birkhoff_system(model_);
+  name_momenta();
+}
+
+void Reader::name_momenta() {
+  for (std::string& name : scope_.names()) model_.names.insert(model_.names.end(), std::move(name));
+  for (const Expr v : model_.velocities) {
+    if (model::role_of(v) != Role::coordinate) continue;
+    const std::string& name = *model_.names.insert(free_name(model_, "p_" + v.symbol().name)).first;
+    model_.momenta[v] = make_symbol(name, Tier::velocity, Role::other);
+  }
 }
 
 void Reader::add_settings(const std::vector<std::string>& settings, const std::vector<std::string>& varied) {
@@ -82,11 +95,12 @@ void Reader::add_settings(const std::vector<std::string>& settings, const std::v
 
 void Reader::add_setting(Item item) {
   // An index such as the n of q[n] has no value yet; such a setting can only be an initial value.
-  const bool plain = item.target.kind == Syntax::Kind::name &&
-                     std::all_of(item.target.args.begin(), item.target.args.end(), [](const Syntax& index) {
+  const bool is_function = item.target.kind == Syntax::Kind::call;
+  const Syntax& target = is_function ? item.target.args[0] : item.target;
+  const bool plain = target.kind == Syntax::Kind::name && std::ranges::all_of(target.args, [](const Syntax& index) {
                        return (index.kind == Syntax::Kind::negate ? index.args[0] : index).kind == Syntax::Kind::number;
                      });
-  const std::string name = plain ? scope_.full_name(item.target) : "";
+  const std::string name = plain ? scope_.full_name(target) + (is_function ? "()" : "") : "";
   settings_.push_back({name, std::move(item), false});
 }
 
@@ -112,7 +126,53 @@ std::optional<std::string> Reader::as_declared(const std::string& heading) const
 
 std::pair<Value, text::Span> Reader::evaluate(const std::string& text) {
   const Syntax syntax = parse_expression(tokenize(text, "expression", model_.sources), model_.sources);
-  return {scope_.evaluate(syntax), syntax.span};
+  return {scope_.evaluate_with_momenta(syntax), syntax.span};
+}
+
+std::map<Expr, Expr> Reader::values_at(const std::string& text) {
+  std::map<Expr, Expr> values;
+  for (const Item& item : parse_equations(tokenize(text, "--at", model_.sources), model_.sources)) {
+    scope_.at(item.target.span, [&] {
+      const Value target = scope_.evaluate_with_momenta(item.target);
+      Exprs symbols{state_symbol(target)}, given;
+      if (const auto* matrix = std::get_if<Matrix>(&target); matrix != nullptr && matrix->attitude >= 0) {
+        const std::array<Expr, 4>& q = model_.attitudes[matrix->attitude].q;
+        symbols.assign(q.begin(), q.end());
+        append(given,
+               model::euler_parameters(scope_.evaluate(value_of(item), as_matrix, "an attitude's value").factors()));
+      } else {
+        if (symbols[0].is_zero()) symbols[0] = as_scalar(target, "what is given a value");
+        if (symbols[0].op() != Op::symbol ||
+            (symbols[0].reads(tiers(Tier::waiting)) && model::role_of(symbols[0]) != Role::state))
+          throw Error("this is no symbol of the formulas",
+                      "name a coordinate, a rate, a speed, a state, an input, a parameter or t");
+        given = {scope_.evaluate(value_of(item), as_scalar, "a value")};
+      }
+      for (int i = 0; i < isize(symbols); ++i) {
+        scope_.at(value_of(item).span, [&] { require_fixed(given[i], "a value of --at"); });
+        if (!values.emplace(symbols[i], given[i]).second) throw Error("this is given a value twice", "remove one");
+      }
+    });
+  }
+  return values;
+}
+
+void Reader::require(const std::string& text) {
+  for (const Item& item : parse_equations(tokenize(text, "--require", model_.sources), model_.sources)) {
+    scope_.at(item.target.span, [&] {
+      const Value miss =
+          zip_entries(scope_.evaluate(item.target), scope_.evaluate(value_of(item)), std::minus<>(), "equate");
+      model_.requirements.push_back({fmt::format("requirement {}", model_.requirements.size() + 1), item.target.span,
+                                     as_components(miss, "a requirement")});
+    });
+  }
+}
+
+Expr Reader::evaluate_value(const Syntax& syntax, const std::string& what) {
+  const bool before = Graph::current().has_decimals;
+  const Expr value = scope_.evaluate(syntax, as_scalar, what);
+  Graph::current().has_decimals = before;
+  return value;
 }
 
 void Reader::read(const std::vector<Statement>& statements) {
@@ -120,7 +180,10 @@ void Reader::read(const std::vector<Statement>& statements) {
     scope_.at(statement.span, [&] { statement.kind->read(*this, statement); });
 }
 
-void Reader::read_robot(const Statement& statement) { read_import(statement, declarer(), scope_, model_, notify_); }
+void Reader::read_robot(const Statement& statement) {
+  read_import(statement, declarer(), scope_, model_, notify_);
+  Graph::current().has_decimals = true;
+}
 
 void Reader::read_flexible(const Statement& statement) {
   flexibles_.read(statement);
@@ -128,13 +191,19 @@ void Reader::read_flexible(const Statement& statement) {
 }
 
 void Reader::read_any_force(const Statement& statement) {
-  read_force(statement, scope_, model_,
-             [&](const Site& site, const Vec3& force) { return flexibles_.find_site(site, force, statement.span); });
+  (statement.word == "force" ? read_force : read_impulse)(
+      statement, scope_, model_,
+      [&](const Site& site, const Vec3& force) { return flexibles_.find_site(site, force, statement.span); });
 }
 
 void Reader::read_gravity(const Statement& statement) {
   const Vec3 g = scope_.evaluate(statement.items[0].target, as_vector, "gravity");
   model_.gravity.push_back({"", statement.span, {g.begin(), g.end()}});
+}
+
+void Reader::read_lagrangian(const Statement& statement) {
+  const Expr term = scope_.evaluate(statement.items[0].target, as_scalar, "a Lagrangian");
+  model_.potentials.push_back({model::lagrangian_term, statement.span, {-term}});
 }
 
 void Reader::read_loop(const Statement& statement) {
@@ -183,7 +252,7 @@ void Reader::read_parameter(const Item& item) {
   std::optional<Expr> value;
   if (const Item& given = as_set(name, item); given.value) {
     const Syntax& syntax = value_of(given);
-    value = scope_.evaluate(syntax, as_scalar, fmt::format("the value of param '{}'", name));
+    value = evaluate_value(syntax, fmt::format("the value of param '{}'", name));
     scope_.at(syntax.span, [&] { require_fixed(*value, "a parameter"); });
   }
   add_variable(model_.parameters, make_symbol(name, Tier::parameter, Role::parameter, isize(model_.parameters)), value,
@@ -194,7 +263,7 @@ void Reader::read_input(const Item& item) {
   const std::string name = settable_name(item);
   std::optional<Expr> value;
   if (&as_set(name, item) == &item && item.value)
-    value = scope_.evaluate(value_of(item), as_scalar, fmt::format("the value of input '{}'", name));
+    value = evaluate_value(value_of(item), fmt::format("the value of input '{}'", name));
   add_variable(model_.inputs, make_symbol(name, Tier::input, Role::input, isize(model_.inputs)), value,
                item.target.span);
 }
@@ -248,7 +317,24 @@ void Reader::read_speed(const Item& item) {
 void Reader::read_let(const Item& item) {
   if (item.target.kind == Syntax::Kind::call) return scope_.declare_function(item.target, value_of(item));
   const std::string name = scope_.full_name(item.target);
-  scope_.declare(name, scope_.evaluate(value_of(item)), item.target.span);
+  const Value value = scope_.evaluate(value_of(item));
+  scope_.declare(name, value, item.target.span);
+  if (std::holds_alternative<Expr>(value) || std::holds_alternative<Vec3>(value))
+    model_.lets.push_back({name, item.target.span, as_components(value, "")});
+}
+
+void Reader::read_function(const Item& item) {
+  if (item.target.kind != Syntax::Kind::call || item.target.args.size() < 2 || item.guess)
+    throw Error("a function is declared with its arguments", "write function V(r), or function V(r) = -k/r");
+  scope_.declare_named_function(item.target, as_set(scope_.full_name(item.target.args[0]) + "()", item));
+}
+
+void Reader::read_assumption(const Item& item) {
+  const Syntax& comparison = item.target;
+  if (comparison.text == "==") throw Error("an assumption is an inequality", "write an equation with 'constraint'");
+  const Expr gap = scope_.evaluate(comparison.args[0], as_scalar, "what is compared") -
+                   scope_.evaluate(comparison.args[1], as_scalar, "what is compared");
+  model_.assumptions.push_back({comparison.span, comparison.text[0] == '>' ? gap : -gap, comparison.text.size() == 1});
 }
 
 void Reader::read_output(const Item& item) {
@@ -272,12 +358,22 @@ void Reader::read_ode(const Item& item) {
   state.span = item.target.span;
 }
 
+Expr Reader::state_symbol(const Value& named) const {
+  const Expr symbol = std::holds_alternative<Expr>(named) ? std::get<Expr>(named) : Expr();
+  const Role role = symbol.op() == Op::symbol ? model::role_of(symbol) : Role::other;
+  if (role == Role::speed_value) return prime(model_.speeds[symbol.symbol().tag.index].symbol, symbol.symbol().primes);
+  return role == Role::coordinate || role == Role::turn || (role == Role::state && symbol.symbol().primes == 0) ? symbol
+                                                                                                                : 0;
+}
+
 void Reader::read_start(const Item& item) {
   if (!item.value) throw Error("this needs a value", "write name = value to hold it, or name ~ value to guess it");
   const Value target = scope_.evaluate(item.target);
   if (const auto* matrix = std::get_if<Matrix>(&target); matrix != nullptr && matrix->attitude >= 0) {
     model::Attitude& attitude = model_.attitudes[matrix->attitude];
-    attitude.start = scope_.evaluate(*item.value, as_matrix, "an attitude's value").entries;
+    const Matrix start = scope_.evaluate(*item.value, as_matrix, "an attitude's value");
+    attitude.start = start.entries;
+    attitude.start_turns = start.factors();
     attitude.held = !item.guess;
     attitude.span = item.target.span;
     for (const Vec3& row : attitude.start) {
@@ -285,17 +381,17 @@ void Reader::read_start(const Item& item) {
     }
     return;
   }
-  Expr symbol = std::holds_alternative<Expr>(target) ? std::get<Expr>(target) : Expr();
-  const Role role = symbol.op() == Op::symbol ? model::role_of(symbol) : Role::other;
-  if (role == Role::speed_value) {
-    symbol = prime(model_.speeds[symbol.symbol().tag.index].symbol, symbol.symbol().primes);
-  } else if (role != Role::coordinate && role != Role::turn && !(role == Role::state && symbol.symbol().primes == 0)) {
+  const Expr symbol = state_symbol(target);
+  if (symbol.is_zero()) {
+    const auto* scalar = std::get_if<Expr>(&target);
     throw Error("this has no value to set",
-                role == Role::euler
+                scalar != nullptr && scalar->op() == Op::symbol && model::role_of(*scalar) == Role::euler
                     ? "give the whole attitude, as in e = rotz(0.3)"
                     : "name a coordinate, a rate, a speed or a state; --set also takes a const, a param or an input");
   }
+  const bool before = std::exchange(Graph::current().has_decimals, false);
   const Expr value = scope_.evaluate(*item.value, as_scalar, "an initial value");
+  starts_at_decimals_ = std::exchange(Graph::current().has_decimals, before) || starts_at_decimals_;
   scope_.at(item.value->span, [&] { require_fixed(value, "an initial value"); });
   model_.starts[symbol] = {value, !item.guess, item.target.span};
 }
@@ -314,8 +410,7 @@ void Reader::apply_input_settings() {
   for (const Setting& setting : settings_) {
     for (model::Variable& input : model_.inputs) {
       if (input.symbol.symbol().name != setting.name) continue;
-      input.value =
-          scope_.evaluate(value_of(setting.item), as_scalar, fmt::format("the value of input '{}'", setting.name));
+      input.value = evaluate_value(value_of(setting.item), fmt::format("the value of input '{}'", setting.name));
     }
   }
 }
@@ -341,7 +436,14 @@ void Reader::order_inputs() {
 
 void Reader::apply_start_settings() {
   for (const Setting& setting : settings_) {
-    if (!setting.used) scope_.at(setting.item.target.span, [&] { read_start(setting.item); });
+    if (setting.used) continue;
+    scope_.at(setting.item.target.span, [&] {
+      if (setting.name.ends_with("()"))
+        throw Error("the model declares no such function", "--set defines one that is declared with 'function'");
+      read_start(setting.item);
+    });
+    const Expr symbol = state_symbol(scope_.evaluate(setting.item.target));
+    started_.push_back(symbol.is_zero() ? setting.name : symbol.symbol().text());
   }
 }
 

@@ -29,6 +29,14 @@ class Reader {
   [[nodiscard]] const std::vector<std::string>& settable() const { return settable_; }
   /// Any further expression among the model's names.
   std::pair<Value, text::Span> evaluate(const std::string& text);
+  /// The text of `--at`: symbols, with values in the parameters.
+  std::map<Expr, Expr> values_at(const std::string& text);
+  /// Adds the equations of `--require` to the model.
+  void require(const std::string& text);
+  /// The initial values that the settings give, as they are named in results.
+  [[nodiscard]] const std::vector<std::string>& started() const { return started_; }
+  /// Whether an initial value is written as a decimal.
+  [[nodiscard]] bool starts_at_decimals() const { return starts_at_decimals_; }
 
  private:
   struct Setting {
@@ -47,6 +55,7 @@ class Reader {
   void read_flexible(const Statement& statement);
   void read_any_force(const Statement& statement);
   void read_gravity(const Statement& statement);
+  void read_lagrangian(const Statement& statement);
   void read_loop(const Statement& statement);
   /// The item's full name, which `--set` takes from now on.
   std::string settable_name(const Item& item);
@@ -62,6 +71,8 @@ class Reader {
   void read_state(const Item& item);
   void read_speed(const Item& item);
   void read_let(const Item& item);
+  void read_function(const Item& item);
+  void read_assumption(const Item& item);
   void read_output(const Item& item);
   void read_ode(const Item& item);
   void read_start(const Item& item);
@@ -69,13 +80,19 @@ class Reader {
   void apply_input_settings();
   void order_inputs();
   void apply_start_settings();
+  void name_momenta();
+  /// Evaluates a value that is in no formula, so that its decimals do not decide how fractions are printed.
+  Expr evaluate_value(const Syntax& syntax, const std::string& what);
+  /// The coordinate, rate, speed or state that a name stands for; else 0.
+  [[nodiscard]] Expr state_symbol(const Value& named) const;
   [[nodiscard]] const Syntax& value_of(const Item& item) const;
 
   model::Model model_;
   Scope scope_;
   text::Notify notify_;
   std::vector<Setting> settings_;
-  std::vector<std::string> settable_;
+  std::vector<std::string> settable_, started_;
+  bool starts_at_decimals_ = false;
   std::set<std::string> consts_;
   Flexibles flexibles_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "algebra/callee.h"
 #include "algebra/evaluate.h"
 
 namespace appell::language {
@@ -155,8 +156,8 @@ void Scope::reserve_steps(long count) const {
     throw Error("the model is past the limit of 20,000,000 expression nodes", "name what is used twice with 'let'");
 }
 
-void Scope::declare_function(const Syntax& head, const Syntax& body) {
-  Function function{{}, body, locals_};
+Function Scope::function_of(const Syntax& head, const std::optional<Syntax>& body) {
+  Function function{{}, body.value_or(Syntax{}), locals_};
   for (std::size_t i = 1; i < head.args.size(); ++i) {
     const std::string name = at(head.args[i].span, [&] { return plain_name(head.args[i]); });
     if (std::count(function.parameters.begin(), function.parameters.end(), name) > 0) {
@@ -164,9 +165,52 @@ void Scope::declare_function(const Syntax& head, const Syntax& body) {
     }
     function.parameters.push_back(name);
   }
-  check_names(body, function.parameters);
-  function.least_steps = least_steps(body, function.parameters);
-  declare(full_name(head.args[0]), std::make_shared<const Function>(std::move(function)), head.span);
+  check_names(function.body, function.parameters);
+  function.least_steps = least_steps(function.body, function.parameters);
+  return function;
+}
+
+void Scope::declare_function(const Syntax& head, const Syntax& body) {
+  declare(full_name(head.args[0]), std::make_shared<const Function>(function_of(head, body)), head.span);
+}
+
+void Scope::declare_named_function(const Syntax& head, const Item& definition) {
+  const std::string name = full_name(head.args[0]);
+  if (definition.target.args.size() != head.args.size()) {
+    throw model_.sources.error(definition.target.span,
+                               fmt::format("the function '{}' has {} arguments here and {} in the model", name,
+                                           definition.target.args.size() - 1, head.args.size() - 1),
+                               "give it the same");
+  }
+  Function function = function_of(definition.target, definition.value);
+  Exprs variables;
+  for (const std::string& parameter : function_of(head, std::nullopt).parameters)
+    variables.push_back(make_symbol(parameter, Tier::bound, model::Role::other));
+  std::optional<Expr> formula;
+  if (definition.value) {
+    // What may fail or switch in it is recorded at each call, with that call's arguments.
+    const std::size_t hazards = model_.hazards.size(), switches = model_.switches.size();
+    formula = as_scalar(call_user(function, {variables.begin(), variables.end()}, name), "the value of a function");
+    model_.hazards.resize(hazards);
+    model_.switches.resize(switches);
+    for (const Expr symbol : symbols_of(*formula, all_tiers & ~tiers(Tier::parameter, Tier::bound))) {
+      if (symbol.reads(tiers(Tier::parameter, Tier::bound))) continue;
+      throw model_.sources.error(
+          definition.value->span,
+          fmt::format("the function '{}' reads {}, which is not among its arguments", name, symbol.symbol().text()),
+          "make it one; a function may read parameters besides");
+    }
+  }
+  function.callee = declare_callee(name, variables, formula);
+  model_.callee_spans.resize(function.callee + 1, head.span);
+  declare(name, std::make_shared<const Function>(std::move(function)), head.span);
+}
+
+Value Scope::evaluate_with_momenta(const Syntax& syntax) {
+  const Nested nested(*this);
+  for (const auto& [rate, momentum] : model_.momenta) nested.bind(momentum.symbol().name, momentum);
+  has_momenta_ = true;
+  return evaluate(syntax);
 }
 
 void Scope::pass(long count) {
@@ -226,7 +270,11 @@ Value Scope::power(const Syntax& syntax) {
 
 Value Scope::compute(const Syntax& syntax) {
   switch (syntax.kind) {
-    case Kind::number: return number(Rational::from_decimal(syntax.text));
+    case Kind::number: {
+      const Rational value = Rational::from_decimal(syntax.text);
+      if ((value.denominator() / 5).is_integer()) Graph::current().has_decimals = true;
+      return number(value);
+    }
     case Kind::string: strings_.push_back(syntax.text); return Reference{Reference::Kind::string, isize(strings_) - 1};
     case Kind::name: {
       const std::string name = full_name(syntax);
@@ -238,6 +286,8 @@ Value Scope::compute(const Syntax& syntax) {
     case Kind::member:
     case Kind::method: {
       const Value owner = evaluate(syntax.args[0]);
+      if (syntax.text[0] == '\'' || std::holds_alternative<std::shared_ptr<const Function>>(owner))
+        return slope_of(owner, syntax);
       if (const std::optional<Value> own = more_members(owner, syntax)) return *own;
       if (syntax.kind == Kind::member) return members_.get(owner, syntax.text);
       std::vector<Value> args;

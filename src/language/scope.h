@@ -26,6 +26,8 @@ class Scope {
   void declare(const std::string& name, Value value, text::Span span);
   /// `let f(x) = body`.
   void declare_function(const Syntax& head, const Syntax& body);
+  /// `function V(r)`. `definition` is the same item or a setting, and may have no value.
+  void declare_named_function(const Syntax& head, const Item& definition);
   [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
   [[nodiscard]] std::vector<std::string> names() const;
 
@@ -43,6 +45,8 @@ class Scope {
   /// Asked first for each member: what a flexible body has besides those of a frame.
   std::function<std::optional<Value>(const Value& owner, const Syntax& use)> more_members;
   Expr rate(Expr e) { return rate_(e); }
+  /// Evaluates an expression of a command, in which each `p_NAME` is a momentum.
+  Value evaluate_with_momenta(const Syntax& syntax);
 
  private:
   struct Entry {
@@ -73,6 +77,7 @@ class Scope {
   void pass(long count = 1);
   /// Throws if so many more steps of evaluation would pass the limit.
   void reserve_steps(long count) const;
+  Function function_of(const Syntax& head, const std::optional<Syntax>& body);
   Value compute(const Syntax& syntax);
   Value list(const Syntax& syntax);
   Value power(const Syntax& syntax);
@@ -80,7 +85,15 @@ class Scope {
   // Calls, in calls.cpp.
   static std::vector<std::string> builtin_names();
   Value call(const Syntax& syntax);
-  Value call_user(const Function& function, const Syntax& syntax);
+  std::vector<Value> arguments_of(const Function& function, const Syntax& syntax);
+  Value call_user(const Function& function, const std::vector<Value>& arguments, const std::string& name);
+  Value call_named(const Function& function, const Syntax& syntax);
+  /// `V'(r)`, `V.x(a, b)`, or the `V.x` of `V.x.y(a, b)`.
+  Value slope_of(const Value& owner, const Syntax& syntax);
+  /// What is differentiated by, or expanded in.
+  Expr variable_of(const Syntax& call);
+  Expr operation(const model::Operation& operation, const std::string& name);
+  Value series(const Syntax& syntax);
   Value call_table(int which, const Syntax& syntax);
   Value call_scalar(algebra::Op op, const Syntax& syntax);
   Value call_spatial(const Syntax& syntax);
@@ -98,6 +111,7 @@ class Scope {
   Expr guard_ = 1;  // nonzero where the branch being evaluated is the one taken
   long passes_ = 0, steps_ = 0;
   int depth_ = 0, calls_ = 0;
+  bool has_momenta_ = false;
 };
 
 }  // namespace appell::language

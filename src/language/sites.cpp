@@ -36,6 +36,12 @@ Exprs working_values(const model::Model& model) {
       if (!load.efforts[k].is_zero()) values.push_back(load.flows[k]);
     }
   }
+  for (const model::Blow& blow : model.blows) {
+    for (std::size_t k = 0; k < blow.flows.size(); ++k) {
+      if (!blow.efforts[k].is_zero()) values.push_back(blow.flows[k]);
+    }
+  }
+  for (const model::Operation& operation : model.operations) values.push_back(operation.f);
   for (const auto* list : {&model.kinetic, &model.potentials, &model.dissipations}) {
     for (const model::Quantity& quantity : *list) append(values, quantity.values);
   }

@@ -16,8 +16,10 @@ struct Syntax {
     list,
     call,    ///< args[0] is the function's name
     member,  ///< `text` of args[0]
-    method,  ///< `text` of args[0], called with the rest; or indexed by it, where `text` ends in []
-    prime,   ///< `text` holds the primes
+    /// `text` of args[0], called with the rest; or indexed by it, where `text` ends in []. In V'(r), `text` is the
+    /// primes
+    method,
+    prime,  ///< `text` holds the primes
     degrees,
     negate,
     chain,  ///< of sums or of products: `text` holds the sign before each argument but the first
@@ -44,12 +46,13 @@ struct Statement;
 /// A row of the table of statements: how one is written, and what reading it does.
 struct StatementKind {
   enum class Form {
-    list,        ///< word a = 1, b ~ 2, c
-    named,       ///< word name(key = value, …)
-    nameable,    ///< the same, where the name may be left out
-    expression,  ///< word x + y
-    equation,    ///< word name: x = y, where the name may be left out
-    loop,        ///< word i in 1..n, then statements up to `end`, in a scope of their own
+    list,         ///< word a = 1, b ~ 2, c
+    named,        ///< word name(key = value, …)
+    nameable,     ///< the same, where the name may be left out
+    expression,   ///< word x + y
+    equation,     ///< word name: x = y, where the name may be left out
+    comparisons,  ///< word a < b <= c, d > e; each comparison is an item
+    loop,         ///< word i in 1..n, then statements up to `end`, in a scope of their own
   };
 
   std::string_view word;
@@ -71,6 +74,8 @@ struct Statement {
 std::vector<Statement> parse_statements(const std::vector<Token>& tokens, const text::Sources& sources,
                                         const Grammar& grammar);
 Syntax parse_expression(const std::vector<Token>& tokens, const text::Sources& sources);
+/// The text of `--at` or of `--require`: equations between commas.
+std::vector<Item> parse_equations(const std::vector<Token>& tokens, const text::Sources& sources);
 /// The text of `--set`.
 Item parse_setting(const std::vector<Token>& tokens, const text::Sources& sources);
 

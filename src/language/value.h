@@ -42,8 +42,10 @@ struct Function {
   std::vector<std::string> parameters;
   Syntax body;
   Locals captured;
-  int table = -1;        ///< if it is one of the graph's tables, which has no body
-  long least_steps = 0;  ///< that a call takes to evaluate
+  int table = -1;                ///< if it is one of the graph's tables, which has no body
+  long least_steps = 0;          ///< that a call takes to evaluate
+  int callee = -1;               ///< if it stays by name; it then has a body only where it is defined
+  std::vector<int> slopes = {};  ///< of such a one, the arguments by which it is differentiated
 };
 
 /// "a scalar", "a frame" and so on.

@@ -9,8 +9,6 @@ namespace {
 
 using namespace algebra;
 
-bool contains(const Exprs& list, Expr e) { return std::find(list.begin(), list.end(), e) != list.end(); }
-
 /// The velocities that the model holds at the start are the ones that its author thinks of as independent.
 /// After that, a pivot that can never vanish is best.
 Elimination::Preference preference(const System& system, const Exprs& wanted, bool holonomic) {
@@ -25,13 +23,7 @@ Elimination::Preference preference(const System& system, const Exprs& wanted, bo
 
 /// A name for a constraint row's left side, which the model does not use.
 Expr vanishing_speed(const model::Model& model, int row) {
-  Exprs taken = model.positions;
-  for (const auto* list : {&model.parameters, &model.inputs, &model.states, &model.speeds}) {
-    for (const model::Variable& variable : *list) taken.push_back(variable.symbol);
-  }
-  std::string name = "sigma[" + std::to_string(row + 1) + "]";
-  while (std::any_of(taken.begin(), taken.end(), [&](Expr e) { return e.symbol().name == name; })) name.insert(0, "s");
-  return make_symbol(name, Tier::velocity, model::Role::other);
+  return make_symbol(free_name(model, "sigma[" + std::to_string(row + 1) + "]"), Tier::velocity, model::Role::other);
 }
 
 }  // namespace
@@ -82,7 +74,7 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
     basis.gives_accelerations = basis.gives_accelerations && on_accelerations;
   }
   Exprs symbols, meanings = system.speeds;
-  for (const model::Variable& speed : system.model.speeds) symbols.push_back(speed.symbol);
+  for (int i = 0; i < isize(meanings); ++i) symbols.push_back(system.model.speeds[i].symbol);
   const bool linear =
       std::all_of(system.rows.begin(), system.rows.end(), [](const Row& row) { return row.order <= 1 && row.linear; });
   for (int i = 0; i < isize(system.rows) && !constrained && linear && !system.speeds.empty(); ++i) {
@@ -124,6 +116,12 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
       basis.accelerations[system.accelerations[j]] = in_speeds(restrict(accelerations[j]));
   }
   return basis;
+}
+
+std::optional<Basis> choose_velocities(System& system, const Exprs& wanted, const Values& state) {
+  System plain(system);
+  plain.speeds.clear();
+  return choose_basis(plain, wanted, state, true);
 }
 
 std::vector<std::pair<Expr, Expr>> kinematic_equations(System& system, const Basis& basis, bool with_speeds) {

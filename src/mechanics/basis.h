@@ -34,6 +34,9 @@ Basis free_basis(const System& system);
 /// ones, as Hamel has it. Gives nothing where the wanted ones are not independent at that state.
 std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const algebra::Values& state, bool constrained);
 
+/// The same among the velocities alone, whatever speeds the model declares.
+std::optional<Basis> choose_velocities(System& system, const Exprs& wanted, const algebra::Values& state);
+
 /// The rates that the equations of motion do not give, each after its name; and if asked, what the other speeds mean.
 std::vector<std::pair<Expr, Expr>> kinematic_equations(System& system, const Basis& basis, bool with_speeds);
 

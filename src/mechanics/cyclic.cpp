@@ -90,7 +90,7 @@ CyclicForm::CyclicForm(System& system)
   find_angles(system);
   applied = each([this](Expr e) { return cleaned(e); }, applied);
   if (angles.empty()) return;
-  const Vec3 moment = system.kinematics.rates(system.first_moment());
+  const Vec3 moment = system.momentum();
   const Exprs weight =
       weighted_gradient({moment.begin(), moment.end()}, {gravity.begin(), gravity.end()}, system.velocities);
   for (int j = 0; j < isize(applied); ++j) applied[j] += cleaned(weight[j]);

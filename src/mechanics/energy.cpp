@@ -11,7 +11,9 @@ using namespace algebra;
 bool conserves_energy(System& system) {
   const model::Model& model = system.model;
   const auto bounces = [](const model::Event& event) { return event.restitution.has_value(); };
-  if (!system.loads.empty() || std::ranges::any_of(model.events, bounces)) return false;
+  if (!system.loads.empty() || !model.blows.empty() ||
+      std::ranges::any_of(system.elements, &MassElement::is_lagrangian) || std::ranges::any_of(model.events, bounces))
+    return false;
   constexpr Tiers driven = tiers(Tier::time, Tier::state, Tier::input);
   const Expr T = system.kinetic_energy(), V = system.potential_energy();
   // A switch in a potential may be a step, which exerts no force.

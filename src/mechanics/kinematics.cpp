@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algebra/callee.h"
 #include "algebra/evaluate.h"
 #include "algebra/removable.h"
 
@@ -91,7 +92,7 @@ Expr Kinematics::meaning(Expr symbol) {
     case Role::partial:
       if (const Expr by = Expr::from_id(part);
           resolution_.purpose == Purpose::reading || role_of(by) != Role::parameter) {
-        return partial(resolve(Expr::from_id(index)), by);
+        return partial(showing(by, resolve(Expr::from_id(index))), by);
       }
       [[fallthrough]];  // the parameter is a number by now
     default: return totals_(symbol);
@@ -117,12 +118,26 @@ Expr Kinematics::partial(Expr f, Expr by) {
   return Derivative(by)(f);
 }
 
+Expr Kinematics::defined(Expr call) {
+  const Callee& callee = callee_of(call);
+  if (callee.is_defined || resolution_.invent_values) return resolve(written_out(call));
+  std::string head = callee.name;
+  for (const Expr variable : callee.variables)
+    head.append(variable == callee.variables[0] ? "(" : ", ").append(variable.symbol().name);
+  const auto& callees = Graph::current().callees();
+  throw model_.sources.error(
+      model_.callee_spans[std::ranges::find(callees, callee.name, &Callee::name) - callees.begin()],
+      fmt::format("the function '{}' has no definition", callee.name),
+      fmt::format("give it one here, or with --set \"{})=…\"", head));
+}
+
 Expr Kinematics::rewrite(Expr e) {
   const Node node = e.node();
   const bool computing = resolution_.purpose == Purpose::computing;
   if (node.op == Op::integral)
     return integrate(node.args[0], node.args[1], node.args[2], node.args[3], resolution_.purpose);
-  if (node.op != Op::symbol && !computing) return e;
+  if (node.op == Op::call && (computing || resolution_.write_out_functions)) return defined(e);
+  if ((node.op != Op::symbol && !computing) || node.op == Op::pair) return e;
   if (node.op != Op::symbol) return (node.tiers & ~tiers(Tier::branch)) == 0 ? real(constant_value(e)) : with_limit(e);
   if (computing && role_of(e) == Role::parameter) return parameter(e);
   if (!e.reads(tiers(Tier::waiting))) return e;

@@ -49,11 +49,12 @@ struct Resolution {
   bool invent_values = false;          ///< for computing, give arbitrary values to parameters that have none
   bool keep_state_rates = false;       ///< leave z' as it is, and do not put in its ode
   int varied = 0;                      ///< for computing, the first so many parameters stay symbols all the same
+  bool write_out_functions = false;    ///< for reading, put in each function's definition all the same
 };
 
 class Kinematics {
  public:
-  /// `totals` resolves what takes mass and loads to know: the system's totals, and reactions.
+  /// `totals` resolves what takes mass and loads to know: the system's totals, reactions and operations.
   Kinematics(const model::Model& model, Resolution resolution, std::function<Expr(Expr)> totals);
   Kinematics(const Kinematics& other, std::function<Expr(Expr)> totals);
   Kinematics(const Kinematics&) = delete;
@@ -92,6 +93,7 @@ class Kinematics {
   Expr rate_of(Expr symbol);
   Expr rewrite(Expr e);
   Expr parameter(Expr symbol);
+  Expr defined(Expr call);
   Expr meaning(Expr symbol);
   void add_frame(int index);
   int add_link(Link link);

@@ -11,7 +11,6 @@ namespace {
 
 using namespace algebra;
 
-/// The point's time and state in terms of the parameters, as far as the model states them.
 class Point {
  public:
   Point(System& system, const Residual& residual, const Values& numbers, bool at_rest)
@@ -87,6 +86,10 @@ class Point {
 };
 
 }  // namespace
+
+std::map<Expr, Expr> stated_point(System& system, const Values& point, bool at_rest) {
+  return Point(system, make_levels(system), point, at_rest).known();
+}
 
 ExprMatrix linear_forms(System& system, const std::vector<int>& independent, const Values& point, bool at_rest) {
   const Residual residual = make_residual(system, nullptr, false);

@@ -11,13 +11,22 @@ using namespace algebra;
 
 Exprs joined(const Vec3& a, const Vec3& b) { return {a[0], a[1], a[2], b[0], b[1], b[2]}; }
 
-MassElement rigid_element(const model::Body& body, const model::Frame& frame, Kinematics& kinematics) {
+MassElement rigid_element(const model::Body& body, const model::Model& model, Kinematics& kinematics) {
+  const model::Frame& frame = model.frames[body.frame];
   const auto fixed = [&](const char* what) {
     return [&, what](Expr e) {
       return kinematics.resolve(e, 0, frame.span, fmt::format("the {} of '{}'", what, frame.name));
     };
   };
-  const Expr m = fixed("mass")(body.mass);
+  constexpr Tiers varying = tiers(Tier::time, Tier::position, Tier::state);
+  const Expr m = kinematics.resolve(body.mass, varying, frame.span, fmt::format("the mass of '{}'", frame.name));
+  if (m.reads(varying) && !body.has_exhaust) {
+    throw model.sources.error(frame.span,
+                              fmt::format("the mass of '{}' may not read {} without an 'exhaust'", frame.name,
+                                          symbols_of(m, varying)[0].symbol().text()),
+                              "make it a particle with the key exhaust = u, where u is the velocity of the leaving or "
+                              "arriving matter relative to it");
+  }
   const Vec3 c = each(fixed("centre of mass"), body.com);
   const Mat3 I = each(fixed("inertia"), body.inertia);
   const Pose& pose = kinematics.pose(body.frame);
@@ -35,7 +44,7 @@ MassElement rigid_element(const model::Body& body, const model::Frame& frame, Ki
   element.T = m * dot(v_WC, v_WC) / 2 + dot(w, element.spin) / 2;
   // The second moments Σ m ρρᵀ about the centre weigh the axes.
   const Mat3 second = ((I[0][0] + I[1][1] + I[2][2]) / 2) * identity() - I;
-  Distribution distribution{{p_WC}, {{m, 0, 0, 0}}, [](Expr e) { return e; }};
+  Distribution distribution{{p_WC}, {{m, 0, 0, 0}}, nullptr};
   for (int i = 0; i < 3; ++i) {
     distribution.points.push_back(column(pose.R_WF, i));
     distribution.weights.push_back({0, second[i][0], second[i][1], second[i][2]});
@@ -107,12 +116,12 @@ Exprs velocities_in(Expr e, const model::Model& model) {
   return {found.begin(), found.end()};
 }
 
-/// A written kinetic energy has only velocities of its own.
-MassElement energy_element(const model::Quantity& given, const model::Model& model, Kinematics& kinematics) {
+}  // namespace
+
+MassElement energy_element(std::string name, Expr T, const model::Model& model, Kinematics& kinematics) {
   MassElement element;
-  element.name = fmt::format("kinetic_{}", given.span.line);
-  element.T = kinematics.resolve(given.values[0], tiers(Tier::time, Tier::position, Tier::velocity), given.span,
-                                 "a kinetic energy");
+  element.name = std::move(name);
+  element.T = T;
   element.w = element.b = Exprs(MassElement::rigid);
   const Exprs read = velocities_in(element.T, model);
   const Exprs bias = each(zeroing(kinematics.rates(read)), kinematics.euler_operator(element.T, read));
@@ -130,8 +139,6 @@ MassElement energy_element(const model::Quantity& given, const model::Model& mod
   return element;
 }
 
-}  // namespace
-
 Expr Distribution::sum(const Operator& D, const Operator& E) const {
   Expr sum;
   for (int a = 0; a < isize(points); ++a) {
@@ -140,7 +147,7 @@ Expr Distribution::sum(const Operator& D, const Operator& E) const {
       if (const Vec3 left = each(D, points[a]); !is_zero(left)) sum += weights[a][b] * dot(left, each(E, points[b]));
     }
   }
-  return total(sum);
+  return total ? total(sum) : sum;
 }
 
 Exprs MassElement::resistance(const Exprs& w_rates) const {
@@ -152,15 +159,16 @@ Exprs MassElement::resistance(const Exprs& w_rates) const {
 std::vector<MassElement> mass_elements(const model::Model& model, Kinematics& kinematics, Purpose purpose) {
   std::vector<MassElement> elements;
   elements.reserve(model.bodies.size() + model.continua.size() + model.kinetic.size());
-  for (const model::Body& body : model.bodies)
-    elements.push_back(rigid_element(body, model.frames[body.frame], kinematics));
+  for (const model::Body& body : model.bodies) elements.push_back(rigid_element(body, model, kinematics));
   for (const model::Continuum& continuum : model.continua)
     elements.push_back(continuum_element(continuum, model, kinematics, purpose));
   for (const model::Flexible& body : model.flexibles)
     elements.push_back(flexible_element(body, model.frames[body.frame], kinematics));
   std::map<int, int> on_line;
   for (const model::Quantity& energy : model.kinetic) {
-    elements.push_back(energy_element(energy, model, kinematics));
+    const Expr T = kinematics.resolve(energy.values[0], tiers(Tier::time, Tier::position, Tier::velocity), energy.span,
+                                      "a kinetic energy");
+    elements.push_back(energy_element(fmt::format("kinetic_{}", energy.span.line), T, model, kinematics));
     if (const int count = ++on_line[energy.span.line]; count > 1) elements.back().name += fmt::format("[{}]", count);
   }
   return elements;

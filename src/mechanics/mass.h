@@ -11,7 +11,7 @@ namespace appell::mechanics {
 struct Distribution {
   std::vector<Vec3> points;
   ExprMatrix weights;
-  std::function<Expr(Expr)> total;
+  std::function<Expr(Expr)> total;  ///< null for a rigid body
 
   using Operator = std::function<Expr(Expr)>;
   [[nodiscard]] Expr sum(const Operator& D, const Operator& E) const;
@@ -32,12 +32,19 @@ struct MassElement {
   Vec3 com;   ///< in the frame's axes, from its origin
   Vec3 spin;  ///< angular momentum about the centre of mass, in the frame's axes
   std::optional<Distribution> distribution;
+  bool is_lagrangian = false;  ///< then T is the part of a potential or of a Lagrangian that reads rates
 
   [[nodiscard]] bool has_own_velocities() const { return isize(w) > rigid; }
+  /// That of a rocket does. M and b hold its present value, and T does not tell its motion.
+  [[nodiscard]] bool has_varying_mass() const {
+    return mass.reads(algebra::tiers(algebra::Tier::time, algebra::Tier::position, algebra::Tier::state));
+  }
   /// M w' + b.
   [[nodiscard]] Exprs resistance(const Exprs& w_rates) const;
 };
 
+/// A written kinetic energy, which has only velocities of its own.
+MassElement energy_element(std::string name, Expr T, const model::Model& model, Kinematics& kinematics);
 std::vector<MassElement> mass_elements(const model::Model& model, Kinematics& kinematics, Purpose purpose);
 
 }  // namespace appell::mechanics

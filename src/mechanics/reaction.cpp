@@ -1,6 +1,7 @@
 #include "mechanics/reaction.h"
 
 #include "mechanics/recursive.h"
+#include "mechanics/release.h"
 
 namespace appell::mechanics {
 namespace {
@@ -45,6 +46,7 @@ std::vector<bool> frames_acted_on(const model::Model& model) {
       case Role::state: meaning = model.states[index].value.value_or(0); break;
       case Role::deferred: meaning = model.deferred[index]; break;
       case Role::partial: meaning = Expr::from_id(index); break;
+      case Role::operation: meaning = model.operations[index].f; break;
       default: acted_on.assign(acted_on.size(), true);  // a total reads them all
     }
     append(pending, symbols_of(meaning, tiers(Tier::waiting)));
@@ -55,36 +57,16 @@ std::vector<bool> frames_acted_on(const model::Model& model) {
 
 std::map<int, Spatial> released_reactions(const System& system) {
   const std::vector<bool> acted_on = frames_acted_on(system.model);
-  // Three shifts along the parent's axes, then three turns about the frame's own.
-  model::Model model = system.model;
-  std::map<int, Spatial> reactions;
-  Exprs still;
+  std::vector<int> frames;
   for (int frame = 1; frame < isize(acted_on); ++frame) {
-    for (int i = 0; i < 6 && acted_on[frame]; ++i) {
-      const Expr release = make_symbol("release", Tier::position, Role::coordinate);
-      model.positions.push_back(release);
-      model.velocities.push_back(prime(release));
-      append(still, Exprs{release, prime(release), prime(release, 2)});
-      if (i < 3) {
-        model.frames[frame].at[i] += release;
-      } else {
-        model.frames[frame].rotate.push_back(model::turn_about(identity()[i - 3], release));
-      }
-      reactions[frame] = {};
-    }
+    if (acted_on[frame]) frames.push_back(frame);
   }
-  if (reactions.empty()) return reactions;
-  System released(model, system.resolution);
-  const Exprs balance = Recursion(released).balance(), held = released.constraint_terms();
-  Rewriter at_rest = zeroing(still);
-  const Kinematics& kinematics = system.kinematics;
-  int j = isize(system.velocities);
-  for (auto& [frame, reaction] : reactions) {
-    Spatial load;
-    for (int i = 0; i < 6; ++i, ++j) (i < 3 ? load.linear[i] : load.angular[i - 3]) = at_rest(balance[j] + held[j]);
-    reaction = {kinematics.pose(model.frames[frame].parent).R_WF * load.linear,
-                kinematics.pose(frame).R_WF * load.angular};
-  }
+  std::map<int, Spatial> reactions;
+  if (frames.empty()) return reactions;
+  Release release(system, frames);
+  Exprs balance = Recursion(release.system()).balance();
+  std::ranges::transform(balance, release.system().constraint_terms(), balance.begin(), std::plus<>());
+  for (const int frame : frames) reactions[frame] = release.load_on(frame, balance);
   return reactions;
 }
 

@@ -9,7 +9,7 @@ namespace {
 using namespace algebra;
 
 /// The share of a body's inertia that rounding may leave about an axis where it has none.
-constexpr double inertia_rounding = 1e-14;
+constexpr double pivot_rounding = 1e-14;
 
 Placement placement(const Link& link) { return {link.R_PL, link.p_PL}; }
 
@@ -18,7 +18,7 @@ bool is_rounding(Expr inertia, const Vec3& axis, const Mat3& rotational) {
   if (inertia.op() != Op::real) return false;
   Expr size;
   for (int k = 0; k < 3; ++k) size += axis[k] * axis[k] * rotational[k][k];
-  return size.is_literal() && std::abs(inertia.literal()) < inertia_rounding * size.literal();
+  return size.is_literal() && std::abs(inertia.literal()) < pivot_rounding * size.literal();
 }
 
 }  // namespace

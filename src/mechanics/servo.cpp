@@ -120,6 +120,12 @@ class RelativeDegree {
 
 }  // namespace
 
+bool is_left_open(const model::Model& model, const model::Servo& servo) {
+  const Expr given = servo.erugin.value_or(0);
+  return given.op() == Op::symbol && model::role_of(given) == model::Role::parameter &&
+         !model.parameters[given.symbol().tag.index].value;
+}
+
 Exprs servo_inputs(const model::Model& model) {
   Exprs inputs;
   for (const model::Servo& servo : model.servos) inputs.push_back(servo.by);

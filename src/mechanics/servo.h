@@ -14,6 +14,8 @@ struct Programme {
 
 /// The servos' inputs, in the order of the servos.
 Exprs servo_inputs(const model::Model& model);
+/// Whether its Erugin function is a parameter with no value: one that is still to be chosen.
+bool is_left_open(const model::Model& model, const model::Servo& servo);
 /// Writes out the inputs whose values read a servo's input.
 algebra::Rewriter follower_inputs(System& system);
 

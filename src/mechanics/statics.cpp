@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "mechanics/elimination.h"
+#include "mechanics/closed_form.h"
 #include "mechanics/recursive.h"
 #include "mechanics/worked_steps.h"
 
@@ -13,21 +13,23 @@ namespace {
 
 using namespace algebra;
 
-bool reads_any(Expr e, const Exprs& symbols) {
-  return std::any_of(symbols.begin(), symbols.end(), [e](Expr symbol) { return depends_on(e, symbol); });
-}
-
-/// The other parameters and inputs whose values read an unknown, as those values.
-Rewriter followers(System& system, const Exprs& unknowns) {
-  std::map<Expr, Expr> values;
-  std::vector<model::Variable> all = system.model.parameters;
-  for (const int index : system.model.input_order) all.push_back(system.model.inputs[index]);
-  for (const model::Variable& each : all) {
-    if (!each.value || reads_any(each.symbol, unknowns)) continue;
-    const Expr value = Rewriter(values)(at_rest(system, system.kinematics.resolve(*each.value)));
-    if (reads_any(value, unknowns)) values[each.symbol] = value;
-  }
-  return Rewriter(values);
+/// Virtual work, as a course sets it out.
+void write_statics(System& system, const Exprs& balance, WorkedSteps& worked) {
+  if (!worked.wanted()) return;
+  const auto resting = [&](Expr e) { return at_rest(system, e); };
+  const std::vector<std::string> names = displacement_names(system.velocities);
+  worked.write_motion(system, 0, free_basis(system));
+  worked.step("The potential energy");
+  if (!system.potential_energy().is_zero()) worked.write(Label::of("V", "V"), resting(system.potential_energy()));
+  worked.step("The virtual work of the applied loads");
+  worked.write_each("δW/δ@", R"(\delta W/\delta @)", names,
+                    each(resting, generalized(system.applied(), system.velocities)));
+  worked.step("The virtual work of the constraints' forces");
+  if (!system.rows.empty())
+    worked.write_each("δWc/δ@", R"(\delta W_c/\delta @)", names,
+                      each([&](Expr e) { return -resting(e); }, system.constraint_terms()));
+  worked.step("All virtual work, with that of any frame that time drives; each of these is 0");
+  worked.write_each("Q(@)", "Q_@", names, each(std::negate<>(), balance));
 }
 
 struct Solution {
@@ -81,6 +83,18 @@ void solve_positions(System& system, const Values& state, StaticForms& forms) {
 
 }  // namespace
 
+Rewriter followers(System& system, const Exprs& unknowns) {
+  std::map<Expr, Expr> values;
+  std::vector<model::Variable> all = system.model.parameters;
+  for (const int index : system.model.input_order) all.push_back(system.model.inputs[index]);
+  for (const model::Variable& each : all) {
+    if (!each.value || contains(unknowns, each.symbol)) continue;
+    const Expr value = Rewriter(values)(at_rest(system, system.kinematics.resolve(*each.value)));
+    if (depends_on(value, unknowns)) values[each.symbol] = value;
+  }
+  return Rewriter(values);
+}
+
 Expr at_rest(const System& system, Expr e) {
   Exprs still = symbols_of(e, tiers(Tier::velocity, Tier::acceleration, Tier::higher, Tier::multiplier));
   std::erase_if(still, [](Expr s) { return s.symbol().tier == Tier::multiplier && s.symbol().primes == 0; });
@@ -98,7 +112,8 @@ Exprs static_balance(System& system) {
   return balance;
 }
 
-StaticForms static_forms(System& system, const Exprs& unknowns, const std::vector<Values>& states) {
+StaticForms static_forms(System& system, const Exprs& unknowns, const std::vector<Values>& states,
+                         WorkedSteps& worked) {
   const model::Model& model = system.model;
   Exprs all = unknowns;
   for (const model::Servo& servo : model.servos) all.push_back(servo.by);
@@ -109,16 +124,29 @@ StaticForms static_forms(System& system, const Exprs& unknowns, const std::vecto
   // An unknown load is there to balance a held coordinate, so those equations come first.
   Exprs equations;
   const Exprs balance = each(follow, static_balance(system));
+  write_statics(system, balance, worked);
   for (const bool held : {true, false}) {
     for (int j = 0; j < isize(balance); ++j) {
       if (is_held(model, system.velocities[j].symbol().lower) == held) equations.push_back(balance[j]);
     }
   }
   for (const Row& row : system.rows) {
-    if (const Expr f = follow(at_rest(system, row.f)); row.order == 0 && reads_any(f, wanted)) equations.push_back(f);
+    if (const Expr f = follow(at_rest(system, row.f)); row.order == 0 && depends_on(f, wanted)) equations.push_back(f);
   }
   for (const model::Servo& servo : model.servos)
     equations.push_back(follow(at_rest(system, system.kinematics.resolve(servo.hold))));
+  // A requirement may place a guessed coordinate, whose balance then decides an unknown.
+  Exprs required;
+  for (const model::Quantity& requirement : model.requirements) {
+    for (const Expr e : requirement.values) required.push_back(follow(at_rest(system, system.kinematics.resolve(e))));
+  }
+  Exprs guessed = symbols_of(required, tiers(Tier::position));
+  std::erase_if(guessed,
+                [&](Expr q) { return is_held(model, q) || depends_on(dot(required, Exprs(required.size(), 1)), all); });
+  const SymbolValues placed = solve_in_closed_form(required, guessed, states[0]);
+  Rewriter place(placed);
+  append(equations, required);
+  equations = each(place, equations);
   if (!std::all_of(equations.begin(), equations.end(), [&](Expr e) { return is_affine(e, all); })) {
     throw Error(
         fmt::format("the balance is not linear in {}, so it has no closed form", text::listed(names_of(wanted))),
@@ -137,9 +165,10 @@ StaticForms static_forms(System& system, const Exprs& unknowns, const std::vecto
   StaticForms forms{{}, solution.conditions};
   Rewriter solved(solution.values);
   for (const Expr symbol : wanted) forms.values.push_back({symbol.symbol().name, {solved(symbol)}});
+  for (const auto& [q, value] : placed) forms.values.push_back({q.symbol().name, {value}});
   solve_positions(system, states[0], forms);
   for (const model::Quantity& output : model.outputs) {
-    const auto value = [&](Expr e) { return solved(follow(at_rest(system, system.kinematics.resolve(e)))); };
+    const auto value = [&](Expr e) { return solved(place(follow(at_rest(system, system.kinematics.resolve(e))))); };
     forms.values.emplace_back(output.name, model.sources.at(output.span, [&] { return each(value, output.values); }));
   }
   return forms;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "algebra/evaluate.h"
-#include "mechanics/system.h"
+#include "mechanics/worked_steps.h"
 
 namespace appell::mechanics {
 
@@ -20,6 +20,10 @@ struct StaticForms {
 
 /// The unknown parameters or inputs, the servos' inputs and the outputs, in the coordinates. The guessed coordinates
 /// too, where their conditions are linear. Pivots are chosen at the first of the states that determines the unknowns.
-StaticForms static_forms(System& system, const Exprs& unknowns, const std::vector<algebra::Values>& states);
+StaticForms static_forms(System& system, const Exprs& unknowns, const std::vector<algebra::Values>& states,
+                         WorkedSteps& worked);
+
+/// Writes out the other parameters and inputs whose values read an unknown.
+algebra::Rewriter followers(System& system, const Exprs& unknowns);
 
 }  // namespace appell::mechanics

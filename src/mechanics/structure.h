@@ -15,11 +15,24 @@ bool vanishes_at(const States& states, Expr e);
 struct Cyclic {
   Expr coordinate, momentum;
   bool conserved = false;  ///< no load and no constraint acts on it
-  bool struck = false;     ///< a bounce may change it
+  bool struck = false;     ///< a bounce or a blow may change it
 };
 
 /// The coordinates that L = T − V does not read.
 std::vector<Cyclic> cyclic_coordinates(System& system, const States& states);
+
+/// Throws, and says why, unless the momentum of this rate is among those that are conserved.
+void require_conserved_momentum(System& system, const States& states, Expr rate);
+
+/// Jacobi's Σ v ∂L/∂v − L, which is T + V in most models. V counts in the potential of each load that has one, unless
+/// the loads do no work as they are.
+struct EnergyBalance {
+  Expr energy;
+  std::optional<Expr>
+      power;  ///< its rate on the motion, where that follows from the loads alone. It may read multipliers
+};
+
+EnergyBalance energy_balance(System& system, const States& states);
 
 /// What is conserved between bounces. V counts in the potential of each load that has one, however it is written.
 struct EnergyIntegrals {

@@ -40,6 +40,7 @@ class System {
   std::vector<Row> rows;
   Vec3 gravity;
   Expr potential;                  ///< of springs and `potential` statements, without that of gravity
+  Expr rate_potential;             ///< the terms of those that read rates; its negative is among the elements' T
   std::vector<model::Load> loads;  ///< forces, torques and dissipation
   Exprs speeds;                    ///< what each declared speed means
   std::vector<ServoRow> servos;    ///< finding them takes sample states: none until `runtime::settle_servos`
@@ -49,16 +50,27 @@ class System {
   /// An element's centre of mass in the world.
   [[nodiscard]] Vec3 centre(const MassElement& element) const;
   [[nodiscard]] Vec3 first_moment() const;
+  Vec3 momentum();
+  /// About the world's origin.
+  Vec3 angular_momentum();
+  /// Of all elements, so that the Lagrangian is this less the potential energy.
   [[nodiscard]] Expr kinetic_energy() const;
   [[nodiscard]] Expr potential_energy() const { return potential - dot(gravity, first_moment()); }
 
+  [[nodiscard]] Expr lagrangian() const { return kinetic_energy() - potential_energy(); }
+  /// T + V. What a potential or a Lagrangian has in rates counts as Σ v ∂L/∂v − L.
+  [[nodiscard]] Expr energy() const;
   /// Every applied load as efforts on velocities: forces, torques, dissipation, potentials and, if asked, weight.
   model::Load applied(bool with_weight = true);
   /// Aᵀλ.
   [[nodiscard]] Exprs constraint_terms() const;
 
  private:
+  void resolve_potential(const model::Quantity& given);
   void resolve_loads();
+  Expr operation(Expr symbol);
+  /// With the parameters as symbols.
+  Expr by_symbolic_system(Expr symbol);
   void resolve_speeds();
   Expr total(Expr symbol);
 };

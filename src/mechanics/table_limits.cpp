@@ -10,6 +10,7 @@ using namespace algebra;
 Exprs loads_and_odes(System& system) {
   Exprs all = {system.potential};
   append(all, system.gravity);
+  for (const MassElement& element : system.elements) all.push_back(element.is_lagrangian ? element.T : element.mass);
   for (const model::Load& load : system.loads) append(all, load.efforts);
   for (const model::Variable& state : system.model.states)
     all.push_back(system.kinematics.resolve(prime(state.symbol)));

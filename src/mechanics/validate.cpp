@@ -39,6 +39,7 @@ void check_body(const model::Body& body, System& system, const text::Notify& not
   const text::Sources& sources = system.model.sources;
   Evaluator evaluate(varied);
   const auto value = [&](Expr e) { return evaluate(system.kinematics.resolve(e)); };
+  if (body.has_exhaust) return;  // a limit watches its mass, and a particle has no inertia
   const double mass = value(body.mass);
   if (!(mass >= 0) || !std::isfinite(mass)) {
     throw sources.error(frame.span, fmt::format("the mass of '{}' is {:g}", frame.name, mass),

@@ -33,7 +33,7 @@ class WorkedSteps {
 
   void step(std::string title);
   void write(const Label& label, Expr value);
-  /// Leaves out the zero vector.
+  /// Leaves out the zero vector; and once `write_motion` has found the motion planar, the components that are always 0.
   void write(const Label& label, const Vec3& value);
   /// One line for each name, which goes where the patterns have `@`.
   void write_each(const std::string& text, const std::string& latex, const std::vector<std::string>& names,
@@ -45,7 +45,9 @@ class WorkedSteps {
   void write_directions(const System& system, const Basis& basis);
 
  private:
-  bool wanted_;
+  void write_in_best_axes(System& system, const MassElement& element, const Label& label, const Vec3& value);
+
+  bool wanted_, planar_ = false;
   std::vector<Step> steps_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace appell::model {
 
 using namespace algebra;
@@ -12,6 +14,21 @@ Expr make_symbol(std::string name, Tier tier, Role role, int index, int part) {
 
 text::DataFile read_data(const Model& model, const FileRequest& request) {
   return model.files.read(request, {model.sources.name(0)});
+}
+
+bool has_lagrangian(const Model& model) {
+  return std::ranges::any_of(model.potentials, [](const Quantity& given) { return given.name == lagrangian_term; });
+}
+
+bool has_all_values(const Model& model) {
+  return std::ranges::all_of(model.parameters, [](const Variable& parameter) { return parameter.value.has_value(); }) &&
+         std::ranges::all_of(Graph::current().callees(), &Callee::is_defined);
+}
+
+std::string free_name(const Model& model, std::string wanted) {
+  std::ranges::replace(wanted, '.', '_');
+  while (model.names.contains(wanted)) wanted.insert(std::min(wanted.find('['), wanted.size()), "_");
+  return wanted;
 }
 
 Expr add_coordinate(Model& model, const std::string& name, text::Span span) {

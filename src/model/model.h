@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "appell/scene.h"
 #include "model/flexible.h"
@@ -34,13 +35,14 @@ enum class Role {
   origin,
   axes,  ///< the entry of a frame's rotation matrix in row part / 3 and column part % 3
   omega,
-  reaction,  ///< the force, then the torque
-  total,     ///< `index` is a Total
-  partial,   ///< `index` and `part` are the nodes of a waiting symbol and of what it is differentiated by
-  deferred,  ///< `index` is among `Model::deferred`
+  reaction,   ///< the force, then the torque
+  total,      ///< `index` is a Total
+  partial,    ///< `index` and `part` are the nodes of a waiting symbol and of what it is differentiated by
+  deferred,   ///< `index` is among `Model::deferred`
+  operation,  ///< `index` is among `Model::operations`
 };
 
-enum class Total { kinetic, potential, energy, com, momentum, angular_momentum };
+enum class Total { kinetic, potential, energy, lagrangian, com, momentum, angular_momentum };
 
 Expr make_symbol(std::string name, algebra::Tier tier, Role role, int index = 0, int part = 0);
 inline Role role_of(Expr symbol) { return static_cast<Role>(symbol.symbol().tag.role); }
@@ -58,6 +60,7 @@ struct Attitude {
   Mat3 start;
   bool held = false;
   text::Span span;
+  Rotation start_turns = {};  ///< whose product is the start
 };
 
 /// A stated initial value.
@@ -80,7 +83,8 @@ struct Body {
   int frame = 0;
   Expr mass;
   Vec3 com;
-  Mat3 inertia;  ///< about the centre of mass
+  Mat3 inertia;              ///< about the centre of mass
+  bool has_exhaust = false;  ///< then its mass may vary, and the thrust is among the loads
 };
 
 /// Something to draw, fixed in a frame. No motion depends on it.
@@ -108,6 +112,35 @@ struct Continuum {
 struct Load {
   text::Span span;
   Exprs efforts, flows;
+};
+
+/// A load whose efforts are impulses, at one time.
+struct Blow : Load {
+  Expr time;
+};
+
+/// The gap is above 0; or if not `strict`, 0 or more.
+struct Assumption {
+  text::Span span;
+  Expr gap;
+  bool strict = true;
+};
+
+/// What can be worked out only once its arguments have no waiting symbols.
+struct Operation {
+  enum class Kind { series, poisson };
+
+  Kind kind = Kind::series;
+  Expr f, g;  ///< of a series, g is the variable
+  int order = 0;
+};
+
+/// L = Σ R[i] a[i]′ − B, with the generalized forces Q. The a are among the states, whose odes are its equations
+/// solved.
+struct Birkhoff {
+  text::Span span;
+  Exprs a, R, Q;
+  Expr B;
 };
 
 /// A scalar or a vector, with a name where it has one.
@@ -191,12 +224,22 @@ struct Model {
   std::vector<Body> bodies;
   std::vector<Continuum> continua;
   std::vector<Flexible> flexibles;
-  std::vector<Quantity> kinetic, potentials, dissipations, gravity;
+  std::vector<Quantity> kinetic, dissipations, gravity;
+  std::vector<Quantity> potentials;  ///< with the negative of each term of the Lagrangian, named `lagrangian_term`
+  std::optional<Birkhoff> birkhoff;
   std::vector<Load> loads;
+  std::vector<Blow> blows;
+  std::vector<Assumption> assumptions;
+  std::vector<Quantity> requirements;  ///< what `--require` asks to be 0
   std::vector<Constraint> constraints;
   std::vector<Servo> servos;
   std::vector<Event> events;
   std::vector<Quantity> outputs;
+  std::vector<Quantity> lets;            ///< those that are scalars or vectors
+  std::vector<text::Span> callee_spans;  ///< of each `function`, by the number of its callee
+  std::set<std::string> names;           ///< all that it declares
+  std::map<Expr, Expr> momenta;          ///< the symbol for that of each coordinate's rate
+  std::vector<Operation> operations;
   Exprs deferred;  ///< what was not known until the whole model was read
   std::vector<Bound> bounds;
   std::vector<Limit> limits;
@@ -208,6 +251,14 @@ struct Model {
 
   std::vector<Shape> shapes;
 };
+
+constexpr const char* lagrangian_term = "lagrangian";
+
+bool has_lagrangian(const Model& model);
+/// Whether every parameter has a value, and every function a definition.
+bool has_all_values(const Model& model);
+/// A name for a symbol of ours that the model does not use.
+std::string free_name(const Model& model, std::string wanted);
 
 /// A file that the model names, from its own folder.
 text::DataFile read_data(const Model& model, const FileRequest& request);

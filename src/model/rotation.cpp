@@ -26,6 +26,20 @@ std::array<Expr, 4> euler_rates(const std::array<Expr, 4>& q, const Vec3& w) {
   return {-dot(v, w) / 2, rate[0], rate[1], rate[2]};
 }
 
+std::array<Expr, 4> euler_parameters(const Rotation& rotation) {
+  Expr scalar = 1;
+  Vec3 vector;
+  for (const Turn& turn : rotation) {
+    const Mat3& R = turn.R;
+    const bool has_axis = turn.kind == Turn::Kind::about_axis;
+    const Expr s = has_axis ? cos(turn.angle / 2) : sqrt(1 + R[0][0] + R[1][1] + R[2][2]) / 2;
+    const Vec3 v = has_axis ? sin(turn.angle / 2) * turn.axis
+                            : Vec3{R[2][1] - R[1][2], R[0][2] - R[2][0], R[1][0] - R[0][1]} / (4 * s);
+    std::tie(scalar, vector) = std::pair(scalar * s - dot(vector, v), scalar * v + s * vector + cross(vector, v));
+  }
+  return {scalar, vector[0], vector[1], vector[2]};
+}
+
 Rotation compose(Rotation first, const Rotation& then) {
   for (const Turn& turn : then) {
     if (!first.empty() && turn.kind == Turn::Kind::about_axis && first.back().axis == turn.axis) {

@@ -33,6 +33,8 @@ Turn known_turn(const Mat3& R, const Vec3& spin);
 Turn matrix_turn(const Mat3& R);
 /// The rotation matrix of Euler parameters, the scalar part first.
 Mat3 euler_matrix(const std::array<Expr, 4>& q);
+/// Those of a rotation, up to their sign. For a turn that is spelled out they fail at half a turn.
+std::array<Expr, 4> euler_parameters(const Rotation& rotation);
 /// The rates of Euler parameters under an angular velocity in the turned axes: q' = ½ q ∘ (0, w).
 std::array<Expr, 4> euler_rates(const std::array<Expr, 4>& q, const Vec3& w);
 

@@ -44,6 +44,13 @@ Json object(const Evaluation& evaluation) {
   return json;
 }
 
+Json named_formulas(const std::vector<Statement>& definitions, const std::vector<Statement>& values) {
+  Json json = {{"definitions", pairs(definitions)}};
+  for (const auto& [name, value] : values)
+    json[json.contains(name.text) ? report::set_apart(name.text) : name.text] = array(value);
+  return json;
+}
+
 Json pair(std::complex<double> z) { return Json::array({z.real(), z.imag()}); }
 
 Json pairs(const std::vector<std::complex<double>>& values) {
@@ -68,6 +75,9 @@ std::string to_json(const Derivation& derivation) {
                {"constraints", texts(derivation.constraints)},
                {"kinematics", pairs(derivation.kinematics)}};
   if (!derivation.servos.empty()) json["servos"] = servos(derivation.servos);
+  if (!derivation.momenta.empty()) json["momenta"] = pairs(derivation.momenta);
+  if (!derivation.canonical.empty()) json["canonical"] = pairs(derivation.canonical);
+  if (!derivation.labels.empty()) json["labels"] = texts(derivation.labels);
   if (derivation.method == "dalembert") json["inertial"] = Json::object();
   for (const Quantity& quantity : derivation.quantities) {
     Json* place = &json;
@@ -94,11 +104,23 @@ std::string to_json(const Equilibrium& equilibrium) {
 }
 
 std::string to_json(const EquilibriumFormulas& formulas) {
-  Json json = {{"definitions", pairs(formulas.definitions)}};
-  for (const auto& [name, value] : formulas.values)
-    json[json.contains(name.text) ? report::set_apart(name.text) : name.text] = array(value);
+  Json json = named_formulas(formulas.definitions, formulas.values);
   json["system.conditions"] = texts(formulas.conditions);
+  for (const Step& step : formulas.steps)
+    json["system.steps"].push_back({{"title", step.title}, {"lines", pairs(step.lines)}});
   return dumped(json);
+}
+
+std::string to_json(const EvaluationFormulas& formulas) {
+  return dumped(named_formulas(formulas.definitions, formulas.values));
+}
+
+std::string to_json(const Lyapunov& study) {
+  return dumped({{"definitions", pairs(study.definitions)},
+                 {"rate", study.rate.text},
+                 {"verdict", report::word_for(study.verdict)},
+                 {"reason", study.reason},
+                 {"erugin", pairs(study.erugin)}});
 }
 
 std::string to_json(const Linearization& linear) {
@@ -125,14 +147,20 @@ std::string to_json(const Linearization& linear) {
 }
 
 std::string to_json(const LinearFormulas& formulas) {
-  return dumped({{"states", formulas.states},
-                 {"inputs", formulas.inputs},
-                 {"outputs", formulas.outputs},
-                 {"definitions", pairs(formulas.definitions)},
-                 {"A", array(formulas.A)},
-                 {"B", array(formulas.B)},
-                 {"C", array(formulas.C)},
-                 {"D", array(formulas.D)}});
+  Json json = {{"states", formulas.states},   {"inputs", formulas.inputs},
+               {"outputs", formulas.outputs}, {"definitions", pairs(formulas.definitions)},
+               {"A", array(formulas.A)},      {"B", array(formulas.B)},
+               {"C", array(formulas.C)},      {"D", array(formulas.D)}};
+  if (const std::optional<ModeFormulas>& modes = formulas.modes) {
+    json.update({{"mass", array(modes->mass)},
+                 {"damping", array(modes->damping)},
+                 {"stiffness", array(modes->stiffness)},
+                 {"characteristic", texts(modes->characteristic)},
+                 {"stable_if", texts(modes->stable_if)}});
+    if (!modes->frequencies_squared.empty()) json["frequencies_squared"] = texts(modes->frequencies_squared);
+    if (!modes->shapes.rows.empty()) json["shapes"] = array(modes->shapes);
+  }
+  return dumped(json);
 }
 
 std::string to_json(const RootLocus& locus) {
@@ -170,8 +198,12 @@ std::string to_json(const Check& check) {
                       {"conserved", conserved},
                       {"between_bounces", between_bounces}});
   }
+  Json integrals = Json::array();
+  for (const auto& [name, value, between_bounces] : check.integrals)
+    integrals.push_back({{"name", name}, {"value", value.text}, {"between_bounces", between_bounces}});
   return dumped({{"agree", check.agree()},
                  {"methods", check.methods},
+                 {"transforms", check.transforms},
                  {"disagreeing", check.disagreeing},
                  {"freedoms", check.freedoms},
                  {"virtual_displacements", check.virtual_displacements},
@@ -179,6 +211,7 @@ std::string to_json(const Check& check) {
                  {"integrable", check.integrable ? Json(*check.integrable) : Json()},
                  {"definitions", pairs(check.definitions)},
                  {"cyclic", cyclic},
+                 {"integrals", integrals},
                  {"servos", servos(check.servos)},
                  {"energy", text_or_null(check.energy)},
                  {"jacobi", text_or_null(check.jacobi)},

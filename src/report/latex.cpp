@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
+
 #include "algebra/formula.h"
 #include "appell/report.h"
 #include "report/layout.h"
@@ -8,38 +10,101 @@
 namespace appell {
 namespace {
 
-constexpr std::size_t latex_width = 190;  // of source, which sets to about a line
+using algebra::latex_width;
 
-std::string broken(std::string expression) {
-  if (expression.size() <= latex_width) return expression;
-  // No line can break between \left and \right, so a long expression gets brackets of a fixed size.
-  for (const auto& [elastic, fixed] : {std::pair("\\left(", "\\bigl("), std::pair("\\right)", "\\bigr)")}) {
-    for (std::size_t at = 0; (at = expression.find(elastic, at)) != std::string::npos;) {
-      expression.replace(at, std::string_view(elastic).size(), fixed);
+/// In ems. LaTeX's article has lines of 34.5.
+constexpr double line_width = 32, indent_width = 2;
+constexpr std::size_t most_matrix_columns = 10;  // that amsmath takes
+
+/// No line can break between \left and \right, so these get a fixed size; but not in a fraction or a root.
+std::string with_fixed_brackets(const std::string& expression) {
+  std::string text;
+  int groups = 0;
+  for (std::size_t at = 0; at < expression.size(); ++at) {
+    groups += expression[at] == '{' ? 1 : expression[at] == '}' ? -1 : 0;
+    const bool opens = expression.compare(at, 5, "\\left") == 0, closes = expression.compare(at, 6, "\\right") == 0;
+    if (groups > 0 || !(opens || closes)) {
+      text += expression[at];
+    } else {
+      text += opens ? "\\Bigl" : "\\Bigr";
+      at += opens ? 4 : 5;
     }
   }
-  return fmt::format("{}", fmt::join(report::break_sum(expression, latex_width), " \\\\\n  &\\qquad "));
+  return text;
+}
+
+/// A place before which a line may break. The outer come first.
+struct Break {
+  std::size_t at = 0;
+  int depth = 0;
+  bool is_in_product = false;
+};
+
+std::vector<Break> breaks_of(const std::string& text) {
+  std::vector<Break> breaks;
+  int groups = 0, brackets = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto is = [&](std::string_view word) { return text.compare(at, word.size(), word) == 0; };
+    groups += is("{") || is("\\begin") ? 1 : is("}") || is("\\end") ? -1 : 0;
+    if (groups > 0) continue;
+    brackets += is("(") ? 1 : is(")") ? -1 : 0;
+    if (is(" + ") || is(" - ") || is(" = ")) breaks.push_back({at, 2 * brackets, false});
+    if (is(", ") && text[at - 1] != '\\') breaks.push_back({at + 1, 2 * brackets, false});
+    const bool ends_factor = is(")") && at + 1 < text.size() && (text[at + 1] == '(' || text[at + 1] == '\\') &&
+                             text.compare(at + 1, 5, "\\Bigr") != 0 && text.compare(at + 1, 5, "\\bigr") != 0;
+    if (ends_factor) breaks.push_back({at + 1, 2 * brackets + 1, true});
+  }
+  return breaks;
+}
+
+std::string broken(const std::string& line) {
+  if (latex_width(line) <= line_width) return line;
+  const std::string text = with_fixed_brackets(line);
+  std::vector<Break> breaks = breaks_of(text);
+  breaks.push_back({text.size(), -1, false});
+  std::string result;
+  double room = line_width;
+  std::size_t start = 0;
+  for (auto first = breaks.begin(); first != breaks.end();) {
+    // Of the breaks that fit and that fill a third of the line, the last of the outermost; else the last that fits.
+    auto best = first;
+    bool fills = false;
+    for (auto next = first; next != breaks.end(); ++next) {
+      const double width = latex_width(std::string_view(text).substr(start, next->at - start));
+      if (width > room) break;
+      if (!fills || next->depth <= best->depth) best = next;
+      fills = fills || width > room / 3;
+    }
+    result += text.substr(start, best->at - start);
+    start = best->at;
+    first = best + 1;
+    if (first != breaks.end()) result += best->is_in_product ? " \\\\\n  &\\qquad \\times " : " \\\\\n  &\\qquad";
+    room = line_width - indent_width - (best->is_in_product ? indent_width : 0);
+  }
+  return result;
 }
 
 /// A small array as a matrix, and a large one entry by entry.
 std::vector<std::string> lines(const std::string& name, const Array& value) {
-  const std::string lead = name.empty() ? "&" : "&" + name + " = ";
-  if (value.shape == Array::Shape::scalar)
-    return {(name.empty() ? lead : "&" + broken(name) + " = ") + broken(value.rows[0][0].latex)};
+  const std::string lead = name.empty() ? "" : name + " = ";
+  if (value.rows.size() == 1 && value.rows[0].size() == 1) return {"&" + broken(lead + value.rows[0][0].latex)};
   const bool column = value.shape == Array::Shape::vector;
   std::vector<std::string> rows, entries;
-  bool fits = column || value.rows[0].size() <= 10;  // the most that amsmath takes
+  std::vector<double> widths(column ? 1 : value.rows[0].size());
   for (std::size_t i = 0; i < value.rows.size(); ++i) {
     for (std::size_t j = 0; j < value.rows[i].size(); ++j) {
       const std::string& entry = value.rows[i][j].latex;
       (column || j == 0 ? rows.emplace_back() : rows.back() += " & ") += entry;
-      fits = fits && rows.back().size() <= latex_width;
+      widths[column ? 0 : j] = std::max(widths[column ? 0 : j], latex_width(entry) + 1);
       const std::string index = column ? std::to_string(j + 1) : fmt::format("{},{}", i + 1, j + 1);
-      entries.push_back(fmt::format("&({})_{{{}}} = {}", name, index, broken(entry)));
+      entries.push_back("&" + broken(fmt::format("({})_{{{}}} = {}", name, index, entry)));
     }
   }
-  if (!fits) return entries;
-  return {fmt::format("{}\\begin{{bmatrix}} {} \\end{{bmatrix}}", lead, fmt::join(rows, " \\\\ "))};
+  constexpr std::size_t most_rows = 30;  // a matrix cannot break across pages
+  if (widths.size() > most_matrix_columns || rows.size() > most_rows ||
+      std::accumulate(widths.begin(), widths.end(), latex_width(lead)) > line_width)
+    return entries;
+  return {fmt::format("&{}\\begin{{bmatrix}} {} \\end{{bmatrix}}", lead, fmt::join(rows, " \\\\ "))};
 }
 
 std::string display(const std::vector<Statement>& statements) {
@@ -50,7 +115,7 @@ std::string display(const std::vector<Statement>& statements) {
 std::string latex_sections(const std::vector<Step>& steps) {
   std::string text;
   for (const Step& step : steps)
-    text += (step.title.empty() ? "" : "\\noindent " + step.title + ":\n") + display(step.lines);
+    text += (step.title.empty() ? "" : "\\noindent " + algebra::escape_latex(step.title) + ":\n") + display(step.lines);
   return text;
 }
 
@@ -81,10 +146,17 @@ std::string to_latex(const Derivation& derivation) {
 
 std::string to_latex(const EquilibriumFormulas& formulas) { return latex_sections(report::sections(formulas)); }
 
+std::string to_latex(const EvaluationFormulas& formulas) { return latex_sections(report::sections(formulas)); }
+
+std::string to_latex(const Lyapunov& study) {
+  return latex_sections(report::sections(study)) + "\\noindent " + algebra::escape_latex(report::verdict_of(study)) +
+         "\n";
+}
+
 std::string to_latex(const LinearFormulas& formulas) {
   std::vector<std::string> states = formulas.states;
-  for (std::string& name : states) name = algebra::name_to_latex(name);
-  return fmt::format("\\noindent For the states $({})$:\n", fmt::join(states, ", ")) +
+  for (std::string& name : states) name = "$" + algebra::name_to_latex(name) + "$";
+  return fmt::format("\\noindent For the states {}:\n", fmt::join(states, ", ")) +
          latex_sections(report::sections(formulas));
 }
 

@@ -14,11 +14,17 @@ std::vector<Step> sections(const Derivation& derivation);
 std::vector<Step> sections(const EquilibriumFormulas& formulas);
 std::vector<Step> sections(const LinearFormulas& formulas);
 
+std::vector<Step> sections(const EvaluationFormulas& formulas);
+std::vector<Step> sections(const Lyapunov& study);
+
 /// A line that names a linear model's states, and one each for any inputs and outputs.
 std::string variables(const std::vector<std::string>& states, const std::vector<std::string>& inputs,
                       const std::vector<std::string>& outputs);
 /// "stable", "neutral" and so on.
 std::string word_for(Stability stability);
+std::string word_for(Lyapunov::Verdict verdict);
+/// A sentence, with the reason.
+std::string verdict_of(const Lyapunov& study);
 
 /// Rows of an `align` environment.
 std::vector<std::string> latex_lines(const std::vector<Statement>& statements);
@@ -27,7 +33,7 @@ std::vector<std::string> latex_lines(const std::vector<Statement>& statements);
 std::size_t characters(const std::string& text);
 
 /// Cuts an expression before the signs of its outermost sum, into pieces of about `width`. A piece that is still too
-/// long is cut within plain brackets too, but never within a group of LaTeX.
+/// long is cut within brackets too; and within a function's argument only if there is no other place.
 std::vector<std::string> break_sum(const std::string& expression, std::size_t width);
 
 }  // namespace appell::report

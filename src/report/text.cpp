@@ -75,6 +75,12 @@ std::string to_text(const LinearFormulas& formulas) {
          titled(report::sections(formulas));
 }
 
+std::string to_text(const EvaluationFormulas& formulas) { return titled(report::sections(formulas)); }
+
+std::string to_text(const Lyapunov& study) {
+  return titled(report::sections(study)) + "\n" + report::verdict_of(study) + "\n";
+}
+
 std::string to_text(const Shown& shown) { return lines(shown.definitions, "") + array(shown.value, "") + "\n"; }
 
 std::string to_text(const Evaluation& evaluation) {
@@ -95,7 +101,9 @@ std::string to_text(const Check& check) {
                                          "The methods DISAGREE. These differ from the majority: {}.\n"
                                          "This is a fault in Appell: please report it, with the model.\n",
                                          fmt::join(check.disagreeing, ", "));
-  text += fmt::format("Freedoms: {}\n", check.freedoms);
+  if (check.agree() && !check.transforms.empty())
+    text += fmt::format("So do: {}.\n", fmt::join(check.transforms, ", "));
+  text += fmt::format("Degrees of freedom: {}\n", check.freedoms);
   if (check.virtual_displacements != check.freedoms)
     text += fmt::format("Independent virtual displacements: {}\n", check.virtual_displacements);
   text += fmt::format("Redundant constraint rows: {}\n", check.redundant);
@@ -120,6 +128,11 @@ std::string to_text(const Check& check) {
     text += fmt::format("Jacobi's integral is conserved{}:\n  {}\n", how_long(check.between_bounces),
                         wrapped(check.jacobi->text, "  "));
   if (!check.energy && !check.jacobi) text += "No energy integral was found.\n";
+  const auto told =
+      std::ranges::count_if(check.cyclic, &Check::Cyclic::conserved) + (check.energy ? 1 : 0) + (check.jacobi ? 1 : 0);
+  for (const auto& [name, value, between_bounces] : std::span(check.integrals).subspan(told))
+    text += fmt::format("A further integral ({}) is conserved{}:\n  {}\n", name, how_long(between_bounces),
+                        wrapped(value.text, "  "));
   return text;
 }
 

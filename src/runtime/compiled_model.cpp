@@ -33,7 +33,9 @@ CompiledModel::CompiledModel(mechanics::System& system, mechanics::Residual resi
       workspace(system, this->residual, compilation),
       dynamics(this->residual, workspace),
       projection(this->residual, workspace),
-      limit(this->residual, dynamics, projection) {}
+      limit(this->residual, dynamics, projection) {
+  if (!system.model.blows.empty() && !compilation.at_rest) blows.emplace(system, workspace);
+}
 
 CompiledModel::CompiledModel(const CompiledModel& other, mechanics::System& system)
     : shared_residual_(other.shared_residual_),
@@ -42,7 +44,9 @@ CompiledModel::CompiledModel(const CompiledModel& other, mechanics::System& syst
       dynamics(other.dynamics),
       projection(other.projection),
       limit(other.limit),
+      blows(other.blows),
       start(other.start) {
+  if (blows) blows->attach(workspace);
   dynamics.attach(workspace);
   projection.attach(workspace);
   limit.attach(dynamics, projection);
@@ -70,6 +74,11 @@ std::unique_ptr<CompiledModel> CompiledModel::build(mechanics::System& system, c
 void CompiledModel::take_start(const Starter& starter) {
   starter(system, residual, workspace);
   start = workspace.state();
+  if (blows) {
+    blows->start();
+    blows->strike(0, start);
+  }
+  check_assumptions(system, workspace);
   for (const model::Variable& input : system.model.inputs) {
     if (workspace.has_place(input.symbol))
       workspace[input.symbol] = Evaluator(workspace.reader())(workspace.given_value(input.symbol));
@@ -131,7 +140,8 @@ void CompiledModel::check_start(const text::Notify& notify) {
   }
   dynamics.remember();
   if (residual.solved) return;
-  if (residual.levels.size() == 2 && nonlinear == system.rows.end() && !dynamics.solver().is_definite()) {
+  if (residual.levels.size() == 2 && nonlinear == system.rows.end() && !has_lagrangian(model) &&
+      !dynamics.solver().is_definite()) {
     throw Error("the kinetic energy is negative for some motion at the start",
                 "check the signs in each 'kinetic' and 'inertia'");
   }

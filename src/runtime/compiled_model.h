@@ -6,6 +6,7 @@
 #pragma once
 
 #include "runtime/assembly.h"
+#include "runtime/blows.h"
 #include "runtime/branch_limit.h"
 #include "runtime/gauges.h"
 #include "runtime/limits.h"
@@ -45,7 +46,8 @@ class CompiledModel {
   Dynamics dynamics;
   Projection projection;
   BranchLimit limit;  ///< of a start at a singular position
-  Vector start;
+  std::optional<Blows> blows;
+  Vector start;  ///< after any blow at t = 0
 
  private:
   void take_start(const Starter& starter);

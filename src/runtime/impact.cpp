@@ -17,17 +17,9 @@ constexpr Tiers motion = tiers(Tier::time, Tier::position, Tier::velocity, Tier:
 
 /// A gap cannot be moved if the constraints leave it this share of the response that it would have without them.
 constexpr double least_mobility = 1e-22;
-/// An impact that is followed in steps is done when twice as many change the jump by this share of the velocities.
-constexpr double following_tolerance = 1e-11;
-constexpr int first_following_steps = 4, max_following_steps = 1 << 14;
-/// A velocity has not jumped if it changed by less than this share of the greatest.
-constexpr double least_jump = 1e-12;
 /// A gap is not closing if its rate is below this share of its terms, or that one of the fastest gap's rate.
 constexpr double rate_rounding = 1e-13, resting_rate = 1e-6;
 constexpr int max_rounds = 100'000;
-
-/// A row that is nonlinear in the accelerations says nothing of unbounded ones.
-bool takes_impulse(const mechanics::Row& row) { return row.order < 2 || row.linear; }
 
 Expr bounce_gap(mechanics::System& system, const model::Event& event) {
   const text::Sources& sources = system.model.sources;
@@ -58,14 +50,7 @@ void check_bounces(mechanics::System& system) {
   const model::Model& model = system.model;
   for (const model::Event& event : model.events) {
     if (!event.restitution) continue;
-    for (const mechanics::Row& row : system.rows) {
-      if (row.order < 3) continue;
-      throw model.sources.error(event.span,
-                                fmt::format("a bounce has no meaning under a constraint of order 3 or more, and {} is "
-                                            "of order {}",
-                                            describe(model.constraints[row.constraint]), row.order),
-                                "its accelerations cannot jump: end the run there, with action = stop");
-    }
+    require_possible_jumps(system, event.span, "a bounce", "end the run there, with action = stop");
     const Exprs G = system.kinematics.position_gradient(bounce_gap(system, event));
     if (std::all_of(G.begin(), G.end(), [](Expr e) { return e.is_zero(); })) {
       throw model.sources.error(event.span, fmt::format("no coordinate moves the gap of {}", describe(event)),
@@ -88,20 +73,10 @@ Impact::Impact(CompiledModel& compiled)
     : compiled_(&compiled),
       n_(isize(compiled.system.velocities)),
       first_velocity_(isize(compiled.system.model.positions)),
-      equations_(std::make_shared<const mechanics::Residual>(make_impulse_residual(compiled.system))),
-      solver_(*equations_, compiled.workspace, [&](Expr e) { return compiled.workspace.with_inputs(e); }) {
+      solver_(compiled.system, compiled.workspace) {
   mechanics::System& system = compiled.system;
   const model::Model& model = system.model;
   Workspace& workspace = compiled.workspace;
-  const auto reads_rates = [](const Exprs& row) {
-    return std::ranges::any_of(row, [](Expr e) { return e.reads(tiers(Tier::velocity)); });
-  };
-  curved_ = std::ranges::any_of(equations_->H, reads_rates);
-  for (int i = 0; i < isize(system.rows); ++i) {
-    solver_.switch_row(i, takes_impulse(system.rows[i]));
-    curved_ = curved_ || (takes_impulse(system.rows[i]) && reads_rates(equations_->A[i]));
-  }
-
   Exprs results;
   Exprs moving = compiled.residual.state, rates = compiled.residual.rates;
   moving.push_back(model.time);
@@ -127,7 +102,7 @@ Impact::Impact(CompiledModel& compiled)
 
 void Impact::start() {
   const model::Model& model = compiled_->system.model;
-  scaling_ = {equations_->A, compiled_->system.accelerations, compiled_->workspace.reader()};
+  solver_.start();
   Evaluator value(compiled_->workspace.reader());
   for (const auto& [event, gap] : gaps_) {
     if (!gap.restitution.reads(motion)) check_restitution(model, model.events[event], value(gap.restitution));
@@ -135,9 +110,8 @@ void Impact::start() {
 }
 
 void Impact::evaluate(const Vector& v) {
-  Vector& values = compiled_->workspace.values;
-  std::copy(v.begin(), v.end(), values.begin() + 1 + first_velocity_);
-  routine_(values.data());
+  solver_.load(v);
+  routine_(compiled_->workspace.values.data());
 }
 
 Error Impact::failure(const std::string& cause, const std::string& cure) const {
@@ -154,16 +128,13 @@ Error Impact::failure(const std::string& cause, const std::string& cure) const {
 
 Vector Impact::slope(const Vector& v) {
   evaluate(v);
-  solver_.evaluate();
-  solver_.choose(scaling_);
   solver_.factor();
   const int count = isize(closing_);
-  Matrix responses = Matrix::Zero(count, n_ + isize(equations_->A)), W(count, count);
+  Matrix responses(count, n_), W(count, count);
   bool movable = true;
   for (int i = 0; i < count; ++i) {
     const double* G = results_of(closing_[i]) + 2;
-    std::copy_n(G, n_, responses.row(i).data());
-    solver_.solve(responses.row(i).data());
+    std::ranges::copy(solver_.response(G), responses.row(i).data());
     for (int k = 0; k <= i; ++k) W(i, k) = W(k, i) = std::inner_product(G, G + n_, responses.row(k).data(), 0.0);
     double unconstrained = 0;
     for (int j = 0; j < n_; ++j) {
@@ -182,61 +153,6 @@ Vector Impact::slope(const Vector& v) {
     for (int j = 0; j < n_; ++j) change[j] += compiled_->workspace.direction * (*impulses)[i] * responses(i, j);
   }
   return change;
-}
-
-/// The classical Runge–Kutta method, over the share of the impact that is done.
-Vector Impact::follow(Vector v, int steps) {
-  // Uneven steps keep the stages off the instant of rest, where a constraint such as a cone has no gradient.
-  constexpr double unevenness = 1.1;
-  const auto share = [steps](int step) { return std::pow(static_cast<double>(step) / steps, unevenness); };
-  constexpr std::array<double, 4> nodes = {0, 0.5, 0.5, 1}, weights = {1, 2, 2, 1};
-  for (int step = 0; step < steps; ++step) {
-    const double h = share(step + 1) - share(step);
-    const Vector from = v;
-    Vector point(n_), change(n_);
-    for (int stage = 0; stage < 4; ++stage) {
-      for (int j = 0; j < n_; ++j) point[j] = from[j] + h * nodes[stage] * change[j];
-      change = slope(point);
-      for (int j = 0; j < n_; ++j) v[j] += h * weights[stage] / 6 * change[j];
-    }
-  }
-  return v;
-}
-
-double Impact::measure(const Vector& v) const {
-  double most = 0;
-  for (int j = 0; j < n_; ++j) most = std::max(most, std::sqrt(solver_.inertia(j)) * std::abs(v[j]));
-  return all_finite(v) ? most : NAN;
-}
-
-Vector Impact::after(const Vector& v) {
-  if (!curved_) {
-    Vector result = slope(v);
-    std::transform(v.begin(), v.end(), result.begin(), result.begin(), std::plus<>());
-    return result;
-  }
-  Vector coarse = follow(v, first_following_steps);
-  for (int steps = 2 * first_following_steps; steps <= max_following_steps; steps *= 2) {
-    Vector fine = follow(v, steps);
-    std::transform(fine.begin(), fine.end(), coarse.begin(), coarse.begin(), std::minus<>());
-    if (measure(coarse) <= following_tolerance * std::max(measure(v), measure(fine))) return fine;
-    coarse = std::move(fine);
-  }
-  throw failure("a constraint that is nonlinear in the rates turns singular within the impact",
-                "end the run there, with action = stop");
-}
-
-void Impact::check_bounded_rows(const Vector& before, const Vector& after) const {
-  for (const mechanics::Row& row : compiled_->system.rows) {
-    for (int j = 0; j < n_ && !takes_impulse(row); ++j) {
-      const double jump = std::abs(after[j] - before[j]), weight = std::sqrt(solver_.inertia(j));
-      if (row.A[j].is_zero() || jump == 0 || (weight > 0 && weight * jump <= least_jump * measure(before))) continue;
-      throw failure(fmt::format("{} would jump, and {} is nonlinear in its rate of change",
-                                compiled_->system.velocities[j].symbol().text(),
-                                describe(compiled_->system.model.constraints[row.constraint])),
-                    "write the constraint linear in the accelerations, or end the run there with action = stop");
-    }
-  }
 }
 
 long Impact::resolve(const std::vector<int>& closed, double t, Vector& y) {
@@ -270,9 +186,9 @@ long Impact::resolve(const std::vector<int>& closed, double t, Vector& y) {
     }
     if (closing_.empty()) break;
     if (round == max_rounds) throw endless_bouncing(model, closing_[0], direction * t);
-    const Vector next = after(v);
-    check_bounded_rows(v, next);
-    v = next;
+    v = solver_.after(
+        v, [this](const Vector& at) { return slope(at); },
+        [this](const std::string& cause, const std::string& cure) { return failure(cause, cure); });
     impulses += struck_;
   }
   std::copy(v.begin(), v.end(), y.begin() + first_velocity_);

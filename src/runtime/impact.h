@@ -1,8 +1,6 @@
 // Frictionless impacts. Positions stand still while the impulses P of the gaps g, with G = ∂g/∂π, change the
 // velocities:
 //   M dv + Aᵀ dΛ = Gᵀ dP,   A dv = 0,   P ≥ 0,   g'₊ ≥ −r g'₋, and equal wherever P > 0.
-// M and A are the system's own, so the result does not depend on the method. Where they read v, as a nonlinear
-// constraint's A does, they are followed through the impact.
 #pragma once
 
 #include "runtime/compiled_model.h"
@@ -39,23 +37,14 @@ class Impact {
 
   void evaluate(const Vector& v);
   [[nodiscard]] const double* results_of(int event) const { return routine_.last_results() + gaps_.at(event).place; }
-  /// The change of v that the whole impact would make, if M and A stayed as they are at v.
   Vector slope(const Vector& v);
-  Vector follow(Vector v, int steps);
-  /// The greatest of these velocities, each weighed by the root of its inertia.
-  [[nodiscard]] double measure(const Vector& v) const;
-  Vector after(const Vector& v);
-  void check_bounded_rows(const Vector& before, const Vector& after) const;
   [[nodiscard]] Error failure(const std::string& cause, const std::string& cure) const;
 
   CompiledModel* compiled_;
   int n_, first_velocity_;
   std::map<int, Gap> gaps_;
-  std::shared_ptr<const mechanics::Residual> equations_;
-  bool curved_ = false;
   jit::Routine routine_;
-  ConstraintSolver solver_;
-  Scaling scaling_;
+  ImpulseSolver solver_;
   std::vector<int> closing_;
   Vector misses_;    // (1 + r) g'₋ of each closing gap
   long struck_ = 0;  // how many of them took an impulse

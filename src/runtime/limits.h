@@ -6,10 +6,14 @@
 
 namespace appell::runtime {
 
+/// Throws if the workspace's present state, a start, breaks one of the model's assumptions.
+void check_assumptions(mechanics::System& system, Workspace& workspace);
+
 class Limits {
  public:
   /// A state that is only given, and not found by a run or a search, may lie past a table's rows.
-  enum class Of { given_state, motion };
+  /// The model's assumptions are limits that only warn.
+  enum class Of { given_state, motion, assumptions };
 
   Limits(mechanics::System& system, Workspace& workspace, Of scope = Of::motion);
   void attach(Workspace& workspace) { workspace_ = &workspace; }
@@ -18,6 +22,8 @@ class Limits {
   [[nodiscard]] const Exprs& margins() const { return margins_; }
   /// Throws if the workspace's present state is past one. `when` is as "at t = 1".
   void check(const std::string& when);
+  /// The first that it is past; else null.
+  const model::Limit* passed();
   /// It gives the margins.
   jit::Routine& routine() { return routine_; }
 

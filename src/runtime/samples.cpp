@@ -26,13 +26,17 @@ Values Sampler::snapshot(int seed) {
   };
 }
 
+Values Sampler::assembled() {
+  assemble(system_, residual_, workspace_);
+  return snapshot(0);
+}
+
 std::optional<Values> Sampler::initial() {
   try {
-    assemble(system_, residual_, workspace_);
+    return assembled();
   } catch (const Error&) {
     return std::nullopt;
   }
-  return snapshot(0);
 }
 
 Values Sampler::random(int seed) {

@@ -10,7 +10,9 @@ class Sampler {
   /// `numeric` is the system built for computing. The values include those of its parameters.
   explicit Sampler(mechanics::System& numeric);
 
-  /// The initial state; nothing if it cannot be assembled.
+  /// The initial state, before any blow. Throws if it cannot be assembled.
+  algebra::Values assembled();
+  /// The same; or nothing.
   std::optional<algebra::Values> initial();
   /// A repeatable random state, with nothing held. Throws if the constraints cannot be met.
   algebra::Values random(int seed);

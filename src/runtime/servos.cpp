@@ -27,8 +27,7 @@ constexpr double zero_at_root = 1e-10;
 constexpr std::array input_sizes = {1.0, 1e-4, -1.0, 1e4};
 
 States sample_states(const model::Model& model) {
-  const bool invented = std::any_of(model.parameters.begin(), model.parameters.end(),
-                                    [](const model::Variable& parameter) { return !parameter.value; });
+  const bool invented = !has_all_values(model);
   System numeric(model, {Purpose::computing, invented, false});
   Sampler sampler(numeric);
   States states;
@@ -120,6 +119,7 @@ void check_erugin_functions(const model::Model& model, const Residual& closed, c
     const std::optional<Values> root = root_near(state, equations, variables);
     for (int i = 0; root && i < isize(functions); ++i) {
       const model::Servo& servo = model.servos[i];
+      if (mechanics::is_left_open(model, servo)) continue;
       const double left = model.sources.at(servo.span, [&] { return value_at_root(functions[i], *root, state); });
       if (!(std::abs(left) > 0)) continue;
       throw model.sources.error(

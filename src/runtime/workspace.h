@@ -21,6 +21,7 @@ using algebra::isize;
 struct Compilation {
   bool machine_code = true;
   bool inputs_are_arguments = false;  ///< else their expressions are compiled in
+  bool at_rest = false;               ///< the start is an equilibrium, and takes no blow
 };
 
 struct Branch {

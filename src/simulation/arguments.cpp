@@ -36,6 +36,8 @@ Exprs formulas_of(mechanics::System& system) {
   for (const model::Variable& state : model.states) given.push_back(prime(state.symbol));
   Exprs all = each([&](Expr e) { return system.kinematics.resolve(e); }, given);
   all.push_back(system.potential);
+  for (const mechanics::MassElement& element : system.elements)
+    all.push_back(element.is_lagrangian ? element.T : element.mass);
   append(all, system.gravity);
   for (const model::Load& load : system.loads) append(all, load.efforts);
   for (const mechanics::Row& row : system.rows) all.push_back(row.f);

@@ -20,6 +20,7 @@ Integrator::Integrator(CompiledModel& compiled, const Exprs& watched)
       events(compiled),
       jumps(compiled),
       limits(compiled.system, compiled.workspace),
+      assumptions(compiled.system, compiled.workspace, Limits::Of::assumptions),
       arguments(compiled, with_sampled_events(watched, events, compiled.workspace)),
       scale(compiled, arguments),
       switches(compiled.workspace) {}
@@ -29,12 +30,14 @@ Integrator::Integrator(const Integrator& other, CompiledModel& compiled)
       events(other.events),
       jumps(other.jumps),
       limits(other.limits),
+      assumptions(other.assumptions),
       arguments(other.arguments),
       scale(other.scale),
       switches(other.switches) {
   events.attach(compiled);
   jumps.attach(compiled);
   limits.attach(compiled.workspace);
+  assumptions.attach(compiled.workspace);
   arguments.attach(compiled.workspace);
   scale.attach(compiled, arguments);
   switches.attach(compiled.workspace);

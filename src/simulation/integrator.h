@@ -21,7 +21,7 @@ struct Integrator {
   CompiledModel& compiled;
   Events events;
   JumpGuard jumps;
-  Limits limits;
+  Limits limits, assumptions;
   Arguments arguments;
   ErrorScale scale;
   SwitchFinder switches;  ///< last, since the others may add branches

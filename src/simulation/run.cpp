@@ -85,6 +85,9 @@ Run::Run(Integrator& integrator, Schedule schedule, State from)
   set_tolerance(schedule_.tolerance);
   workspace_.load(state_.t, state_.y);
   integrator_.limits.check(workspace_.when(state_.t));
+  keeps_assumptions_ = !integrator_.assumptions.margins().empty() && integrator_.assumptions.passed() == nullptr;
+  if (compiled_.blows && workspace_.direction < 0) compiled_.blows->require_none_at_start();
+  if (compiled_.blows && workspace_.direction > 0) next_blow_ = compiled_.blows->next_after(state_.t);
   rows_.write(state_.t, state_.y);
   if (!goes_on()) return;
   // Assembly allows a miss that the first short steps would take for their own drift.
@@ -135,7 +138,7 @@ const mechanics::Level::Origin* Run::project(double t, Vector& y, double toleran
 
 void Run::step() {
   // A stiff part's dense output is poor, so implicit steps land on the rows.
-  const double stop = stepper_ == &implicit_ ? rows_.next() : schedule_.until;
+  const double stop = std::min(stepper_ == &implicit_ ? rows_.next() : schedule_.until, blow_time());
   const double wanted = passage_.step(control_.wanted);
   const bool lands = state_.t + landing_stretch * wanted >= stop;
   const double h = h_ = lands ? stop - state_.t : wanted;
@@ -172,8 +175,9 @@ double Run::attempt(double h) {
 /// Makes the dense output, as far as anything needs it. Returns how many times too long the step is for its arguments.
 double Run::strain(double h) {
   const bool needs_dense = stepper_ == &implicit_ || !workspace_.branches().empty() || !integrator_.events.is_empty() ||
-                           !integrator_.limits.margins().empty() || (schedule_.row && rows_.next() < state_.t + h) ||
-                           schedule_.stretch || schedule_.follows_steps;
+                           !integrator_.limits.margins().empty() || keeps_assumptions_ ||
+                           (schedule_.row && rows_.next() < state_.t + h) || schedule_.stretch ||
+                           schedule_.follows_steps;
   std::tie(dense_.t, dense_.h, dense_.y) = std::tie(state_.t, h, state_.y);
   if (!needs_dense) {
     dense_.join(f_, stepper_->end, stepper_->end_rates);
@@ -213,7 +217,21 @@ Run::Cut Run::first_cut(double end) {
     workspace_.load(*t, point_);
     integrator_.limits.check(workspace_.when(*t));
   }
+  cut.at_event = cut.at_event || cut.t >= blow_time();
+  if (keeps_assumptions_) watch_assumptions(cut.t);
   return cut;
+}
+
+void Run::watch_assumptions(double end) {
+  const std::optional<double> t = first_excess(integrator_.assumptions, workspace_, dense_, end);
+  if (!t) return;
+  dense_.at(*t, point_);
+  workspace_.load(*t, point_);
+  const model::Limit* left = integrator_.assumptions.passed();
+  if (left == nullptr) return;
+  keeps_assumptions_ = false;
+  schedule_.notify(compiled_.system.model.sources.warning(
+      left->span, fmt::format("{} {}. {}", left->cause, workspace_.when(*t), left->cure)));
 }
 
 void Run::move_to(const Cut& cut) {
@@ -284,12 +302,17 @@ void Run::cross(int branch) {
 void Run::reset() {
   Events& events = integrator_.events;
   last_reset_ = state_.t;
+  const bool is_struck = state_.t >= blow_time();
+  for (; state_.t >= blow_time(); next_blow_ = compiled_.blows.value().next_after(next_blow_)) {
+    compiled_.blows.value().strike(next_blow_, state_.y);
+    passage_.forget();
+  }
   const bool bounces = events.has_closed_gap();
   if (bounces) {
     tally_.bounces += events.bounce(state_.t, state_.y);
     passage_.forget();
   }
-  if (bounces || tally_.stops.empty()) {
+  if (bounces || is_struck || tally_.stops.empty()) {
     begin_step(true);
     events.notice_jumps(state_.t, state_.y);
     tally_.stops = events.stops();

@@ -1,7 +1,7 @@
 // One run, a step at a time. A step is a list of stages:
 //   1. limiters bound its length: a singular position ahead, the corners of tables, the stop;
 //   2. it is tried and projected, and is rejected for its error or for an argument that it does not resolve;
-//   3. guards cut it short, in order: switches, events, limits;
+//   3. guards cut it short, in order: blows, switches, events, limits;
 //   4. its rows are written, and the guard that cut it resets the state;
 //   5. observers look at the result. They choose the method, and warn.
 #pragma once
@@ -78,7 +78,10 @@ class Run {
   void reject(double h, double ideal);
   Cut first_cut(double end);
   void move_to(const Cut& cut);
+  void watch_assumptions(double end);
   void write_rows_before(double end);
+  /// When the next blow is given: at the time of a row, if its own is that but for rounding.
+  [[nodiscard]] double blow_time() const { return std::isfinite(next_blow_) ? rows_.nearest(next_blow_) : INFINITY; }
   void cross(int branch);
   void reset();
   void observe();
@@ -110,7 +113,8 @@ class Run {
   Tally tally_;
   long next_look_, look_interval_;
   int calm_steps_ = 0;
-  bool pauses_ = false;
+  double next_blow_ = INFINITY;
+  bool pauses_ = false, keeps_assumptions_ = false;
 };
 
 }  // namespace appell::simulation

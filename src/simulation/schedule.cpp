@@ -22,10 +22,17 @@ Rows::Rows(const Schedule& schedule, double from) : schedule_(schedule) {
 
 double Rows::margin() const { return same_row * std::min(schedule_.every, schedule_.until); }
 
-double Rows::next() const {
-  if (last_ >= schedule_.until) return INFINITY;
+double Rows::next() const { return last_ >= schedule_.until ? INFINITY : time_of(static_cast<double>(count_)); }
+
+double Rows::nearest(double t) const {
+  const double row =
+      std::abs(t - schedule_.until) <= margin() ? schedule_.until : time_of(std::round(t / schedule_.every));
+  return row > 0 && std::abs(row - t) <= margin() ? row : t;
+}
+
+double Rows::time_of(double count) const {
   // 3/10 is nearer to 0.3 than 3*0.1 is.
-  const double rate = 1 / schedule_.every, count = static_cast<double>(count_);
+  const double rate = 1 / schedule_.every;
   const double t =
       std::abs(rate - std::round(rate)) < whole_rate * rate ? count / std::round(rate) : count * schedule_.every;
   return t < schedule_.until - margin() ? t : schedule_.until;

@@ -35,12 +35,16 @@ class Rows {
   [[nodiscard]] double next() const;
   /// Two times that are nearer than this make one row.
   [[nodiscard]] double margin() const;
+  /// The time of a row that is as near as that to t; else t.
+  [[nodiscard]] double nearest(double t) const;
   /// Writes the next row. Returns whether it is time to ask if the run should proceed.
   bool write_next(const Vector& y);
   /// Writes a row out of turn, unless that time has one.
   void write(double t, const Vector& y, bool is_due = true);
 
  private:
+  [[nodiscard]] double time_of(double count) const;
+
   const Schedule& schedule_;
   long count_ = 1;
   double last_ = -1;

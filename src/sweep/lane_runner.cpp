@@ -38,6 +38,7 @@ double on_lanes(double tolerance, const runtime::CompiledModel& compiled) {
 Exprs conditions_of(const simulation::Integrator& integrator) {
   Exprs all = integrator.events.conditions();
   append(all, integrator.limits.margins());
+  append(all, integrator.assumptions.margins());
   return all;
 }
 
@@ -48,7 +49,7 @@ std::unique_ptr<LaneRunner> LaneRunner::build(ScalarRunner& scalar, bool machine
   const Exprs events = conditions_of(scalar.integrator);
   // What takes a solve has no ranges; and the null-space solver needs a choice of variables that only the scalar path
   // keeps.
-  if (!scalar.has_reference || compiled.start.empty() || scalar.request.until == 0 ||
+  if (!scalar.has_reference || compiled.blows || compiled.start.empty() || scalar.request.until == 0 ||
       compiled.workspace.direction < 0 ||
       std::any_of(events.begin(), events.end(), [&](Expr e) { return compiled.workspace.reads_unknowns(e); }) ||
       (scalar.extremes.reads_unknowns() && !compiled.residual.solved))

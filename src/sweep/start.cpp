@@ -51,7 +51,9 @@ void Starter::start(const Vector& parameters, const text::Notify& notify) {
 void Starter::prepare() {
   const mechanics::Residual& residual = compiled_->residual;
   runtime::Workspace& workspace = compiled_->workspace;
-  if (!residual.solved || !compiled_->projection.is_empty()) return;
+  if (!residual.solved || !compiled_->projection.is_empty() || compiled_->blows ||
+      !compiled_->system.model.assumptions.empty())
+    return;
   Exprs state(residual.state.size());
   for (const auto& [symbol, start] : compiled_->system.model.starts) {
     const auto found = std::find(residual.state.begin(), residual.state.end(), symbol);

@@ -4,6 +4,7 @@
 //   E_j = d/dt ∂T*/∂q_j⁽ᵏ⁺¹⁾ − (∂T*/∂q_j⁽ᵏ⁾)/(k + 1)
 // The paper lacks the divisor, and takes k = m; but ∂r⁽ᵏ⁺¹⁾/∂q⁽ᵏ⁾ = (k + 1) d/dt ∂r/∂q, and below order 2 the factor r'
 // depends on q⁽ᵏ⁾ too. For an attitude, or an element with no positions, E_j is Lagrange's expression in T.
+#include "mechanics/forces.h"
 #include "mechanics/methods/method.h"
 
 namespace appell::mechanics {
@@ -20,6 +21,17 @@ Expr equivalent_energy(const Distribution& mass, int order, Kinematics& kinemati
     };
   };
   return mass.sum(derivative(1), derivative(order + 1));
+}
+
+/// Lagrange's expression, with no mass differentiated by a position.
+Exprs by_energy(System& system, Expr T) {
+  Exprs E = system.kinematics.euler_operator(T);
+  for (const MassElement& element : system.elements) {
+    if (!element.has_varying_mass()) continue;
+    const Exprs slopes = system.kinematics.position_gradient(element.mass);
+    for (int j = 0; j < isize(E); ++j) E[j] += slopes[j] * element.T / element.mass;
+  }
+  return E;
 }
 
 }  // namespace
@@ -39,11 +51,13 @@ Equations maggi(System& system, const Basis& basis, WorkedSteps& worked) {
 
   const Exprs top = derivatives_at(system.model, k + 1), next = derivatives_at(system.model, k);
   const Exprs momenta = gradient(T_star, top), slopes = gradient(T_star, next);
-  const Exprs of_attitudes = system.model.attitudes.empty() ? Exprs(n) : kinematics.euler_operator(T_placed);
+  const Exprs of_attitudes = system.model.attitudes.empty() ? Exprs(n) : by_energy(system, T_placed);
+  // A mass that varies is not to be differentiated, so what that adds is taken out again.
+  const Exprs flux = momentum_flux(system);
   Exprs E = kinematics.euler_operator(T_other);
   for (int j = 0; j < n; ++j) {
     const bool plain = model::role_of(system.velocities[j]) == model::Role::coordinate;
-    E[j] += plain ? kinematics.rate(momenta[j]) - slopes[j] / (k + 1) : of_attitudes[j];
+    E[j] += (plain ? kinematics.rate(momenta[j]) - slopes[j] / (k + 1) : of_attitudes[j]) - flux[j];
   }
   const Exprs Q = generalized(system.applied(), system.velocities);
   Exprs unbalanced(n);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "mechanics/transforms/transform.h"
+
 namespace appell::mechanics {
 
 std::span<const Method> all_methods() {
@@ -26,6 +28,9 @@ const Method& method_named(const std::string& name) {
     if (method.name == name) return method;
     known.emplace_back(method.name);
   }
+  if (transform_named(name) != nullptr)
+    throw Error(fmt::format("the method '{}' is for 'derive' alone", name), "numbers come from " + text::listed(known));
+  for (const Transform& transform : all_transforms()) known.emplace_back(transform.name);
   throw Error(fmt::format("there is no method '{}'", name),
               text::suggestion(name, known, "the methods are " + text::listed(known)));
 }

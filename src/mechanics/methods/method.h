@@ -14,6 +14,7 @@ struct Quantity {
   std::vector<std::string> key;
   Shape shape = Shape::scalar;
   ExprMatrix rows;
+  bool in_text = true;  ///< else it is only in the JSON
 
   Quantity(const std::string& name, Expr value) : key{name}, rows{{value}} {}
   Quantity(std::vector<std::string> path, Exprs values)

@@ -14,19 +14,22 @@ Equations multipliers(System& system, const Basis& basis, WorkedSteps& worked) {
   ExprMatrix M(n, Exprs(n)), A;
   Exprs F = applied, gamma;
   Rewriter steady = zeroing(system.accelerations);
-  std::vector<Derivative> by(v.begin(), v.end());
+  Exprs w, resistances;
   for (const MassElement& element : system.elements) {
-    const Exprs resistance = element.resistance(each(steady, system.kinematics.rates(element.w)));
-    std::map<int, Exprs> J;
-    for (int k = 0; k < n; ++k) {
-      const Exprs column = each(by[k], element.w);
-      if (column == Exprs(column.size())) continue;
-      J[k] = column;
-      F[k] -= dot(column, resistance);
-      Exprs momentum;
-      for (const Exprs& row : element.M) momentum.push_back(dot(row, column));
-      for (const auto& [j, other] : J) M[k][j] = M[j][k] += dot(other, momentum);
+    append(w, element.w);
+    append(resistances, element.resistance(each(steady, system.kinematics.rates(element.w))));
+  }
+  std::ranges::transform(F, weighted_gradient(w, resistances, v), F.begin(), std::minus<>());
+  // One pass outward gives a column of each J, and one pass inward sums it over all elements.
+  for (int k = 0; k < n; ++k) {
+    Derivative by(v[k]);
+    Exprs momenta;
+    for (const MassElement& element : system.elements) {
+      const Exprs column = each(by, element.w);
+      for (const Exprs& row : element.M) momenta.push_back(dot(row, column));
     }
+    const Exprs sums = weighted_gradient(w, momenta, v);
+    for (int j = k; j < n; ++j) M[j][k] = M[k][j] = sums[j];
   }
   for (const Row& row : system.rows) {
     A.push_back(row.A);

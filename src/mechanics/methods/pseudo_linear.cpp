@@ -32,10 +32,47 @@ void add_positions(Coefficients& sum, const Distribution& mass, System& system, 
   }
 }
 
-/// An element with no positions has the same coefficients in its inertia: Qv is half the slope of what M q'' leaves.
-void add_inertia(Coefficients& sum, const MassElement& element, System& system) {
+/// The same sums over all rigid bodies at once. For each k they are the generalized forces of loads on the bodies'
+/// points, which one inward pass gives for every j; so the cost is that of the n² entries.
+void add_rigid_bodies(Coefficients& sum, const std::vector<const Distribution*>& bodies, System& system,
+                      std::vector<Derivative>& by, Derivative& by_time) {
+  Exprs flows;
+  for (const Distribution* body : bodies) {
+    for (const Vec3& point : body->points) append(flows, system.kinematics.rates(point));
+  }
+  const auto summed_with = [&](const Distribution::Operator& D) {
+    Exprs efforts;
+    for (const Distribution* body : bodies) {
+      const std::vector<Vec3> moved = each(D, body->points);
+      for (const Exprs& weights : body->weights) {
+        Vec3 effort;
+        for (int b = 0; b < isize(moved); ++b) effort = effort + weights[b] * moved[b];
+        append(efforts, effort);
+      }
+    }
+    return weighted_gradient(flows, efforts, system.velocities);
+  };
+  const int n = isize(by);
+  for (int k = 0; k < n; ++k) {
+    const Exprs M = summed_with(std::ref(by[k])),
+                Qv = summed_with([&](Expr r) { return system.kinematics.rate(by[k](r)); });
+    for (int j = 0; j < n; ++j) sum.Qv[j][k] = Qv[j];
+    for (int j = k; j < n; ++j) sum.M[j][k] = sum.M[k][j] = M[j];
+  }
+  sum.Qt = summed_with([&](Expr r) { return system.kinematics.rate(by_time(r)); });
+}
+
+/// The elements with no positions have the same coefficients in their inertia: Qv is half the slope of what M q''
+/// leaves.
+void add_inertias(Coefficients& sum, System& system) {
   const Exprs& v = system.velocities;
-  const Exprs inertia = weighted_gradient(element.w, element.resistance(system.kinematics.rates(element.w)), v);
+  model::Load resisting;
+  for (const MassElement& element : system.elements) {
+    if (element.distribution) continue;
+    append(resisting.flows, element.w);
+    append(resisting.efforts, element.resistance(system.kinematics.rates(element.w)));
+  }
+  const Exprs inertia = generalized(resisting, v);
   const Exprs rest = each(zeroing(system.accelerations), inertia);
   const ExprMatrix M = jacobian(inertia, system.accelerations), slope = jacobian(rest, v);
   for (int j = 0; j < isize(v); ++j) {
@@ -80,13 +117,16 @@ Equations pseudo_linear(System& system, const Basis& basis, WorkedSteps& worked)
   Derivative by_time(system.model.time);
 
   Coefficients sum{ExprMatrix(n, Exprs(n)), ExprMatrix(n, Exprs(n)), Exprs(n)};
+  std::vector<const Distribution*> rigid;
   for (const MassElement& element : system.elements) {
-    if (element.distribution) {
-      add_positions(sum, *element.distribution, system, by, by_time);
-    } else {
-      add_inertia(sum, element, system);
-    }
+    if (element.distribution && !element.distribution->total) rigid.push_back(&*element.distribution);
   }
+  add_rigid_bodies(sum, rigid, system, by, by_time);
+  for (const MassElement& element : system.elements) {
+    if (element.distribution && element.distribution->total)
+      add_positions(sum, *element.distribution, system, by, by_time);
+  }
+  add_inertias(sum, system);
   const Exprs Qf = generalized(system.applied(), v);
   Exprs residuals = system.constraint_terms();
   for (int j = 0; j < n; ++j)

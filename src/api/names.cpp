@@ -1,3 +1,4 @@
+// The names of a model's state and functions.
 #include "api/data.h"
 
 namespace appell {
@@ -12,6 +13,17 @@ std::vector<std::string> Model::state_names() const {
   for (const auto& speed : model.speeds) add(speed.symbol);
   for (const model::Variable& state : model.states) add(state.symbol);
   return names;
+}
+
+std::vector<std::pair<std::string, std::vector<std::string>>> Model::function_names() const {
+  const algebra::Graph::Use use(data_->graph);
+  std::vector<std::pair<std::string, std::vector<std::string>>> functions;
+  for (const algebra::Callee& callee : data_->graph.callees()) {
+    if (std::ranges::any_of(callee.orders, [](int order) { return order > 0; })) continue;
+    functions.push_back({callee.name, {}});
+    for (const algebra::Expr variable : callee.variables) functions.back().second.push_back(variable.symbol().name);
+  }
+  return functions;
 }
 
 }  // namespace appell

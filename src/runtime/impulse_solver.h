@@ -1,0 +1,53 @@
+// The jump of the velocities under impulses P, while the positions stand still:
+//   M dv + Aᵀ dΛ = dP,   A dv = 0.
+// M and A are the system's own, so the result does not depend on the method. Where they read v, as a nonlinear
+// constraint's A does, they are followed through the impact.
+#pragma once
+
+#include "runtime/constraint_solver.h"
+
+namespace appell::runtime {
+
+/// Throws, at this place, if the model has a constraint under which nothing can jump. `what` is as "a bounce".
+void require_possible_jumps(const mechanics::System& system, text::Span span, const std::string& what,
+                            const std::string& cure);
+
+class ImpulseSolver {
+ public:
+  /// The change of v that the whole impact would make, if M and A stayed as they are at v. It calls `factor`.
+  using Slope = std::function<Vector(const Vector& v)>;
+  /// Makes an error of a cause and a cure.
+  using Failure = std::function<Error(const std::string&, const std::string&)>;
+
+  ImpulseSolver(mechanics::System& system, Workspace& workspace);
+  void attach(Workspace& workspace);
+
+  /// Takes natural sizes at the workspace's present state.
+  void start();
+  /// Puts these velocities among the workspace's values.
+  void load(const Vector& v);
+  /// At the workspace's present values.
+  void factor();
+  /// The change of v for a generalized impulse.
+  Vector response(const double* impulse);
+  [[nodiscard]] double inertia(int j) const { return solver_.inertia(j); }
+  /// The velocities after the impact.
+  Vector after(const Vector& v, const Slope& slope, const Failure& failure);
+
+ private:
+  [[nodiscard]] Vector follow(Vector v, int steps, const Slope& slope) const;
+  /// The greatest of these velocities, each weighed by the root of its inertia.
+  [[nodiscard]] double measure(const Vector& v) const;
+  void check_bounded_rows(const Vector& before, const Vector& after, const Failure& failure) const;
+
+  const model::Model& model_;
+  Workspace* workspace_;
+  int n_;
+  std::shared_ptr<const mechanics::Residual> equations_;
+  std::vector<mechanics::Row> bounded_rows_;  // those that are nonlinear in the accelerations
+  bool curved_ = false;
+  ConstraintSolver solver_;
+  Scaling scaling_;
+};
+
+}  // namespace appell::runtime
