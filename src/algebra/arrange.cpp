@@ -103,6 +103,10 @@ class Arranger {
     return grouped(terms, leads, inner);
   }
 
+  Formula by_rates(const Terms& terms) {
+    return factored(terms, [&](const Terms& rest) { return flat(rest); });
+  }
+
   Formula collected(const Terms& terms) {
     return factored(terms, [&](const Terms& rest) { return by_functions(rest); });
   }
@@ -319,6 +323,10 @@ class Arranger {
 Formula arrange_plain(const Terms& terms, const std::vector<Piece>& pieces) { return Arranger(pieces).plain(terms); }
 
 Formula arrange_flat(const Terms& terms, const std::vector<Piece>& pieces) { return Arranger(pieces).flat(terms); }
+
+Formula arrange_by_rates(const Terms& terms, const std::vector<Piece>& pieces) {
+  return Arranger(pieces).by_rates(terms);
+}
 
 Formula arrange_by_functions(const Terms& terms, const std::vector<Piece>& pieces) {
   return Arranger(pieces).by_functions(terms);

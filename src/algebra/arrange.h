@@ -22,6 +22,8 @@ struct Piece {
 Formula arrange_plain(const Terms& terms, const std::vector<Piece>& pieces);
 /// As a textbook has it: a term for each acceleration, then one for each product of rates and functions.
 Formula arrange_flat(const Terms& terms, const std::vector<Piece>& pieces);
+/// The same, with what all terms share taken out.
+Formula arrange_by_rates(const Terms& terms, const std::vector<Piece>& pieces);
 /// A term for each acceleration, and one for each product of functions.
 Formula arrange_by_functions(const Terms& terms, const std::vector<Piece>& pieces);
 /// The same, with what all terms share taken out.

@@ -163,11 +163,11 @@ Tier Expansion::tier(int variable) const {
   return top;
 }
 
-Polynomial::Factors Expansion::factors(Polynomial whole) {
+Polynomial::Factors Expansion::factors(Polynomial whole, bool with_roots) {
   if (whole.length() == 0 || whole.length() > max_terms_to_factor) throw TooLong();
   // Factoring would split sin² into (1 − c)(1 + c), and miss that a radicand is its root's square.
   std::vector<std::pair<Polynomial, int>> squares;
-  for (int i = first_atom_; i < isize(variables_) && !whole.is_constant(); ++i) {
+  for (int i = with_roots ? first_atom_ : first_sine_; i < isize(variables_) && !whole.is_constant(); ++i) {
     const std::optional<Polynomial>& square = variables_[i].square;
     if (!square || square->length() < 2) continue;
     while (const std::optional<Polynomial> quotient = whole.divided(*square)) {

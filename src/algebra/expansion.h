@@ -38,8 +38,8 @@ class Expansion {
   Fraction operator()(Expr root);
   /// Divides out what it can of the denominator.
   Fraction cancel(Fraction fraction);
-  /// Among them a sine or a root stands squared for 1 − cos² or for its radicand.
-  Polynomial::Factors factors(Polynomial whole);
+  /// Among them a sine stands squared for 1 − cos²; and, `with_roots`, a root for its radicand.
+  Polynomial::Factors factors(Polynomial whole, bool with_roots = true);
   Polynomial multiply(const Polynomial& a, const Polynomial& b);
   /// The quotient, if the division is exact.
   std::optional<Polynomial> divide(Polynomial above, Polynomial below);

@@ -48,7 +48,7 @@ Term Typesetter::bracket(const Polynomial& sum) {
 
 Terms Typesetter::factored(const Fraction& fraction) {
   if (fraction.above.length() < 2) return terms_of(fraction, false);
-  const Polynomial::Factors factors = expansion_.factors(fraction.above);
+  const Polynomial::Factors factors = expansion_.factors(fraction.above, false);
   if (fraction.below.empty() && factors.powers.size() == 1 && factors.powers[0].second == 1)
     return terms_of(fraction, false);
   Fraction rest{expansion_.polynomial({{factors.constant, {}}}), fraction.below};
@@ -132,6 +132,7 @@ Terms Typesetter::by_squares(Fraction fraction) {
 }
 
 /// The more customary come first. An equation of motion keeps its terms apart, and no factor is taken out of them all.
+/// Nor is a rate taken out of a quadratic form.
 std::vector<Formula> Typesetter::groupings(const Fraction& fraction, const Terms& terms) {
   const bool is_equation = is_inertial(terms);
   std::vector<Terms> sums;
@@ -142,14 +143,17 @@ std::vector<Formula> Typesetter::groupings(const Fraction& fraction, const Terms
   if (!is_equation) sums.push_back(factored(fraction));
   std::erase_if(sums, [](const Terms& sum) { return sum.empty(); });
 
+  const bool has_rates = tier_of(fraction.above) >= Tier::velocity;
   std::vector<Formula> forms;
   forms.reserve(2 * sums.size() + 2);
   for (const Terms& sum : sums) forms.push_back(arrange_plain(sum, pieces_));
   sums.push_back(terms);
   for (const Terms& sum : sums) {
     expansion_.spend(200L * isize(sum));
-    forms.push_back(is_equation ? arrange_by_functions(sum, pieces_) : arrange_collected(sum, pieces_));
-    if (!is_equation && isize(sum) <= max_terms_to_nest) forms.push_back(arrange_nested(sum, pieces_));
+    forms.push_back(is_equation ? arrange_by_functions(sum, pieces_)
+                    : has_rates ? arrange_by_rates(sum, pieces_)
+                                : arrange_collected(sum, pieces_));
+    if (!has_rates && isize(sum) <= max_terms_to_nest) forms.push_back(arrange_nested(sum, pieces_));
   }
   return forms;
 }

@@ -11,6 +11,10 @@ constexpr long most_multiple = 8;
 /// The search for idle positions evaluates all nodes once for each position.
 constexpr std::size_t most_idle_work = 2'000'000;
 
+/// Parts are compared if their values at one point differ by less than this share; and not at all past so many nodes.
+constexpr double like_value_share = 1e-12;
+constexpr std::size_t most_nodes_to_merge = 20'000;
+
 Expr of_inverse(Expr e) {
   const bool is_multiple = e.arg(0).op() == Op::mul;
   const long n = is_multiple ? as_integer(e.arg(0).arg(0)).value_or(0) : 1;
@@ -97,6 +101,31 @@ Exprs without_idle_positions(Exprs expressions) {
     }
   }
   return expressions;
+}
+
+Exprs with_equal_parts_merged(const Exprs& expressions) {
+  const Exprs nodes = nodes_of(expressions);
+  if (nodes.size() > most_nodes_to_merge) return expressions;
+  Evaluator value(generic_values(1), {0, 1});
+  ZeroTest is_zero;
+  std::multimap<double, Expr> seen = {{1, 1}};
+  for (const Expr e : nodes) {
+    if (e.op() == Op::symbol) seen.emplace(std::abs(value(e)), e);
+  }
+  Rewriter merge([&](Expr e) -> Expr {
+    if (e.node().arity == 0 || e.op() == Op::pair || e.op() == Op::neg || e.reads(tiers(Tier::bound))) return e;
+    const double size = std::abs(value(e));
+    if (!std::isfinite(size)) return e;
+    if (size <= like_value_share * value.magnitude(e) && is_zero(e)) return 0;
+    const auto end = seen.upper_bound(size * (1 + like_value_share));
+    for (auto like = seen.lower_bound(size * (1 - like_value_share)); like != end; ++like) {
+      const Expr other = value(like->second) * value(e) < 0 ? -like->second : like->second;
+      if (other == e || is_zero(other - e)) return other;
+    }
+    seen.emplace(size, e);
+    return e;
+  });
+  return each(merge, expressions);
 }
 
 bool divides_by_waves(const Exprs& expressions) {

@@ -16,6 +16,9 @@ Rewriter without_set_squares();
 /// This puts simple numbers in for those.
 Exprs without_idle_positions(Exprs expressions);
 
+/// Where two parts are equal or opposite for all values, as the same velocity derived in two ways, one stands for both.
+Exprs with_equal_parts_merged(const Exprs& expressions);
+
 /// Whether a sine, a cosine or a tangent stands in a denominator, and not under a root there.
 bool divides_by_waves(const Exprs& expressions);
 

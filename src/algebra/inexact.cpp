@@ -53,6 +53,11 @@ Formula merged_sum(const std::vector<Formula>& parts) {
 
 Formula with_numbers_merged(const Formula& formula) {
   if (formula->kind == Kind::sum) return merged_sum(formula->parts);
+  if (formula->kind == Kind::call) {
+    auto call = std::make_shared<FormulaNode>(*formula);
+    for (Formula& argument : call->parts) argument = with_numbers_merged(argument);
+    return call;
+  }
   if (formula->kind != Kind::product) return formula;
   std::vector<Factor> factors = formula->factors;
   for (Factor& factor : factors) factor.base = with_numbers_merged(factor.base);

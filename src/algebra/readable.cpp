@@ -16,7 +16,11 @@ constexpr long budget = 6'000'000;  // about half a second
 constexpr long allowance = 5'000;   // more for each expression, so that the long never starve the short
 constexpr int max_size = 2500;      // of an expanded formula
 constexpr int max_verbatim = 400;   // of one left as it stands, with no definitions
-constexpr int max_definition = 60;
+constexpr int max_definition = 60, max_integrand = 1'000'000;
+/// Where there are definitions anyway, a longer formula uses them too.
+constexpr int max_beside_definitions = 150;
+/// Up to this many definitions, each is simplified.
+constexpr int most_simplified_definitions = 600;
 /// Formulas between these sizes are grouped, within a budget of its own.
 constexpr int least_grouped = 5, most_grouped = 400;
 constexpr long grouping_budget = 3'000'000;
@@ -59,48 +63,16 @@ std::string free_stem(const Exprs& expressions) {
   }
 }
 
-/// Names whatever the expressions that lack a formula use twice, and cuts what is long. The first expressions are
-/// themselves the definitions of `names`.
-Readable with_definitions(const Exprs& expressions, const std::vector<Formula>& formulas,
-                          const std::vector<std::string>& names) {
-  Exprs left;
-  for (int i = 0; i < isize(expressions); ++i) {
-    if (!formulas[i]) left.push_back(expressions[i]);
-  }
-  Memo<int> uses;
-  for (const Expr e : nodes_of(left)) {
-    const Node node = e.node();
-    for (int i = 0; i < node.arity; ++i) uses.set(node.args[i], uses.has(node.args[i]) ? 2 : 1);
-  }
-  Readable readable;
-  const std::string stem = left.empty() ? "" : free_stem(expressions);
-  int count = 0;
-  Transcriber named([&](Expr e, const Formula& formula) {
-    const bool worth = uses.has(e) && e.op() != Op::pair && formula->size > (uses[e] > 1 ? 3 : max_definition);
-    if (!worth || (e.reads(tiers(Tier::bound)) && !symbols_of(e, tiers(Tier::bound)).empty())) {
-      if (formula->size > 1'000'000)
-        throw Error("an integrand is past the limit of 1,000,000 symbols in print", "simulate the model instead");
-      return formula;
-    }
-    return name_formula(readable.definitions.emplace_back(fmt::format("{}[{}]", stem, ++count), formula).first);
-  });
-  for (int i = 0; i < isize(expressions); ++i) {
-    const Formula formula = formulas[i] ? formulas[i] : named(expressions[i]);
-    if (i < isize(names)) {
-      readable.definitions.emplace_back(names[i], formula);
-    } else {
-      readable.formulas.push_back(formula);
-    }
-  }
-  return readable;
-}
-
 struct Expansions {
   std::vector<Formula> formulas;  ///< null for what is too long
   bool may_cancel_in_parts = false;
 };
 
-Expansions expand(const Exprs& expressions, AngleBasis::Of angles = AngleBasis::Of::sums) {
+bool is_inexact(const Exprs& expressions) {
+  return std::ranges::any_of(nodes_of(expressions), [](Expr e) { return e.op() == Op::real; });
+}
+
+Expansions expand(const Exprs& expressions, AngleBasis::Of angles = AngleBasis::Of::sums, bool groups = true) {
   Expansions result{std::vector<Formula>(expressions.size())};
   std::optional<Expansion> expansion;
   try {
@@ -125,9 +97,9 @@ Expansions expand(const Exprs& expressions, AngleBasis::Of angles = AngleBasis::
     attempt(quick, distinct.emplace_back(e));
   }
   expansion->set_budget(grouping_budget);
-  const bool inexact = std::ranges::any_of(nodes_of(expressions), [](Expr e) { return e.op() == Op::real; });
+  const bool inexact = is_inexact(expressions);
   for (const Expr e : distinct) {
-    if (done[e] && done[e]->size >= least_grouped && done[e]->size <= most_grouped) attempt(thorough, e);
+    if (groups && done[e] && done[e]->size >= least_grouped && done[e]->size <= most_grouped) attempt(thorough, e);
     if (inexact && done[e] && !e.is_literal()) done[e] = with_numbers_merged(done[e]);
   }
   for (int i = 0; i < isize(expressions); ++i) {
@@ -154,9 +126,88 @@ std::vector<Formula> shortest_forms(const Exprs& expressions) {
   Transcriber verbatim([](Expr, const Formula& formula) { return formula->size > max_verbatim ? nullptr : formula; });
   for (int i = 0; i < isize(expressions); ++i) {
     Formula& formula = best.formulas[i];
-    if (const Formula written = verbatim(expressions[i])) formula = formula ? prefer(formula, written) : written;
+    if (Formula written = verbatim(expressions[i])) {
+      if (is_inexact({expressions[i]}) && !expressions[i].is_literal()) written = with_numbers_merged(written);
+      formula = formula ? prefer(formula, written) : written;
+    }
   }
   return best.formulas;
+}
+
+/// The parts that are used twice or are long, each in the names of those before it; and then the expressions in those.
+struct Cut {
+  std::vector<std::string> names;
+  Exprs parts, rests;
+  std::vector<int> counts;  ///< of the parts that each of the rests, with those before it, reads
+};
+
+Cut cut_into_parts(const Exprs& expressions, const std::string& stem) {
+  Memo<int> uses;
+  for (const Expr e : nodes_of(expressions)) {
+    const Node node = e.node();
+    for (int i = 0; i < node.arity; ++i) uses.set(node.args[i], uses.has(node.args[i]) ? 2 : 1);
+  }
+  Cut cut;
+  Memo<Expr> in_names;
+  Transcriber measure([&](Expr e, const Formula& formula) {
+    Node node = e.node();
+    for (int i = 0; i < node.arity; ++i) node.args[i] = in_names[node.args[i]];
+    in_names.set(e, node.arity == 0 ? e : make(node.op, node.args));
+    const bool worth = uses.has(e) && e.op() != Op::pair && formula->size > (uses[e] > 1 ? 3 : max_definition);
+    if (!worth || (e.reads(tiers(Tier::bound)) && !symbols_of(e, tiers(Tier::bound)).empty())) {
+      if (formula->size > max_integrand)
+        throw Error("an integrand is past the limit of 1,000,000 symbols in print", "simulate the model instead");
+      return formula;
+    }
+    cut.parts.push_back(in_names[e]);
+    cut.names.push_back(fmt::format("{}[{}]", stem, cut.parts.size()));
+    in_names.set(e, Graph::current().symbol(cut.names.back(), top_tier(e)));
+    return name_formula(cut.names.back());
+  });
+  for (const Expr e : expressions) {
+    measure(e);
+    cut.rests.push_back(in_names[e]);
+    cut.counts.push_back(isize(cut.parts));
+  }
+  return cut;
+}
+
+/// Names the parts of the expressions that lack a formula. The first expressions are themselves the definitions of
+/// `names`.
+Readable with_definitions(const Exprs& expressions, std::vector<Formula> formulas,
+                          const std::vector<std::string>& names) {
+  const bool any_lacks = std::ranges::count(formulas, nullptr) > 0;
+  Exprs left;
+  for (int i = 0; any_lacks && i < isize(expressions); ++i) {
+    if (formulas[i] && formulas[i]->size > max_beside_definitions) formulas[i] = nullptr;
+    if (!formulas[i]) left.push_back(expressions[i]);
+  }
+  const Cut cut = any_lacks ? cut_into_parts(with_equal_parts_merged(left), free_stem(expressions)) : Cut();
+  Transcriber verbatim([](Expr, const Formula& formula) { return formula; });
+  const bool inexact = is_inexact(left);
+  const auto formula_of = [&](Expr e) {
+    const Formula written = inexact ? with_numbers_merged(verbatim(e)) : verbatim(e);
+    const bool is_tried = isize(cut.parts) <= most_simplified_definitions && written->size <= max_beside_definitions;
+    const Formula expanded = is_tried ? expand({e}, AngleBasis::Of::sums, false).formulas[0] : nullptr;
+    return expanded && expanded->size < written->size ? expanded : written;
+  };
+
+  Readable readable;
+  int parts_given = 0;
+  auto rest = cut.rests.begin();
+  for (int i = 0; i < isize(expressions); ++i) {
+    if (!formulas[i]) {
+      for (const int count = cut.counts[rest - cut.rests.begin()]; parts_given < count; ++parts_given)
+        readable.definitions.emplace_back(cut.names[parts_given], formula_of(cut.parts[parts_given]));
+      formulas[i] = formula_of(*rest++);
+    }
+    if (i < isize(names)) {
+      readable.definitions.emplace_back(names[i], formulas[i]);
+    } else {
+      readable.formulas.push_back(formulas[i]);
+    }
+  }
+  return readable;
 }
 
 long total_size(const Readable& readable) {
@@ -166,8 +217,10 @@ long total_size(const Readable& readable) {
   return size;
 }
 
-/// With a symbol in the place of each of the parts that occurs. Nothing if none does.
-std::optional<Readable> with_names(const Exprs& expressions, const std::vector<NamedPart>& parts) {
+/// With a symbol in the place of each of the parts that occurs. Nothing if none does. A name hides what its part would
+/// cancel, so an expression keeps its `plain` formula where the names do not shorten it.
+std::optional<Readable> with_names(const Exprs& expressions, const std::vector<Formula>& plain_forms,
+                                   const std::vector<NamedPart>& parts) {
   const Exprs nodes = nodes_of(expressions);
   Rewriter plain = with_plain_angles();
   std::map<Expr, Expr> symbols;
@@ -180,7 +233,13 @@ std::optional<Readable> with_names(const Exprs& expressions, const std::vector<N
   }
   if (symbols.empty()) return std::nullopt;
   Rewriter put(symbols);
-  const Exprs short_ones = each(put, expressions);
+  Exprs short_ones = each(put, expressions);
+  std::vector<Formula> short_forms = shortest_forms(short_ones);
+  for (int i = 0; i < isize(expressions); ++i) {
+    if (!plain_forms[i] || (short_forms[i] && short_forms[i]->size < plain_forms[i]->size)) continue;
+    short_forms[i] = plain_forms[i];
+    short_ones[i] = expressions[i];
+  }
 
   // From the last to the first, since each definition may read those before it.
   Exprs all, used = symbols_of(short_ones);
@@ -196,8 +255,10 @@ std::optional<Readable> with_names(const Exprs& expressions, const std::vector<N
   }
   std::ranges::reverse(all);
   std::ranges::reverse(names);
+  std::vector<Formula> forms = shortest_forms(all);
   append(all, short_ones);
-  return with_definitions(all, shortest_forms(all), names);
+  append(forms, short_forms);
+  return with_definitions(all, forms, names);
 }
 
 }  // namespace
@@ -206,15 +267,16 @@ std::vector<Formula> closed_forms(const Exprs& expressions) { return shortest_fo
 
 Readable make_readable(const Exprs& expressions, const std::function<std::vector<NamedPart>()>& parts) {
   const Exprs ready = prepared(expressions);
-  const Readable plain = with_definitions(ready, shortest_forms(ready), {});
+  const std::vector<Formula> forms = shortest_forms(ready);
+  const Readable plain = with_definitions(ready, forms, {});
   if (!parts || total_size(plain) < least_size_for_names) return plain;
   std::vector<NamedPart> named = parts();
   if (!plain.definitions.empty()) {
-    const std::optional<Readable> other = with_names(ready, named);
+    const std::optional<Readable> other = with_names(ready, forms, named);
     return other && total_size(*other) < 2 * total_size(plain) ? *other : plain;
   }
   std::erase_if(named, [](const NamedPart& part) { return !part.is_users; });
-  const std::optional<Readable> other = with_names(ready, named);
+  const std::optional<Readable> other = with_names(ready, forms, named);
   return other && 2 * total_size(*other) < total_size(plain) ? *other : plain;
 }
 

@@ -223,8 +223,9 @@ Formula Typesetter::formula_of(const Fraction& fraction, bool whole) {
   std::vector<Formula> forms = groupings(fraction, terms);
   forms.insert(forms.begin(), customary);
   const int least = std::ranges::min(forms, {}, [](const Formula& form) { return form->size; })->size;
-  const double enough = whole ? customary_excess * least + customary_slack : least;
-  return *std::ranges::find_if(forms, [&](const Formula& form) { return form->size <= enough; });
+  const double enough = customary_excess * least + (whole ? customary_slack : 0);
+  const Formula chosen = *std::ranges::find_if(forms, [&](const Formula& form) { return form->size <= enough; });
+  return chosen->parts.size() == 2 && !is_inertial(terms) ? plus_first(chosen) : chosen;
 }
 
 Formula Typesetter::ungrouped(const Fraction& fraction, const Terms& terms) {

@@ -20,7 +20,10 @@ FormulaPrinter::FormulaPrinter(Model::Data& data, const std::string& at)
 /// The decimals of one command's options do not change what the next prints.
 FormulaPrinter::~FormulaPrinter() { data_.graph.has_decimals = had_decimals_; }
 
-Expr FormulaPrinter::finished(Expr e) { return at_.empty() ? assumptions(e) : assumptions(put_(assumptions(e))); }
+Expr FormulaPrinter::finished(Expr e) {
+  const Expr plain = assumptions(plain_angles_(e));
+  return at_.empty() ? plain : assumptions(plain_angles_(put_(plain)));
+}
 
 Exprs FormulaPrinter::shortest(const ExprMatrix& forms) {
   Exprs best = forms[0];

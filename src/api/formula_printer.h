@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algebra/assumptions.h"
+#include "algebra/identities.h"
 #include "algebra/readable.h"
 #include "algebra/substitution.h"
 #include "api/data.h"
@@ -48,6 +49,7 @@ class FormulaPrinter {
   const bool had_decimals_;
   const std::map<algebra::Expr, algebra::Expr> at_;
   algebra::Substitution put_;
+  algebra::Rewriter plain_angles_ = algebra::with_plain_angles();
   std::vector<Expression*> places_;
   algebra::Exprs values_;
 };

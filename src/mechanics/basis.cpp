@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algebra/identities.h"
 #include "mechanics/elimination.h"
 
 namespace appell::mechanics {
@@ -24,6 +25,20 @@ Elimination::Preference preference(const System& system, const Exprs& wanted, bo
 /// A name for a constraint row's left side, which the model does not use.
 Expr vanishing_speed(const model::Model& model, int row) {
   return make_symbol(free_name(model, "sigma[" + std::to_string(row + 1) + "]"), Tier::velocity, model::Role::other);
+}
+
+/// The angular velocity of a ball that rolls is short in its parent's axes, where the Euler parameters drop out of it.
+void shorten_spins(const model::Model& model, std::map<Expr, Expr>& rates) {
+  for (const model::Attitude& attitude : model.attitudes) {
+    const Vec3& w = attitude.w;
+    if (!rates.contains(w[0]) || !rates.contains(w[1]) || !rates.contains(w[2])) continue;
+    const Mat3 R = model::euler_matrix(attitude.q);
+    const Vec3 outer = R * Vec3{rates[w[0]], rates[w[1]], rates[w[2]]};
+    const Exprs plain = without_idle_positions({outer[0], outer[1], outer[2]});
+    if (contains(symbols_of(plain), attitude.q[1])) continue;
+    const Vec3 inner = transpose(R) * Vec3{plain[0], plain[1], plain[2]};
+    for (int i = 0; i < 3; ++i) rates[w[i]] = inner[i];
+  }
 }
 
 }  // namespace
@@ -110,6 +125,7 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
     basis.free_rates[system.velocities[j]] = rates[j];
     basis.rates[system.velocities[j]] = restrict(rates[j]);
   }
+  shorten_spins(system.model, basis.rates);
   Rewriter in_speeds(basis.rates);
   for (int j = 0; j < isize(rates); ++j) {
     if (basis.gives_accelerations && elimination.is_pivot(j))

@@ -162,7 +162,7 @@ Expr combined(Expr last, const Exprs& coefficients, const Exprs& others) {
   }
   Expr multiple = 1;
   for (const auto& [factor, n] : below) multiple = multiple * pow(factor, n);
-  return multiple * (last - dot(coefficients, others));
+  return (Evaluator(generic_values(1))(multiple) < 0 ? -multiple : multiple) * (last - dot(coefficients, others));
 }
 
 }  // namespace
@@ -226,7 +226,8 @@ std::vector<FirstIntegral> further_integrals(System& system, const States& state
     if (identity.everywhere(plain) || values.combination(plain)) continue;
     const auto speed = std::ranges::find(system.speeds, integral);
     found.push_back(
-        {name, speed == system.speeds.end() ? integral : system.model.speeds[speed - system.speeds.begin()].symbol});
+        {integral == value ? name : "Noether's",
+         speed == system.speeds.end() ? integral : system.model.speeds[speed - system.speeds.begin()].symbol});
   }
   return found;
 }

@@ -102,7 +102,7 @@ std::string to_text(const Check& check) {
                                          "This is a fault in Appell: please report it, with the model.\n",
                                          fmt::join(check.disagreeing, ", "));
   if (check.agree() && !check.transforms.empty())
-    text += fmt::format("So do: {}.\n", fmt::join(check.transforms, ", "));
+    text += fmt::format("These further methods agree with them: {}.\n", fmt::join(check.transforms, ", "));
   text += fmt::format("Degrees of freedom: {}\n", check.freedoms);
   if (check.virtual_displacements != check.freedoms)
     text += fmt::format("Independent virtual displacements: {}\n", check.virtual_displacements);
