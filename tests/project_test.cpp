@@ -17,6 +17,13 @@ std::vector<fs::path> files_in(const fs::path& folder, const std::string& ending
   return files;
 }
 
+/// Those of the sources have a test of their own.
+std::vector<fs::path> gallery_examples() {
+  std::vector<fs::path> files = files_in(root() / "examples", ".mech");
+  std::erase_if(files, [](const fs::path& file) { return file.parent_path().filename() == "sources"; });
+  return files;
+}
+
 /// The text between each `open` and the next `close`.
 std::vector<std::string> between(const std::string& text, const std::string& open, const std::string& close) {
   std::vector<std::string> found;
@@ -51,7 +58,7 @@ TEST(Project, EveryExampleAndEveryModelInTheDocsRuns) {
   const std::vector<std::string> models = between(all_docs(), "```mech\n", "```");
   ASSERT_GE(models.size(), 3U);
   for (const std::string& text : models) expect_to_run(text, root() / "examples/in_the_docs.mech");  // for their data
-  for (const fs::path& file : files_in(root() / "examples", ".mech")) expect_to_run(contents(file), file);
+  for (const fs::path& file : gallery_examples()) expect_to_run(contents(file), file);
   EXPECT_EQ(models[0], contents(root() / "examples/cart_pendulum.mech"));
 }
 
@@ -85,7 +92,7 @@ TEST(Project, EveryLinkOfTheDocsLeadsToAFileAndEveryExampleIsInTheGallery) {
     }
   }
   const std::string gallery = contents(root() / "docs/gallery.md");
-  for (const fs::path& file : files_in(root() / "examples", ".mech"))
+  for (const fs::path& file : gallery_examples())
     EXPECT_TRUE(mentions(gallery, {"examples/" + file.filename().string()}));
 }
 

@@ -164,8 +164,8 @@ class Arranger {
     for (const auto& [piece, n] : powers) {
       const Piece& p = pieces_[piece];
       Factor factor{p.formula, n};
+      if (p.opposite && k.sign() < 0 && n % 2 != 0) std::tie(factor.base, k) = std::pair(p.opposite, -k);
       if (p.is_bracket) {
-        if (p.opposite && k.sign() < 0 && n % 2 != 0) std::tie(factor.base, k) = std::pair(p.opposite, -k);
         sums.emplace_back(factor, p.tier);
         continue;
       }
@@ -208,6 +208,9 @@ class Arranger {
         sum = sum_formula({negated(sum)});
         k = n % 2 == 0 ? k : -k;
       }
+    } else if (sum->kind == FormulaNode::Kind::sum && parts.size() == 2 && is_negative(parts[1]) && k.sign() < 0 &&
+               n % 2 != 0 && std::ranges::none_of(terms, [&](const Term& term) { return is_inertial(term); })) {
+      std::tie(sum, k) = std::pair(sum_formula({negated(parts[1]), negated(parts[0])}), -k);
     }
     Tier tier = Tier::parameter;
     for (const Term& term : terms) tier = std::max(tier, top_tier(term.powers));

@@ -69,6 +69,8 @@ int Typesetter::divisor_piece(int divisor) {
   Piece piece{plus_first(formula_of({polynomial, {}}, false)), tier_of(polynomial), true, ~std::uint32_t{0}, nullptr};
   if (piece.formula->kind == FormulaNode::Kind::sum && is_negative(piece.formula->parts[0])) {
     piece.formula = negated(sum_formula({negated(piece.formula)}));  // the sign goes to the product that it is in
+  } else if (piece.tier == Tier::time && piece.formula->parts.size() == 2 && is_negative(piece.formula->parts[1])) {
+    piece.opposite = sum_formula({negated(piece.formula->parts[1]), negated(piece.formula->parts[0])});  // m0 − μ t
   }
   return divisors_[divisor] = add_piece(piece);
 }
@@ -225,7 +227,18 @@ Formula Typesetter::formula_of(const Fraction& fraction, bool whole) {
   const int least = std::ranges::min(forms, {}, [](const Formula& form) { return form->size; })->size;
   const double enough = customary_excess * least + (whole ? customary_slack : 0);
   const Formula chosen = *std::ranges::find_if(forms, [&](const Formula& form) { return form->size <= enough; });
-  return chosen->parts.size() == 2 && !is_inertial(terms) ? plus_first(chosen) : chosen;
+  return whole && chosen->parts.size() == 2 && !is_inertial(terms) ? plus_first(chosen) : chosen;
+}
+
+Formula Typesetter::quotient_and_rest(Terms terms) {
+  const auto rest = std::ranges::stable_partition(terms, [&](const Term& term) {
+    return std::ranges::any_of(term.powers, [&](const auto& power) {
+      return power.second < 0 && pieces_[power.first].formula->kind == FormulaNode::Kind::sum;
+    });
+  });
+  if (rest.empty() || rest.begin() == terms.begin()) return nullptr;
+  return sum_formula(
+      {arrange_by_rates({terms.begin(), rest.begin()}, pieces_), arrange_flat({rest.begin(), rest.end()}, pieces_)});
 }
 
 Formula Typesetter::ungrouped(const Fraction& fraction, const Terms& terms) {
@@ -244,6 +257,9 @@ Formula Typesetter::ungrouped(const Fraction& fraction, const Terms& terms) {
     const bool of_sum =
         std::any_of(fraction.below.begin(), fraction.below.end(), [&](const auto& d) { return !is_monomial(d.first); });
     if (of_sum && !is_inertial(terms) && quotient->size < customary->size) customary = quotient;
+    if (const Formula apart = of_sum && !is_inertial(terms) ? quotient_and_rest(terms) : nullptr) {
+      if (apart->size <= customary_excess * customary->size + customary_slack) customary = apart;
+    }
   }
   return prefer(customary, shortest);
 }

@@ -25,6 +25,8 @@ class Typesetter {
   /// A formula that is not `whole` is a part of another, and is as short as can be.
   Formula formula_of(const Fraction& fraction, bool whole);
   Formula ungrouped(const Fraction& fraction, const Terms& terms);
+  /// The terms that a sum divides, and then the others, as a Hamiltonian's potential. Null unless there are both.
+  Formula quotient_and_rest(Terms terms);
   [[nodiscard]] bool is_inertial(const Terms& terms) const;
   [[nodiscard]] Tier tier_of(const Polynomial& polynomial) const;
 

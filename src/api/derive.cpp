@@ -131,8 +131,11 @@ Derived by_transform(Model::Data& data, const mechanics::Transform& transform, c
   }
   for (const mechanics::ServoRow& servo : system.servos) derived.servos.push_back(servo.f);
   if (!options.solve || !form.canonical.empty()) return derived;
-  const Exprs names =
+  Exprs names =
       transform.derive == mechanics::free_body ? form.variables : each([](Expr v) { return prime(v); }, form.variables);
+  for (const mechanics::Row& row : system.rows) {
+    if (contains(symbols_of(form.equations), row.multiplier)) names.push_back(row.multiplier);
+  }
   derived.solved = solved_on_motion(data, names, each(Rewriter(form.meanings), names), removed);
   return derived;
 }

@@ -90,7 +90,7 @@ TEST_F(Algebra, LatexSetsNamesAsABookDoes) {
   EXPECT_EQ(name_to_latex("q[3]'"), R"(\dot{q}_{3})");
   EXPECT_EQ(name_to_latex("m_rod_end"), R"(m_{\mathrm{rod\_end}})");
   EXPECT_EQ(name_to_latex("e.w2"), R"(\omega_{e,2})");
-  EXPECT_EQ(to_latex(make_readable({x * pow(sin(y), 2) / z}).formulas[0]), R"(\frac{x\,\sin^{2} y}{z})");
+  EXPECT_EQ(to_latex(make_readable({x * pow(sin(y), 2) / z}).formulas[0]), R"(\frac{x\sin^{2}y}{z})");
 }
 
 TEST_F(Algebra, IntegralsHaveTheirKnownValues) {

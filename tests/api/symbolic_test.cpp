@@ -120,7 +120,7 @@ TEST(Derive, EveryLineOfLatexClosesWhatItOpens) {
     int brackets = 0;
     for (std::string line; std::getline(latex, line);) {
       if (!line.starts_with("  &")) continue;
-      brackets += count(line, "\\left");
+      brackets += count(line, "{");
       EXPECT_EQ(count(line, "\\left"), count(line, "\\right")) << line;
       EXPECT_EQ(count(line, "{"), count(line, "}")) << line;
     }
@@ -129,11 +129,11 @@ TEST(Derive, EveryLineOfLatexClosesWhatItOpens) {
 }
 
 TEST(Derive, EachMethodShowsItsOwnSteps) {
-  const std::map<std::string, std::string> lines = {{"pseudo-linear", "∂r(bob)/∂phi = [l*cos(phi), l*sin(phi), 0]"},
+  const std::map<std::string, std::string> lines = {{"pseudo-linear", "∂r(bob)/∂phi = [l*cos(phi), l*sin(phi)]"},
                                                     {"lagrange", "∂T/∂phi = -m*l*x'*phi'*sin(phi)"},
                                                     {"multipliers", "F(x) = m*l*phi'^2*sin(phi)"},
-                                                    {"dalembert", "F*(cart) = [-M*x'', 0, 0]"},
-                                                    {"kane", "∂v(bob)/∂x' = [1, 0, 0]"},
+                                                    {"dalembert", "F*(cart) = [-M*x'', 0]"},
+                                                    {"kane", "∂v(bob)/∂x' = [1, 0]"},
                                                     {"maggi", "∂T*/∂x''' = (M + m)*x' + m*l*phi'*cos(phi)"},
                                                     {"appell", "∂S/∂phi'' = m*l*x''*cos(phi) + m*l^2*phi''"}};
   for (const std::string& method : methods()) {

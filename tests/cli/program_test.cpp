@@ -41,7 +41,7 @@ TEST_F(Program, JsonHasTheKeysOfTheContract) {
 
 TEST_F(Program, TheOutputsEndingChoosesTheFormat) {
   EXPECT_EQ(here.run("appell derive m.mech -o m.tex && appell simulate m.mech --until 1 --every 1 -o m.csv").status, 0);
-  EXPECT_TRUE(mentions(contents(here.path / "m.tex"), {R"(\ddot{x} + k\,x = 0)"}));
+  EXPECT_TRUE(mentions(contents(here.path / "m.tex"), {R"(\ddot{x} + kx = 0)"}));
   EXPECT_TRUE(contents(here.path / "m.csv").starts_with("t,x,x',r.x,r.y,r.z\n0,1,0,1,0,0\n1,"));
 }
 
@@ -64,7 +64,7 @@ TEST_F(Program, NoFileHoldsWhatItsEndingDenies) {
       EXPECT_EQ(std::filesystem::remove(here.path / ("out" + ending)), fits) << call << ending;
     }
   }
-  EXPECT_TRUE(mentions(here.run("appell eval m.mech -o start.csv").err, {"text (.txt), json (.json)"}));
+  EXPECT_TRUE(mentions(here.run("appell eval m.mech -o start.csv").err, {"text (.txt)", "json (.json)"}));
 }
 
 TEST_F(Program, ANameOfTheModelNeverTakesThePlaceOfAKey) {

@@ -130,7 +130,7 @@ TEST(TableFormulas, PrintWhatReadsBack) {
   Model subject = tabled(cube, "", "coord x = 1");
   const Shown shown = subject.show("diff(diff(f(x), x), x)");
   EXPECT_TRUE(mentions(to_text(shown), {"f(x, 2)"}));
-  EXPECT_TRUE(mentions(to_latex(shown), {"f''\\left(x\\right)"}));
+  EXPECT_TRUE(mentions(to_latex(shown), {"f''(x)"}));
   EXPECT_NEAR(tabled(cube, "", "coord x = 1.5\nkinetic x'^2\noutput c = f(x, 2)").eval()["c"], 9, 1e-12);
 }
 

@@ -1,4 +1,6 @@
 // The oracles are derivations by hand.
+#include "language/reader.h"
+#include "mechanics/methods/method.h"
 #include "support.h"
 
 namespace appell::test {
@@ -17,6 +19,21 @@ TEST(PseudoLinear, TimeAddsQtWhetherMassIsPlacedOrWritten) {
     EXPECT_TRUE(same(quantity(got, "Qv"), {"m*v^2*t"}));
     EXPECT_TRUE(same(quantity(got, "Qt"), {"m*v^2*t*a'"}));
   }
+}
+
+TEST(PseudoLinear, CostsNoMoreThanItsEntries) {
+  const auto nodes = [](int links) {
+    algebra::Graph graph;
+    const algebra::Graph::Use use(graph);
+    const std::string text = replaced(contents(root() / "examples/chain.mech"),
+                                      "const n = ", "const n = " + std::to_string(links) + " + 0*");
+    const language::Reader reader(text, "chain", {}, [](const std::string&) {});
+    mechanics::System system(reader.model(), {});
+    mechanics::WorkedSteps unwanted;
+    mechanics::pseudo_linear(system, free_basis(system), unwanted);
+    return graph.size();
+  };
+  EXPECT_LT(nodes(80), 4.5 * nodes(40));
 }
 
 }  // namespace
