@@ -10,7 +10,7 @@ PYTEST = PYTHONDONTWRITEBYTECODE= $(VENV)/bin/pytest
 PYTHON_CODE = python scripts bench examples
 CPP_CODE = $$(find include src tests fuzz python -name '*.h' -o -name '*.cpp')
 IN_CONDA = CONDA_PREFIX="$(CURDIR)/build/conda" PATH="$(CURDIR)/build/conda/bin:$$PATH" CXX=clang++
-BENCHMARKS ?= derivations growth robots ensembles flexible_arm solid against_sympy checking tables reactions page
+BENCHMARKS ?= derivations formulas growth robots ensembles flexible_arm solid against_sympy checking tables reactions page
 FUZZ_SECONDS ?= 60
 
 .PHONY: fuzz wheel deb test-sanitize test-threads test-packages test-conda
@@ -46,9 +46,10 @@ test-exports: python $(VENV)/importers
 	cmake --build build -j $(JOBS) --target appell_program
 	$(PYTEST) python/tests/slow/test_export_*.py
 
-# The notebook, in Jupyter.
+# The notebook in Jupyter, and the examples' LaTeX in pdflatex.
 test-slow: python $(VENV)/jupyter
-	$(PYTEST) python/tests/slow/test_notebook.py
+	@scripts/setup texlive-latex-base
+	$(PYTEST) python/tests/slow/test_notebook.py python/tests/slow/test_latex.py
 
 # The C++ tests again, without machine code, under the address and undefined-behaviour sanitizers.
 # The preset leaves the checks of pointers to the first, since both together take twice as long to build.

@@ -92,8 +92,7 @@ TEST(Project, EveryLinkOfTheDocsLeadsToAFileAndEveryExampleIsInTheGallery) {
     }
   }
   const std::string gallery = contents(root() / "docs/gallery.md");
-  for (const fs::path& file : gallery_examples())
-    EXPECT_TRUE(mentions(gallery, {"examples/" + file.filename().string()}));
+  for (const fs::path& file : gallery_examples()) EXPECT_TRUE(mentions(gallery, {fs::relative(file, root()).string()}));
 }
 
 TEST(Project, LayersPointOneWay) {

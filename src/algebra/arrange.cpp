@@ -202,7 +202,7 @@ class Arranger {
     std::vector<Formula> parts = sum->parts;
     if (sum->kind == FormulaNode::Kind::sum && is_negative(parts[0])) {
       const auto first = std::find_if_not(parts.begin(), parts.end(), is_negative);
-      if (first != parts.end() && parts.size() == 2 && k.sign() > 0) {
+      if (first != parts.end() && parts.size() == 2 && k.sign() > 0 && n % 2 != 0) {
         sum = sum_formula({parts[1], parts[0]});
       } else {
         sum = sum_formula({negated(sum)});

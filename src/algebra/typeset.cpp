@@ -1,7 +1,6 @@
 #include "algebra/typeset.h"
 
 #include <algorithm>
-#include <set>
 
 namespace appell::algebra {
 namespace {
@@ -10,6 +9,8 @@ constexpr int max_printed_terms = 2500, max_grouped_terms = 150;
 /// A grouping takes the place of a more customary form that is longer by this share and by so many symbols.
 constexpr double customary_excess = 1.1;
 constexpr int customary_slack = 2;
+/// So many symbols more are worth keeping out of a quotient what its denominator does not divide.
+constexpr int apart_slack = 4;
 
 /// A small expression as it stands.
 Formula verbatim(Expr root) {
@@ -68,7 +69,8 @@ int Typesetter::divisor_piece(int divisor) {
   const Polynomial polynomial = expansion_.divisor(divisor);
   Piece piece{plus_first(formula_of({polynomial, {}}, false)), tier_of(polynomial), true, ~std::uint32_t{0}, nullptr};
   if (piece.formula->kind == FormulaNode::Kind::sum && is_negative(piece.formula->parts[0])) {
-    piece.formula = negated(sum_formula({negated(piece.formula)}));  // the sign goes to the product that it is in
+    piece.formula = sum_formula({negated(piece.formula)});
+    opposed_.insert(divisor);
   } else if (piece.tier == Tier::time && piece.formula->parts.size() == 2 && is_negative(piece.formula->parts[1])) {
     piece.opposite = sum_formula({negated(piece.formula->parts[1]), negated(piece.formula->parts[0])});  // m0 − μ t
   }
@@ -134,12 +136,14 @@ void Typesetter::add_waves(Sum& sum, const Product& rest, const WaveProduct& wav
 void Typesetter::add_terms(Sum& sum, const Fraction& fraction) {
   Product below;
   Fraction waves_below;
+  int sign = 1;
   for (const auto& [divisor, n] : fraction.below) {
     const int variable = expansion_.divisor(divisor).terms()[0].powers[0].first;
     if (is_monomial(divisor) && wave_of(variable)) {
       waves_below.below[divisor] = n;
     } else {
       below[is_monomial(divisor) ? variable_piece(variable) : divisor_piece(divisor)] -= n;
+      if (opposed_.contains(divisor) && n % 2 != 0) sign = -sign;
     }
   }
   // Collect by all but the sines and cosines, and shorten each coefficient.
@@ -175,7 +179,7 @@ void Typesetter::add_terms(Sum& sum, const Fraction& fraction) {
     for (const auto& [product, k] : shortened_[waves]) {
       WaveProduct quotient = inverse;
       for (const auto& [wave, n] : product) quotient[wave] += n;
-      add_waves(sum, rest, quotient, k * terms[0].coefficient);
+      add_waves(sum, rest, quotient, k * terms[0].coefficient * sign);
     }
   }
 }
@@ -225,6 +229,8 @@ Formula Typesetter::formula_of(const Fraction& fraction, bool whole) {
   std::vector<Formula> forms = groupings(fraction, terms);
   forms.insert(forms.begin(), customary);
   const int least = std::ranges::min(forms, {}, [](const Formula& form) { return form->size; })->size;
+  const Formula apart = whole && !is_inertial(terms) ? quotient_and_rest(terms) : nullptr;
+  if (apart && apart->size <= customary_excess * least + customary_slack + apart_slack) return apart;
   const double enough = customary_excess * least + (whole ? customary_slack : 0);
   const Formula chosen = *std::ranges::find_if(forms, [&](const Formula& form) { return form->size <= enough; });
   return whole && chosen->parts.size() == 2 && !is_inertial(terms) ? plus_first(chosen) : chosen;
@@ -257,9 +263,6 @@ Formula Typesetter::ungrouped(const Fraction& fraction, const Terms& terms) {
     const bool of_sum =
         std::any_of(fraction.below.begin(), fraction.below.end(), [&](const auto& d) { return !is_monomial(d.first); });
     if (of_sum && !is_inertial(terms) && quotient->size < customary->size) customary = quotient;
-    if (const Formula apart = of_sum && !is_inertial(terms) ? quotient_and_rest(terms) : nullptr) {
-      if (apart->size <= customary_excess * customary->size + customary_slack) customary = apart;
-    }
   }
   return prefer(customary, shortest);
 }

@@ -1,6 +1,8 @@
 // From an expansion's fractions to formulas.
 #pragma once
 
+#include <set>
+
 #include "algebra/arrange.h"
 #include "algebra/expansion.h"
 #include "algebra/waves.h"
@@ -59,6 +61,7 @@ class Typesetter {
   std::vector<std::pair<Polynomial, Term>> brackets_;
   std::vector<Piece> pieces_;
   std::map<int, int> variables_, divisors_;
+  std::set<int> opposed_;  ///< the divisors whose pieces are their negatives, so as to lead with a plus
   std::map<std::pair<Frequency, Op>, std::pair<int, int>> waves_;
   std::map<WaveSum, WaveSum> shortened_;
 };

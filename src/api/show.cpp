@@ -40,7 +40,7 @@ Exprs on_the_motion(Model::Data& data, const Exprs& given) {
   }
   if (!open.empty()) {
     data.notify(
-        fmt::format("note: this is not unique{}, since constraint rows are redundant or identically zero: the "
+        fmt::format("note: this is not unique{}, since constraint equations are redundant or identically zero: the "
                     "multipliers of least norm are put in",
                     entries.size() == 3 ? " in " + text::listed(open) : ""));
   }

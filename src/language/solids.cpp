@@ -283,8 +283,9 @@ void Solid::reduce(const Loaded& /*loaded*/) {
   const flexible::ReducedSolid& solid = reduced_.emplace(flexible::reduce(mesh_, task_, notify_));
   const int n = isize(solid.stiffnesses);
   if (n < isize(eta_)) {
-    throw Error(fmt::format("the mesh of '{}' has only {} freedoms, and {} are asked for", name, n, eta_.size()),
-                "give fewer 'modes', or a finer mesh");
+    throw Error(
+        fmt::format("the mesh of '{}' has only {} degrees of freedom, and {} are asked for", name, n, eta_.size()),
+        "give fewer 'modes', or a finer mesh");
   }
   add_coordinates(n);
   const flexible::Expansion expand(eta_, Exprs(n, 1));

@@ -229,8 +229,9 @@ class Tree {
     const int leader = joints_.named_by(*mimic);
     for (const Joint* each : {&joint, &joint_at(leader)}) {
       if (each->type == Type::fixed || each->type == Type::revolute || each->type == Type::prismatic) continue;
-      throw mimic->error(fmt::format("joint '{}' has several freedoms, so it can neither mimic nor lead", each->name),
-                         "remove the <mimic>, and tie the coordinates with a constraint in a model");
+      throw mimic->error(
+          fmt::format("joint '{}' has several degrees of freedom, so it can neither mimic nor lead", each->name),
+          "remove the <mimic>, and tie the coordinates with a constraint in a model");
     }
     if (joint_at(leader).type == Type::fixed)
       mimic->warn(fmt::format("joint '{}' mimics a fixed joint, so it stays at its offset", joint.name));

@@ -106,7 +106,7 @@ std::string to_text(const Check& check) {
   text += fmt::format("Degrees of freedom: {}\n", check.freedoms);
   if (check.virtual_displacements != check.freedoms)
     text += fmt::format("Independent virtual displacements: {}\n", check.virtual_displacements);
-  text += fmt::format("Redundant constraint rows: {}\n", check.redundant);
+  text += fmt::format("Redundant constraint equations: {}\n", check.redundant);
   if (check.integrable) {
     text += *check.integrable ? "The constraints on velocities are integrable: the system is holonomic.\n"
                               : "The constraints on velocities are not integrable: the system is nonholonomic.\n";
@@ -138,7 +138,7 @@ std::string to_text(const Check& check) {
 
 std::string to_text(const Stats& stats) {
   std::string text = fmt::format(
-      "backend           {}\ncoordinates       {}\nvelocities        {}\nconstraint rows   {}\nexpression nodes  {}\n"
+      "backend           {}\ncoordinates       {}\nvelocities        {}\nconstraints       {}\nexpression nodes  {}\n"
       "operations        {}\none evaluation    {:.1f} ns\n",
       stats.backend == Backend::jit ? "jit (generated machine code)" : "interpreter", stats.coordinates,
       stats.velocities, stats.constraint_rows, stats.nodes, stats.operations, stats.ns_per_call);

@@ -162,7 +162,7 @@ void CompiledModel::note_redundancy(const text::Notify& notify) {
   if (extra == 0) return;  // the rows that are left out are empty, as the third of a planar pin
   const std::vector<std::string> open = indeterminate_outputs(system, workspace, dynamics);
   notify(fmt::format(
-      "note: {} constraint row{} redundant, so the multipliers are not unique: those of least norm are reported{}",
+      "note: {} constraint equation{} redundant, so the multipliers are not unique: those of least norm are reported{}",
       extra, extra == 1 ? " is" : "s are",
       open.empty() ? ""
                    : fmt::format(". The output{} {} {} on that choice", open.size() == 1 ? "" : "s", text::listed(open),

@@ -293,7 +293,7 @@ void Run::cross(int branch) {
   const model::Quantity& culprit = switch_of(workspace_.branches()[branch], compiled_.system, workspace_);
   throw compiled_.system.model.sources.error(
       culprit.span, fmt::format("this '{}' switches without end {}", culprit.name, workspace_.when(state_.t)),
-      "each branch drives the motion back to the other, as dry friction does "
+      "each side of the switch drives the motion back to the other, as dry friction does "
       "when it sticks: smooth the switch, as with tanh(v/0.001)",
       failed);
 }

@@ -91,7 +91,7 @@ TEST(Check, NamesTheTransformWithAFlippedSign) {
     for (std::size_t i = 0; i < count; ++i) {
       bool changed = false;
       spoil = [&](mechanics::Transformed& form) {
-        const algebra::Expr whole = form.equations[i], symbol = algebra::symbols_of(whole).front();
+        const algebra::Expr whole = form.equations[i], symbol = algebra::symbols_of(whole).back();
         form.equations[i] = algebra::replacing({symbol}, {-symbol})(whole);
         changed = !algebra::ZeroTest()(form.equations[i] - whole) && !algebra::ZeroTest()(form.equations[i] + whole);
         if (!changed) form.equations[i] = whole;

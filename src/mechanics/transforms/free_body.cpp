@@ -178,9 +178,15 @@ Transformed free_body(System& system, const TransformInput& input, WorkedSteps& 
   const SymbolValues decided = decided_loads(conditions, unknowns, input.states[0]);
   Rewriter put(decided), exactly = zeroing(misses);
   ZeroTest is_zero;
+  const Exprs works = each(exactly, each(put, Exprs(equations.end() - isize(closing), equations.end())));
   for (int i = 0; i < isize(equations); ++i) {
     const Expr equation = put(equations[i]);
     if (is_zero(exactly(equation))) continue;
+    const auto repeats = [&](Expr work) {
+      return is_zero(exactly(equation) - work) || is_zero(exactly(equation) + work);
+    };
+    if (i < 6 * isize(bodies) && i % 6 >= 3 && bodies[i / 6].is_particle && std::ranges::any_of(works, repeats))
+      continue;
     result.equations.push_back(exactly(equation));
     result.labels.push_back(labels[i]);
     result.weights.push_back(gradient(-equation, misses));
