@@ -31,11 +31,16 @@ def commands_of_the_cases() -> list[list[str | Path]]:
 
 def main() -> int:
     table = Table("formulas", ["commands", "median", "slowest"])
-    for what, commands in (("the sources' examples", commands_of_the_sources()), ("course problems", commands_of_the_cases())):
+    for what, commands in (
+        ("the sources' examples", commands_of_the_sources()),
+        ("course problems", commands_of_the_cases()),
+    ):
         if not commands:
             continue
         times = sorted(run(*words, repeats=3).seconds for words in commands)
-        table.add(f"{len(times)} of {what}", *(f"{figure(1e3 * time)} ms" for time in (times[len(times) // 2], times[-1])))
+        table.add(
+            f"{len(times)} of {what}", *(f"{figure(1e3 * time)} ms" for time in (times[len(times) // 2], times[-1]))
+        )
         table.judge(f"{GREATEST_SECONDS} s for each", times[-1] <= GREATEST_SECONDS)
     return table.publish()
 

@@ -164,7 +164,9 @@ class Model:
         backend: Backend = None,
     ) -> Values: ...
     @overload
-    def eval(self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[True], at: Settings = ()) -> Formulas: ...
+    def eval(
+        self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[True], at: Settings = ()
+    ) -> Formulas: ...
     def eval(
         self,
         unknowns: Names = (),
@@ -193,13 +195,27 @@ class Model:
         return self._report(Report, "stats", lambda s: s.stats(numeric), method=method, backend=backend)
 
     @overload
-    def equilibrium(self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[False] = False) -> Values: ...
+    def equilibrium(
+        self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[False] = False
+    ) -> Values: ...
     @overload
     def equilibrium(
-        self, unknowns: Names = (), *, require: Settings = (), symbolic: Literal[True], at: Settings = (), steps: bool = False
+        self,
+        unknowns: Names = (),
+        *,
+        require: Settings = (),
+        symbolic: Literal[True],
+        at: Settings = (),
+        steps: bool = False,
     ) -> Formulas: ...
     def equilibrium(
-        self, unknowns: Names = (), *, require: Settings = (), symbolic: bool = False, at: Settings = (), steps: bool = False
+        self,
+        unknowns: Names = (),
+        *,
+        require: Settings = (),
+        symbolic: bool = False,
+        at: Settings = (),
+        steps: bool = False,
     ) -> Report:
         """Solves for rest: for the guessed coordinates, and for the parameters or inputs named, as `--for` does."""
         _options.only_symbolic(symbolic, at=at, steps=steps)

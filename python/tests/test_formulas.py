@@ -29,7 +29,8 @@ def test_the_start_and_a_requirement(cart):
 
 
 def test_modes_and_stability(cart):
-    modes = cart.set(phi=0).linearize(symbolic=True, modes=True)
+    with pytest.warns(appell.ModelWarning, match="may drift"):
+        modes = cart.set(phi=0).linearize(symbolic=True, modes=True)
     assert sp.simplify(modes.to_sympy("frequencies_squared")[1] - (M + m) * g / (M * length)) == 0
     study = example("formulas/damped_pendulum").lyapunov()
     assert study.verdict == "asymptotically stable"
