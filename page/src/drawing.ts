@@ -11,7 +11,8 @@ import {
   TubeGeometry,
   Vector3,
 } from "three";
-import { type Scene, rangeOf } from "./data";
+import { rangeOf } from "./data";
+import type { Scene } from "./scene";
 import type { Film } from "./film";
 import type { Layout } from "./layout";
 import { ball, bar, ellipsoid, paint, shaped, stretch, surface } from "./shapes";

@@ -1,6 +1,7 @@
 // A motion's snapshots, and what lies between them.
 import { Box3, Quaternion, Vector3 } from "three";
-import { type Motion, type Scene, bytes, indexAt } from "./data";
+import { bytes, indexAt } from "./data";
+import type { Motion, Scene } from "./scene";
 
 const POSE = 7;
 

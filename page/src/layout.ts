@@ -1,6 +1,7 @@
 // What a model does not say about how it looks, guessed from how it moves.
 import { Box3, Vector3 } from "three";
-import { type Scene, bytes, rangeOf } from "./data";
+import { bytes, rangeOf } from "./data";
+import type { Scene } from "./scene";
 import type { Film } from "./film";
 
 export interface Landmark {

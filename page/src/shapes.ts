@@ -15,7 +15,8 @@ import {
   SphereGeometry,
   Vector3,
 } from "three";
-import { type Shape, bytes } from "./data";
+import { bytes } from "./data";
+import type { Shape } from "./scene";
 
 const BAR = new CylinderGeometry(1, 1, 1, 16).translate(0, 0.5, 0);
 const BALL = new SphereGeometry(1, 32, 20);

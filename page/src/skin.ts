@@ -1,6 +1,7 @@
 // The surface of a solid, deformed and coloured by von Mises's stress.
 import { BufferAttribute, BufferGeometry, Color, Mesh, MeshLambertMaterial, SRGBColorSpace } from "three";
-import { type Solid, bytes } from "./data";
+import { bytes } from "./data";
+import type { Solid } from "./scene";
 import { ramp } from "./theme";
 
 export class Skin {

@@ -12,7 +12,8 @@ import {
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Clock } from "./clock";
-import { type Motion, type Scene, rangeOf } from "./data";
+import { rangeOf } from "./data";
+import type { Motion, Scene } from "./scene";
 import { button, element, figure, toggle } from "./dom";
 import { Drawing } from "./drawing";
 import { Film } from "./film";
@@ -26,7 +27,7 @@ export class Viewer {
   private readonly stage = new Group();
   private readonly camera = new PerspectiveCamera();
   private readonly legend = element("div", { class: "legend" });
-  private readonly layout: Layout;
+  private layout: Layout;
   private renderer?: WebGLRenderer;
   private orbit?: OrbitControls;
   private drawing!: Drawing;
@@ -36,7 +37,7 @@ export class Viewer {
   private withTrails = true;
 
   constructor(
-    private readonly scene: Scene,
+    private scene: Scene,
     motion: Motion,
     private readonly clock: Clock,
   ) {
@@ -70,6 +71,14 @@ export class Viewer {
     return Object.fromEntries(
       this.scene.frames.map(({ name }, i) => [name, this.drawing.frames[i].getWorldPosition(new Vector3()).toArray()]),
     );
+  }
+
+  /** Replaces what is drawn. The camera stays, unless `refit` asks for a view that suits this motion. */
+  show(scene: Scene, motion: Motion, options: { refit?: boolean } = {}): void {
+    this.scene = scene;
+    this.layout = layoutOf(scene, new Film(scene, motion));
+    this.load(motion);
+    if (options.refit) this.frame();
   }
 
   load(motion: Motion): void {
@@ -121,7 +130,7 @@ export class Viewer {
       "-": () => arm.divideScalar(0.85),
       " ": () => this.clock.play(!this.clock.playing),
     };
-    if (!(event.key in actions)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !(event.key in actions)) return;
     event.preventDefault();
     actions[event.key]();
     this.camera.position.copy(this.orbit.target).add(arm);
