@@ -40,6 +40,15 @@ struct Break {
   bool is_in_product = false;
 };
 
+/// Whether a bracket after this text is a further factor, and no function's argument.
+bool follows_factor(std::string_view text) {
+  const std::size_t command = text.rfind('\\');
+  for (const std::string_view function : {"\\sin", "\\cos", "\\tan", "\\arc", "\\ln", "\\exp", "\\operatorname"}) {
+    if (command != std::string_view::npos && text.substr(command).starts_with(function)) return false;
+  }
+  return !text.empty() && std::string_view("( -)").find(text.back()) == std::string_view::npos;
+}
+
 std::vector<Break> breaks_of(const std::string& text) {
   std::vector<Break> breaks;
   int groups = 0, brackets = 0;
@@ -53,6 +62,8 @@ std::vector<Break> breaks_of(const std::string& text) {
     const bool ends_factor = is(")") && at + 1 < text.size() && (text[at + 1] == '(' || text[at + 1] == '\\') &&
                              text.compare(at + 1, 5, "\\Bigr") != 0 && text.compare(at + 1, 5, "\\bigr") != 0;
     if (ends_factor) breaks.push_back({at + 1, 2 * brackets + 1, true});
+    if ((is("\\Bigl") || is("\\bigl")) && follows_factor(std::string_view(text).substr(0, at)))
+      breaks.push_back({at, 2 * brackets + 1, true});
   }
   return breaks;
 }
@@ -109,7 +120,8 @@ std::vector<std::string> lines(const std::string& name, const Array& value) {
 
 std::string display(const std::vector<Statement>& statements) {
   const std::vector<std::string> all = report::latex_lines(statements);
-  return fmt::format("{{\\allowdisplaybreaks\\begin{{align*}}\n  {}\n\\end{{align*}}}}\n", fmt::join(all, " \\\\\n  "));
+  return fmt::format("{{\\sloppy\\allowdisplaybreaks\\begin{{align*}}\n  {}\n\\end{{align*}}}}\n",
+                     fmt::join(all, " \\\\\n  "));
 }
 
 std::string latex_sections(const std::vector<Step>& steps) {

@@ -41,7 +41,7 @@ Transformed hamilton(System& system, const TransformInput& input, WorkedSteps& w
   worked.write_motion(system, 1, free_basis(system));
   worked.step("The Lagrangian");
   worked.write(Label::of("L", "L"), L);
-  worked.step("The momenta ∂L/∂q'");
+  worked.step("The momenta, which are the derivatives of L by the rates");
   worked.write_each("@", "@", names_of(p), momenta);
   worked.step("The rates, in the momenta");
   worked.write_each("@", "@", names_of(v), each(in_momenta, v));
