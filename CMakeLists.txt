@@ -16,7 +16,9 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT EMSCRIPTEN)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 
 # Sources are compiled eight at a time, which parses each header an eighth as often. So no two files of a layer may give
 # one name to things of their own.
@@ -35,13 +37,19 @@ add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno
                     $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition> $<$<BOOL:${APPELL_WERROR}>:-Werror>)
 
 include(GNUInstallDirs)
-include(cmake/Dependencies.cmake)
+if(EMSCRIPTEN)
+  include(cmake/WebDependencies.cmake)
+else()
+  include(cmake/Dependencies.cmake)
+endif()
 include(cmake/Embed.cmake)
 add_subdirectory(src)
 if(APPELL_PYTHON)
   add_subdirectory(python)
 endif()
-include(cmake/Install.cmake)
+if(NOT EMSCRIPTEN)
+  include(cmake/Install.cmake)
+endif()
 
 if(APPELL_TESTS)
   enable_testing()

@@ -17,9 +17,9 @@ add_custom_command(OUTPUT ${copy}/installed DEPENDS ${packages} WORKING_DIRECTOR
                    COMMAND ${CMAKE_COMMAND} -E copy ${packages} .
                    COMMAND ${NPM} ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error
                    COMMAND ${CMAKE_COMMAND} -E touch installed)
-add_custom_command(OUTPUT ${page_file} DEPENDS ${copy}/installed ${source}/build.js ${parts} WORKING_DIRECTORY ${copy} VERBATIM
+add_custom_command(OUTPUT ${page_file} DEPENDS ${copy}/installed ${source}/build.js ${source}/bundle.js ${parts} WORKING_DIRECTORY ${copy} VERBATIM
                    COMMENT "Building the page"
-                   COMMAND ${CMAKE_COMMAND} -E copy ${source}/build.js .
+                   COMMAND ${CMAKE_COMMAND} -E copy ${source}/build.js ${source}/bundle.js .
                    COMMAND ${CMAKE_COMMAND} -E copy_directory ${source}/src src
                    COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/editors ../editors
                    COMMAND ${NPM} run --silent build -- ${page_file})

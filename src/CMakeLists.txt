@@ -3,7 +3,7 @@ set(layers "")
 macro(appell_layer name)
   cmake_parse_arguments(layer "" "" "USES;LIBRARIES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "_(none|x86|cholmod)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_(none|x86|native|wasm|cholmod|assimp|zip)\\.cpp$")
   add_library(appell_${name} OBJECT ${sources})
   target_include_directories(appell_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   list(TRANSFORM layer_USES PREPEND appell_)
@@ -46,6 +46,14 @@ set_source_files_properties(flexible/assembly.cpp flexible/element.cpp flexible/
 set_source_files_properties(flexible/cache.cpp PROPERTIES COMPILE_DEFINITIONS APPELL_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(appell_api PRIVATE APPELL_VERSION="${PROJECT_VERSION}")
 
+if(EMSCRIPTEN)
+  target_sources(appell_jit PRIVATE jit/machine_code_wasm.cpp)
+  target_sources(appell_export PRIVATE export/package_none.cpp)
+else()
+  target_sources(appell_jit PRIVATE jit/machine_code_native.cpp)
+  target_sources(appell_export PRIVATE export/package_zip.cpp)
+endif()
+
 if(TARGET appell_asmjit)
   target_sources(appell_jit PRIVATE jit/encode_x86.cpp)
   target_link_libraries(appell_jit PRIVATE appell_asmjit)
@@ -63,14 +71,15 @@ else()
 endif()
 
 # Assimp reads the meshes that a page draws. Unless it is linked, it is loaded by the name of its major version.
+target_sources(appell_report PRIVATE report/triangles_$<IF:$<TARGET_EXISTS:appell_assimp>,assimp,none>.cpp)
 if(APPELL_LINK_ASSIMP)
   target_link_libraries(appell_report PRIVATE appell_assimp)
-else()
+elseif(TARGET appell_assimp)
   file(REAL_PATH ${assimp_LIBRARY} assimp_file)
   string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" assimp_file ${assimp_file})
   target_include_directories(appell_report PRIVATE $<TARGET_PROPERTY:appell_assimp,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(appell_report PRIVATE ${CMAKE_DL_LIBS})
-  set_source_files_properties(report/triangles.cpp PROPERTIES COMPILE_DEFINITIONS APPELL_ASSIMP_LIBRARY="${assimp_file}")
+  set_source_files_properties(report/triangles_assimp.cpp PROPERTIES COMPILE_DEFINITIONS APPELL_ASSIMP_LIBRARY="${assimp_file}")
 endif()
 
 # All layers in one archive, for the program and the tests.
@@ -78,7 +87,20 @@ add_library(appell_static STATIC)
 target_link_libraries(appell_static PRIVATE ${layers})
 target_include_directories(appell_static PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
-# The same as a shared library, for other programs: it hides its dependencies from their builds.
+# The command line, for the program, the Python package and the studio.
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(appell_cli STATIC ${sources})
+target_include_directories(appell_cli PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(appell_cli PUBLIC appell_static PRIVATE CLI11::CLI11 fmt::fmt)
+set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # CLI11 is slow to compile
+
+if(EMSCRIPTEN)
+  include(${PROJECT_SOURCE_DIR}/cmake/Studio.cmake)
+  return()
+endif()
+
+# All layers as a shared library, for other programs: it hides its dependencies from their builds.
 add_library(appell SHARED)
 add_library(Appell::appell ALIAS appell)
 target_link_libraries(appell PRIVATE ${layers})
@@ -90,14 +112,6 @@ if(TARGET appell_asmjit AND asmjit_LIBRARY MATCHES "\\.a$")
   target_sources(appell PRIVATE jit/shared_x86.cpp)
   target_link_options(appell PRIVATE LINKER:--wrap=stderr LINKER:--exclude-libs,ALL)
 endif()
-
-# The command line, for the program and for the Python package.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(appell_cli STATIC ${sources})
-target_include_directories(appell_cli PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(appell_cli PUBLIC appell_static PRIVATE CLI11::CLI11 fmt::fmt)
-set_source_files_properties(cli/arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # CLI11 is slow to compile
 
 add_executable(appell_program cli/main.cpp)
 target_link_libraries(appell_program PRIVATE appell_cli)

@@ -69,7 +69,7 @@ Rational Rational::from_decimal(std::string_view text) {
 int Rational::sign() const { return fmpq_sgn(raw(*this)); }
 
 std::optional<long> Rational::to_long() const {
-  if (!is_integer() || bits(*this) > 62) return std::nullopt;
+  if (!is_integer() || bits(*this) >= std::numeric_limits<long>::digits) return std::nullopt;
   return fmpz_get_si(&numerator_);
 }
 
@@ -139,7 +139,7 @@ std::optional<std::string> Rational::decimal() const {
 }
 
 std::size_t Rational::hash() const {
-  constexpr unsigned long prime = 2305843009213693951UL;
+  constexpr unsigned long prime = 4'294'967'291;
   if (!COEFF_IS_MPZ(numerator_) && !COEFF_IS_MPZ(denominator_)) {
     return static_cast<std::size_t>(numerator_) * 1000003 + denominator_;
   }

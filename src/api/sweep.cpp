@@ -79,7 +79,7 @@ SweepSummary Model::sweep(const SweepOptions& options, const SweepSink& sink) {
   sweep::Queue queue(options.first, count, window_of_a_thread * std::max(threads, 1));
   const SweepWork work{*data_, options, plan, columns, queue, count / std::max(threads, 1)};
   if (!goes_on) queue.stop();
-  const WorkerThreads workers(work, threads);
+  WorkerThreads workers(work, threads);
   SweepSummary summary;
   Notes notes(data_->notify);
   const std::string ok = "ok";
@@ -87,6 +87,7 @@ SweepSummary Model::sweep(const SweepOptions& options, const SweepSink& sink) {
   for (bool last = false; summary.runs < count && !last;) {
     last = !proceeds(queue.done());
     if (last) queue.stop();
+    workers.help();
     for (const Job& job : queue.read()) {
       if (summary.runs++ == 0) sink.header(names);
       for (const std::string& note : job.notes) notes.tell(note);

@@ -133,17 +133,22 @@ class Variants {
  public:
   explicit Variants(const SweepWork& work) : work_(work) {}
 
-  void serve() {
+  void serve(std::int64_t most_runs = std::numeric_limits<std::int64_t>::max()) {
+    const auto take = [&](bool waits) {
+      const std::optional<std::int64_t> index = most_runs > 0 ? work_.queue.take(waits) : std::nullopt;
+      most_runs -= index ? 1 : 0;
+      return index;
+    };
     const algebra::QuadratureWatch watch([&] { return !work_.queue.is_stopped(); });
     std::optional<Runner> runner;
     std::optional<std::int64_t> next;
-    while (next || (next = work_.queue.take(true))) {
+    while (next || (next = take(true))) {
       if (work_.queue.is_stopped()) return;
       const Settings settings = work_.plan.settings(*next);
       const std::shared_ptr<const Variant> variant = find(settings).get();
       if (!runner || !runner->serves(*variant)) runner.emplace(work_, variant);
       runner->run([&]() -> std::optional<Job> {
-        if (!next) next = work_.queue.take(false);
+        if (!next) next = take(false);
         if (!next || work_.plan.settings(*next) != settings) return std::nullopt;
         Job job{*next, work_.plan.parameter_values(*next)};
         next.reset();
@@ -185,9 +190,12 @@ WorkerThreads::WorkerThreads(const SweepWork& work, int count)
   };
   try {
     while (std::ssize(threads_) < count) threads_.emplace_back(body);
-  } catch (const std::system_error&) {
-    if (threads_.empty()) throw;  // fewer give the same result
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer give the same result
   }
+}
+
+void WorkerThreads::help() {
+  if (threads_.empty()) variants_->serve(sweep::Queue::batch);
 }
 
 WorkerThreads::~WorkerThreads() {

@@ -29,6 +29,9 @@ class WorkerThreads {
   WorkerThreads& operator=(const WorkerThreads&) = delete;
   ~WorkerThreads();
 
+  /// For the reader to call before it reads. Where no thread could start, as in a browser, it makes some runs itself.
+  void help();
+
  private:
   sweep::Queue& queue_;
   std::unique_ptr<Variants> variants_;

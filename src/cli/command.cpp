@@ -64,6 +64,29 @@ int run_command(const Arguments& arguments, const ClusterSweep& on_cluster, cons
   return 0;
 }
 
+int run_program(const std::vector<std::string>& words) {
+  try {
+    const std::variant<Arguments, int> parsed = parse_arguments(words);
+    return std::holds_alternative<int>(parsed) ? std::get<int>(parsed) : run_command(std::get<Arguments>(parsed));
+  } catch (...) {
+    const Error error = present_error();
+    complain(error.what());
+    return static_cast<int>(error.kind());
+  }
+}
+
+Error present_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error("the model is past the limit of this machine's memory", "make it smaller", Error::Kind::computation);
+  } catch (const std::exception& error) {
+    return Error(std::string("a fault in Appell: ") + error.what(), "please report it, with the model", Error::Kind::computation);
+  }
+}
+
 void complain(const std::string& message) { std::fputs((message + "\n").c_str(), stderr); }
 
 }  // namespace appell::cli

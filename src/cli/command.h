@@ -8,6 +8,12 @@ namespace appell::cli {
 int run_command(const Arguments& arguments, const ClusterSweep& on_cluster = nullptr,
                 const FileReader& files = nullptr);
 
+/// The whole program, from the words after its name to its exit status. It prints any error.
+int run_program(const std::vector<std::string>& words);
+
+/// In a handler: the exception that it has caught, as the user is to be told of it.
+Error present_error();
+
 /// Prints one message on standard error.
 void complain(const std::string& message);
 

@@ -29,7 +29,7 @@ struct Mesh {
   std::string path;
   std::vector<Point> nodes;  ///< in metres; each belongs to a cell
   std::vector<Cell> cells;
-  std::vector<long> cell_tags;  ///< the file's number for each cell, for messages
+  std::vector<std::int64_t> cell_tags;  ///< the file's number for each cell, for messages
   std::vector<Facet> boundary;
   std::map<std::string, Set> sets;
 };

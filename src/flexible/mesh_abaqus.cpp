@@ -89,7 +89,7 @@ class AbaqusReader {
   /// A file that was typed may well lack its last line end. One that was cut within a number leaves that too small.
   void check_last_card(const Card& card) const {
     const Spot spot = deck_.spot(card.data.back());
-    std::vector<long> tags;
+    std::vector<std::int64_t> tags;
     for (const DeckLine& line : card.data) {
       for (const std::string_view field : line.fields()) tags.push_back(whole_number(field).value_or(0));
     }
@@ -103,8 +103,8 @@ class AbaqusReader {
       warn_(spot.warning("the file stops with no line end: see that it is not cut off"));
   }
 
-  [[nodiscard]] long tag_in(const DeckLine& line, std::string_view field) const {
-    if (const std::optional<long> tag = whole_number(field); tag && *tag >= 0) return *tag;
+  [[nodiscard]] std::int64_t tag_in(const DeckLine& line, std::string_view field) const {
+    if (const std::optional<std::int64_t> tag = whole_number(field); tag && *tag >= 0) return *tag;
     throw deck_.spot(line).error(fmt::format("expected the number of a node or an element, and found {}", shown(field)),
                                  "write whole numbers, with commas between them");
   }
@@ -134,7 +134,7 @@ class AbaqusReader {
     for (const DeckLine& line : card.data) {
       if (!numbered_) break;  // the assembly's reference points
       const std::vector<std::string_view> fields = line.fields();
-      const long tag = tag_in(line, fields.empty() ? "" : fields[0]);
+      const std::int64_t tag = tag_in(line, fields.empty() ? "" : fields[0]);
       // A shell's normal may follow. With no point on the line, the further fields are rather those of decimal commas.
       if (fields.size() > (line.text.find('.') == std::string_view::npos ? 4 : 7)) {
         throw deck_.spot(line).error(fmt::format("node {} has {} coordinates", tag, fields.size() - 1),
@@ -185,7 +185,7 @@ class AbaqusReader {
           tag_in(*line, fields.empty() ? "" : fields[0]), type->dimension, type->corners, {}, line->file, line->number};
       line = continued(fields, type->nodes + 1, line, card.data.end());
       const Spot spot = listing_.spot_of(element);
-      if (const long count = std::ssize(fields) - 1; count != type->nodes) {
+      if (const std::int64_t count = std::ssize(fields) - 1; count != type->nodes) {
         const bool last = count < type->nodes && &card == &deck_.cards().back() && line + 1 == card.data.end();
         throw spot.error(fmt::format("{}element {} has {} nodes, and a {} has {}", last ? "the file is cut off: " : "",
                                      element.tag, count, name, type->nodes),
@@ -203,7 +203,7 @@ class AbaqusReader {
     if (card.has("ELSET")) add_to(card, "ELSET", elset, group);
   }
 
-  [[nodiscard]] const std::unordered_map<long, int>& indices(Kind kind) const {
+  [[nodiscard]] const std::unordered_map<std::int64_t, int>& indices(Kind kind) const {
     return kind == nset ? listing_.point_of_tag : element_of_tag_;
   }
   static std::vector<int>& members(Listing::Group& group, Kind kind) {
@@ -225,7 +225,7 @@ class AbaqusReader {
     std::erase(field, '"');  // as in "My part-1"."foot"
     const std::size_t dot = instance_.name.size();
     const bool qualified = dot > 0 && capitals(field.substr(0, dot + 1)) == capitals(instance_.name + ".");
-    if (const std::optional<long> tag = whole_number(qualified ? field.substr(dot + 1) : field)) {
+    if (const std::optional<std::int64_t> tag = whole_number(qualified ? field.substr(dot + 1) : field)) {
       if (!numbered_ && !qualified) return;
       if (const auto found = indices(kind).find(*tag); found != indices(kind).end()) {
         members(group, kind).push_back(found->second);
@@ -248,16 +248,16 @@ class AbaqusReader {
   /// A range may have gaps, and be far longer than the mesh.
   void generate(Listing::Group& group, Kind kind, const DeckLine& line) const {
     const std::vector<std::string_view> fields = line.fields();
-    const auto at = [&](std::size_t i, long otherwise) {
+    const auto at = [&](std::size_t i, std::int64_t otherwise) {
       return i < fields.size() ? tag_in(line, fields[i]) : otherwise;
     };
-    const long first = at(0, 0), last = at(1, -1), step = at(2, 1);
+    const std::int64_t first = at(0, 0), last = at(1, -1), step = at(2, 1);
     if (fields.size() > 3 || last < first || step == 0)
       throw deck_.spot(line).error(fmt::format("{} is no range", shown(line.text)), "write FIRST, LAST, STEP, rising");
     if (!numbered_) return;
-    const std::unordered_map<long, int>& index = indices(kind);
-    if (const long steps = (last - first) / step; steps < std::ssize(index)) {
-      for (long i = 0; i <= steps; ++i) {
+    const std::unordered_map<std::int64_t, int>& index = indices(kind);
+    if (const std::int64_t steps = (last - first) / step; steps < std::ssize(index)) {
+      for (std::int64_t i = 0; i <= steps; ++i) {
         if (const auto found = index.find(first + i * step); found != index.end())
           members(group, kind).push_back(found->second);
       }
@@ -352,7 +352,7 @@ class AbaqusReader {
   const text::Notify& warn_;
   bool inside_ = false;    ///< whether the card at hand is the part's or the instance's
   bool numbered_ = false;  ///< whether its bare numbers are those of the mesh
-  std::unordered_map<long, int> element_of_tag_;
+  std::unordered_map<std::int64_t, int> element_of_tag_;
   std::map<std::string, Named> named_;
   Listing listing_;
 };

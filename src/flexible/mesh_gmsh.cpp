@@ -65,7 +65,7 @@ class GmshReader {
 
  private:
   /// The dimension and the number of an entity or a physical group.
-  using Key = std::pair<long, long>;
+  using Key = std::pair<std::int64_t, std::int64_t>;
 
   [[nodiscard]] Spot spot() const { return {path_, binary_ ? 0 : line_}; }
   [[nodiscard]] Error cut_off() const {
@@ -112,14 +112,14 @@ class GmshReader {
     std::memcpy(&number, bytes.data(), bytes.size());
     return number;
   }
-  long written() {
+  std::int64_t written() {
     const std::string_view text = word();
-    if (const std::optional<long> number = whole_number(text)) return *number;
+    if (const std::optional<std::int64_t> number = whole_number(text)) return *number;
     throw unexpected("a whole number", text);
   }
-  long integer() { return binary_ ? raw<std::int32_t>() : written(); }
+  std::int64_t integer() { return binary_ ? raw<std::int32_t>() : written(); }
   /// What version 4.1 stores as a size_t.
-  long size() { return binary_ && wide_ ? raw<std::int64_t>() : integer(); }
+  std::int64_t size() { return binary_ && wide_ ? raw<std::int64_t>() : integer(); }
   double real() {
     if (binary_) return raw<double>();
     const std::string_view text = word();
@@ -170,7 +170,7 @@ class GmshReader {
   }
 
   void read_names() {
-    for (long count = written(); count > 0; --count) {
+    for (std::int64_t count = written(); count > 0; --count) {
       const Key group{written(), written()};
       std::string_view name = rest_of_line();
       if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
@@ -185,18 +185,18 @@ class GmshReader {
   }
 
   void read_entities() {
-    const std::array<long, 4> counts = {size(), size(), size(), size()};
+    const std::array<std::int64_t, 4> counts = {size(), size(), size(), size()};
     for (int dimension = 0; dimension < 4; ++dimension) {
-      for (long count = counts[dimension]; count > 0; --count) {
-        std::vector<long>& groups = groups_of_[{dimension, integer()}];
+      for (std::int64_t count = counts[dimension]; count > 0; --count) {
+        std::vector<std::int64_t>& groups = groups_of_[{dimension, integer()}];
         for (int bound = 0; bound < (dimension == 0 ? 3 : 6); ++bound) binary_ ? void(real()) : void(word());
-        for (long left = size(); left > 0; --left) groups.push_back(integer());
-        for (long left = dimension == 0 ? 0 : size(); left > 0; --left) integer();
+        for (std::int64_t left = size(); left > 0; --left) groups.push_back(integer());
+        for (std::int64_t left = dimension == 0 ? 0 : size(); left > 0; --left) integer();
       }
     }
   }
 
-  void read_node(long tag) {
+  void read_node(std::int64_t tag) {
     const Point point = {real(), real(), real()};
     if (!std::isfinite(point[0] + point[1] + point[2]))
       throw spot().error(fmt::format("node {} has a coordinate that is no number", tag), export_again);
@@ -204,40 +204,40 @@ class GmshReader {
   }
 
   /// In version 2.2 a count stands as text on a line of its own, even in a binary file.
-  long count_line() {
-    const long count = written();
+  std::int64_t count_line() {
+    const std::int64_t count = written();
     rest_of_line();
     return count;
   }
 
   void read_nodes() {
-    for (long count = count_line(); count > 0; --count) {
+    for (std::int64_t count = count_line(); count > 0; --count) {
       read_node(integer());
       if (section_ == "Nodes") continue;
-      const long dimension = integer();
+      const std::int64_t dimension = integer();
       integer();
-      for (long parameter = dimension % 3; parameter > 0; --parameter) real();
+      for (std::int64_t parameter = dimension % 3; parameter > 0; --parameter) real();
     }
   }
 
   /// The totals and the range of tags follow from the blocks.
-  long count_blocks() { return std::array<long, 4>{size(), size(), size(), size()}[0]; }
+  std::int64_t count_blocks() { return std::array<std::int64_t, 4>{size(), size(), size(), size()}[0]; }
 
   void read_node_blocks() {
-    for (long block = count_blocks(); block > 0; --block) {
+    for (std::int64_t block = count_blocks(); block > 0; --block) {
       const Key entity{integer(), integer()};
-      const long parameters = integer() != 0 ? entity.first : 0;
-      std::vector<long> tags;
-      for (long count = size(); count > 0; --count) tags.push_back(size());
-      for (const long tag : tags) {
+      const std::int64_t parameters = integer() != 0 ? entity.first : 0;
+      std::vector<std::int64_t> tags;
+      for (std::int64_t count = size(); count > 0; --count) tags.push_back(size());
+      for (const std::int64_t tag : tags) {
         read_node(tag);
-        for (long parameter = 0; parameter < parameters; ++parameter) real();
+        for (std::int64_t parameter = 0; parameter < parameters; ++parameter) real();
       }
     }
   }
 
   const GmshType& read_type() {
-    const long number = integer();
+    const std::int64_t number = integer();
     const auto* type = std::find_if(types.begin(), types.end(), [&](const GmshType& t) { return t.number == number; });
     if (type != types.end() && type->name == nullptr) return *type;
     if (type == types.end()) {
@@ -248,41 +248,41 @@ class GmshReader {
                        type->cure);
   }
 
-  void read_element(long tag, const GmshType& type, const std::vector<long>& groups) {
+  void read_element(std::int64_t tag, const GmshType& type, const std::vector<std::int64_t>& groups) {
     Listing::Element element{tag, type.dimension, type.corners, std::vector<int>(type.nodes), 0, spot().line};
     for (int& node : element.nodes) {
-      const long node_tag = blocks_ ? size() : integer();
+      const std::int64_t node_tag = blocks_ ? size() : integer();
       if (rest_.empty()) throw cut_off();
       node = listing_.node_of(element, node_tag);
     }
     if (type.dimension == 3) order_as_abaqus(element.nodes);
-    for (const long group : groups) {
+    for (const std::int64_t group : groups) {
       // A minus only turns the entity over.
-      if (group != 0) members_[{type.dimension, std::abs(group % (1L << 62))}].push_back(std::ssize(listing_.elements));
+      if (group != 0) members_[{type.dimension, std::abs(group % (std::int64_t{1} << 62))}].push_back(std::ssize(listing_.elements));
     }
     listing_.elements.push_back(std::move(element));
   }
 
   /// Of an element's labels in version 2.2, the first is its physical group.
-  std::vector<long> read_labels(long count) {
-    std::vector<long> group;
-    for (long label = 0; label < count; ++label) {
-      if (const long number = integer(); label == 0) group = {number};
+  std::vector<std::int64_t> read_labels(std::int64_t count) {
+    std::vector<std::int64_t> group;
+    for (std::int64_t label = 0; label < count; ++label) {
+      if (const std::int64_t number = integer(); label == 0) group = {number};
     }
     return group;
   }
 
   void read_elements() {
-    for (long left = count_line(); left > 0;) {
+    for (std::int64_t left = count_line(); left > 0;) {
       if (binary_) {
         const GmshType& type = read_type();
-        const long count = integer(), labels = integer();
-        for (long i = 0; i < count; ++i, --left) {
-          const long tag = integer();
+        const std::int64_t count = integer(), labels = integer();
+        for (std::int64_t i = 0; i < count; ++i, --left) {
+          const std::int64_t tag = integer();
           read_element(tag, type, read_labels(labels));
         }
       } else {
-        const long tag = integer();
+        const std::int64_t tag = integer();
         const GmshType& type = read_type();
         read_element(tag, type, read_labels(integer()));
         --left;
@@ -291,20 +291,20 @@ class GmshReader {
   }
 
   void read_element_blocks() {
-    for (long block = count_blocks(); block > 0; --block) {
-      const std::vector<long>& groups = groups_of_[Key{integer(), integer()}];
+    for (std::int64_t block = count_blocks(); block > 0; --block) {
+      const std::vector<std::int64_t>& groups = groups_of_[Key{integer(), integer()}];
       const GmshType& type = read_type();
-      for (long count = size(); count > 0; --count) read_element(size(), type, groups);
+      for (std::int64_t count = size(); count > 0; --count) read_element(size(), type, groups);
     }
   }
 
   std::string_view path_, rest_;
-  long line_ = 1;
+  std::int64_t line_ = 1;
   std::string section_;
   bool blocks_ = false;  ///< version 4.1
   bool binary_ = false, wide_ = true, swapped_ = false;
   std::map<Key, std::string> names_;
-  std::map<Key, std::vector<long>> groups_of_;  ///< each entity
+  std::map<Key, std::vector<std::int64_t>> groups_of_;  ///< each entity
   std::map<Key, std::vector<int>> members_;     ///< of each group
   Listing listing_;
 };

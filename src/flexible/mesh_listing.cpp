@@ -15,7 +15,7 @@ Error Spot::error(const std::string& cause, const std::string& cure) const {
   return {text(), "", cause, cure, Error::Kind::input};
 }
 
-int Listing::add_node(long tag, const Point& point, const Spot& spot) {
+int Listing::add_node(std::int64_t tag, const Point& point, const Spot& spot) {
   const auto [entry, fresh] = point_of_tag.try_emplace(tag, static_cast<int>(points.size()));
   if (fresh) {
     points.push_back(point);
@@ -26,16 +26,16 @@ int Listing::add_node(long tag, const Point& point, const Spot& spot) {
   return entry->second;
 }
 
-int Listing::node_of(const Element& element, long tag) const {
+int Listing::node_of(const Element& element, std::int64_t tag) const {
   const auto found = point_of_tag.find(tag);
   if (found != point_of_tag.end()) return found->second;
   throw spot_of(element).error(fmt::format("element {} has node {}, which the file does not list", element.tag, tag),
                                "export the mesh again, with all its nodes");
 }
 
-std::optional<long> whole_number(std::string_view word) {
+std::optional<std::int64_t> whole_number(std::string_view word) {
   if (word.starts_with('+')) word.remove_prefix(1);
-  long number = 0;
+  std::int64_t number = 0;
   const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (failure != std::errc() || end != word.data() + word.size()) return std::nullopt;
   return number;

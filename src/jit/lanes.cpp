@@ -8,8 +8,6 @@
 
 namespace appell::jit {
 
-bool available() { return native_target().has_value(); }
-
 int lane_width() { return native_target().value_or(Target{}).width; }
 
 LaneRoutine::LaneRoutine(tape::Tape tape, bool generate, int lanes)

@@ -224,7 +224,7 @@ void Scope::pass(long count) {
 void Scope::repeat(const Syntax& name, const Syntax& from, const Syntax& to, const std::function<void()>& body) {
   const long first = evaluate(from, as_whole, "the start of a range"),
              last = evaluate(to, as_whole, "the end of a range");
-  pass(std::max(0L, last - first + 1));
+  pass(static_cast<long>(std::clamp<std::int64_t>(std::int64_t{last} - first + 1, 0, max_passes + 1)));
   const std::string counter = plain_name(name);
   for (long i = first; i <= last; ++i) {
     const Nested nested(*this);

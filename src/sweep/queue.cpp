@@ -23,7 +23,6 @@ std::optional<std::int64_t> Queue::take(bool waits) {
 }
 
 bool Queue::is_worth_reading() const {
-  constexpr std::int64_t batch = 256;
   return stopped_ || ready_ == end_ || ready_ - read_ >= std::min<std::int64_t>(batch, std::ssize(slots_));
 }
 

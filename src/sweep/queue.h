@@ -13,6 +13,9 @@ namespace appell::sweep {
 
 class Queue {
  public:
+  /// So many results are worth waking the reader for.
+  static constexpr std::int64_t batch = 256;
+
   Queue(std::int64_t first, std::int64_t count, int window);
 
   /// Nothing if all runs are taken; nor, unless it `waits`, while the window is full.

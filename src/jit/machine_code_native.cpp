@@ -22,6 +22,8 @@ std::shared_ptr<void> executable(const std::vector<std::uint8_t>& bytes) {
 
 }  // namespace
 
+bool available() { return native_target().has_value(); }
+
 bool may_execute() { return executable({0}) != nullptr; }
 
 std::shared_ptr<const MachineCode> MachineCode::generate(std::shared_ptr<const tape::Tape> tape, int lanes) {

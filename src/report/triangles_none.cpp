@@ -1,0 +1,11 @@
+// For a build without Assimp, as in a browser.
+#include "appell/error.h"
+#include "report/triangles.h"
+
+namespace appell::report {
+
+std::vector<float> read_triangles(const std::string& /*name*/, std::string_view /*bytes*/) {
+  throw Error("this build of Appell draws no STL, OBJ or Collada file", "make the page with the program for Linux");
+}
+
+}  // namespace appell::report
