@@ -18,7 +18,8 @@ std::string derivation_page(Model& model, const DeriveOptions& options = {});
 /// The first modes in motion.
 std::string linearization_page(Model& model, const LinearizeOptions& options = {});
 std::string root_locus_page(Model& model, const RootLocus& locus);
-std::string sweep_page(Model& model, const SweepTable& table);
+/// The page says that the runs went to `until`.
+std::string sweep_page(Model& model, const SweepTable& table, std::optional<double> until = std::nullopt);
 /// Throws if a sweep of this size is too large for a page. It fits `SweepSink::size`.
 void check_sweep_page(std::int64_t runs, std::size_t columns);
 

@@ -1,112 +1,195 @@
-// A uPlot chart in the page's colours, as wide as its place.
+// What all charts share: uPlot's axes in the page's colours, as wide as their place, and the zoom.
 import uPlot from "uplot";
-import { element, figure } from "./dom";
-import { colour, onTheme, seriesColour } from "./theme";
+import { button, element, figure } from "./dom";
+import { LEAST_DRAG, type Place, watch } from "./gestures";
+import type { Pen, Placer } from "./pen";
+import { colour, onTheme } from "./theme";
 
-export interface Plot {
-  x: string;
-  y?: string;
-  data: ArrayLike<number | null>[];
-  series: { label: string; colour?: number; dots?: boolean }[];
-  /** For a chart that `draw` fills itself, since its x does not rise. */
-  ranges?: [[number, number], [number, number]];
-  draw?: (chart: uPlot) => void;
-  /** Where the reader has clicked. */
-  pick?: (x: number) => void;
+export type Range = [number, number];
+
+/** Cards whose charts must be disposed of when they go. */
+export interface Panel {
+  cards: HTMLElement[];
+  dispose(): void;
 }
 
-function axis(label: string | undefined, vertical: boolean): uPlot.Axis {
-  const line = { stroke: () => colour("line"), width: 1 };
-  return {
-    label,
-    labelSize: 18,
-    labelFont: "12px system-ui, sans-serif",
-    font: "11px system-ui, sans-serif",
-    stroke: () => colour("soft"),
-    grid: line,
-    ticks: { ...line, size: 4 },
-    values: (_, ticks) => ticks.map((x) => figure(Math.abs(x) < 1e-9 * Math.abs(ticks[1] - ticks[0]) ? 0 : x, 12)),
-    size: (_, labels) => (vertical ? 16 + 6.3 * Math.max(3, ...(labels ?? []).map((text) => text.length)) : 26),
-  };
+/** What the colours mean: one colour, or the ramp between two values. */
+export type KeyEntry = { label: string; colour: () => string } | { label: string; ramp: Range };
+
+/** A chart as it stands, for a file. Lengths are in pixels. */
+export interface Sheet {
+  width: number;
+  height: number;
+  box: { left: number; top: number; width: number; height: number };
+  axes: { label: string; ticks: [number, string][] }[];
+  key: KeyEntry[];
+  at: Placer;
+  paint(pen: Pen): void;
 }
+
+/** A zoom stops at this share of its values, where rounding would blur the ticks. */
+const LEAST_ZOOM = 1e-9;
+const FIRST_WIDTH = 300;
 
 /** With a margin, and never of no width. */
-export function padded(low: number | null, high: number | null): [number, number] {
-  if (low === null || high === null || !(low <= high)) return [0, 1];
+export function padded(low: number | null, high: number | null): Range {
+  if (low === null || high === null || !(low <= high) || !Number.isFinite(high - low)) return [0, 1];
   const margin = Math.max(0.06 * (high - low), 1e-9 * Math.abs(high), high === low ? 0.1 * Math.abs(high) || 1 : 1e-15);
   return [low - margin, high + margin];
 }
 
-export class Chart {
+export function canZoom(low: number, high: number): boolean {
+  return high - low > LEAST_ZOOM * Math.abs(high);
+}
+
+/** The part that is in view, of all the charts that share it. */
+export class Zoom {
+  x?: Range;
+  y?: Range;
+  readonly listeners = new Set<() => void>();
+
+  set(x?: Range, y?: Range): void {
+    [this.x, this.y] = [x, y];
+    for (const listener of this.listeners) listener();
+  }
+}
+
+/** How an axis is marked. */
+export interface AxisStyle {
+  label?: string;
+  /** In pixels, for charts whose axes must line up. */
+  leastSize?: number;
+  /** Its only ticks, with their values, where it is not an even scale. */
+  ticks?: [number, number][];
+}
+
+export abstract class Chart {
   readonly place = element("div", { class: "chart" });
-  private chart?: uPlot;
-  private readonly mark = element("div", { class: "mark" });
+  protected plot?: uPlot;
+  protected readonly legend = element("div", { class: "legend" });
+  protected key: KeyEntry[] = [];
+  private readonly canvas = element("div");
+  private readonly unzoom = button("Reset zoom", () => this.zoom.set());
+  private readonly axes: Sheet["axes"] = [];
+  private readonly resizer = new ResizeObserver(() => this.resize(this.height));
+  private readonly stopTheme = onTheme(() => this.plot?.redraw(false, true));
+  private readonly rezoom = (): void => this.plot?.setData(this.plot.data);
 
-  constructor(private readonly height: number) {
-    new ResizeObserver(() => this.chart?.setSize({ width: this.place.clientWidth, height })).observe(this.place);
-    onTheme(() => this.chart?.redraw(false, true));
+  constructor(
+    private height: number,
+    protected readonly zoom: Zoom,
+  ) {
+    this.unzoom.hidden = true;
+    this.place.append(this.canvas, this.legend, this.unzoom);
+    this.resizer.observe(this.canvas);
+    zoom.listeners.add(this.rezoom);
   }
 
-  show({ x, y, data, series, ranges, draw, pick }: Plot): void {
-    this.chart?.destroy();
-    const options: uPlot.Options = {
-      width: this.place.clientWidth || 300,
-      height: this.height,
-      padding: [8, 12, 0, 0],
-      legend: { show: !ranges && series.length <= 12 },
-      cursor: { y: false, show: !ranges, points: { size: 6 } },
-      scales: {
-        x: { time: false, range: ranges?.[0] },
-        y: { range: ranges?.[1] ?? ((_, low, high) => padded(low, high)) },
+  dispose(): void {
+    this.resizer.disconnect();
+    this.stopTheme();
+    this.zoom.listeners.delete(this.rezoom);
+    this.plot?.destroy();
+  }
+
+  resize(height: number): void {
+    const width = this.canvas.clientWidth;
+    this.height = height;
+    if (width > 0 && (width !== this.plot?.width || height !== this.plot.height)) this.plot?.setSize({ width, height });
+  }
+
+  sheet(): Sheet | undefined {
+    if (!this.plot) return undefined;
+    const { bbox, width, height } = this.plot;
+    const [left, top, wide, tall] = [bbox.left, bbox.top, bbox.width, bbox.height].map((x) => x / uPlot.pxRatio);
+    return {
+      width,
+      height,
+      box: { left, top, width: wide, height: tall },
+      axes: this.axes,
+      key: this.key,
+      at: (x, y) => {
+        const place = this.at(x, y);
+        return [left + place[0], top + place[1]];
       },
-      axes: [axis(x, false), axis(y, true)],
-      series: [
-        { label: x, value: (_, value) => figure(value) },
-        ...series.map(({ label, colour: own, dots }, i): uPlot.Series => {
-          const stroke = (): string => seriesColour(own ?? i);
-          const line: uPlot.Series = { label, stroke, width: 1.6, value: (_, value) => figure(value) };
-          return dots
-            ? { ...line, paths: () => null, points: { show: true, size: 3.5, space: 0, stroke, fill: stroke } }
-            : line;
-        }),
-      ],
-      hooks: { draw: draw ? [draw] : [] },
+      paint: (pen) => this.paint(pen),
     };
-    const chart = (this.chart = new uPlot(options, data as uPlot.AlignedData, this.place));
-    this.mark.hidden = true;
-    chart.over.append(this.mark);
-    chart.over.addEventListener("click", (event) => pick?.(chart.posToVal(event.offsetX, "x")));
   }
 
-  /** A line at x, with that row's values in the legend; or with a y, a dot. */
-  point(x: number, row: number, y?: number): void {
-    if (!this.chart) return;
-    const left = this.chart.valToPos(x, "x");
-    this.mark.hidden = !(left >= 0 && left <= this.chart.over.clientWidth + 1);
-    this.mark.classList.toggle("dot", y !== undefined);
-    this.mark.style.transform = `translate(${left}px, ${y === undefined ? 0 : this.chart.valToPos(y, "y")}px)`;
-    if (y === undefined && !((this.chart.cursor.left ?? -1) >= 0)) this.chart.setLegend({ idx: row });
+  protected abstract paint(pen: Pen): void;
+  /** The axes have been drawn afresh. */
+  protected abstract drawn(plot: uPlot): void;
+  protected abstract hover(place?: Place): void;
+  protected abstract tap(place: Place): () => void;
+
+  protected at(x: number, y: number): Place {
+    return [this.plot?.valToPos(x, "x") ?? NaN, this.plot?.valToPos(y, "y") ?? NaN];
   }
-}
 
-/** Runs a painter that is given canvas coordinates, within the axes. */
-export function painter(
-  paint: (pen: CanvasRenderingContext2D, at: (x: number, y: number) => [number, number]) => void,
-): (chart: uPlot) => void {
-  return (chart) => {
-    const { ctx, bbox } = chart;
-    ctx.save();
-    ctx.beginPath();
-    ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
-    ctx.clip();
-    ctx.beginPath();
-    ctx.lineWidth = 1.4 * devicePixelRatio;
-    paint(ctx, (x, y) => [chart.valToPos(x, "x", true), chart.valToPos(y, "y", true)]);
-    ctx.restore();
-  };
-}
+  /** Moves a mark to a place, or hides it if that is out of view. */
+  protected put(mark: HTMLElement, [left, top]: Place): void {
+    const within = (x: number, size = 0): boolean => x >= -1 && x <= size / uPlot.pxRatio + 1;
+    mark.hidden = !(within(left, this.plot?.bbox.width) && within(top, this.plot?.bbox.height));
+    mark.style.transform = `translate(${left}px, ${top}px)`;
+  }
 
-/** A chart that a painter fills. */
-export function canvasPlot(x: string, y: string, ranges: NonNullable<Plot["ranges"]>, draw: Plot["draw"]): Plot {
-  return { x, y, data: [ranges[0], [null, null]], series: [{ label: y }], ranges, draw };
+  /** Makes the axes anew. A drag zooms both if `boxes`, and else only x. */
+  protected build(
+    styles: [AxisStyle, AxisStyle],
+    { scales, series }: Pick<uPlot.Options, "scales" | "series">,
+    data: uPlot.AlignedData,
+    boxes: boolean,
+  ): uPlot {
+    this.plot?.destroy();
+    const draw = (plot: uPlot): void => {
+      this.unzoom.hidden = !this.zoom.x && !this.zoom.y;
+      this.drawn(plot);
+    };
+    const options: uPlot.Options = {
+      width: this.canvas.clientWidth || FIRST_WIDTH,
+      height: this.height,
+      padding: [8, 16, 0, 0],
+      legend: { show: false },
+      cursor: { show: false },
+      axes: styles.map((style, i) => this.axis(style, i)),
+      hooks: { draw: [draw] },
+      scales,
+      series,
+    };
+    const plot = (this.plot = new uPlot(options, data, this.canvas));
+    const stretch = (scale: "x" | "y", a: number, b: number): Range | undefined => {
+      const [low, high] = [plot.posToVal(a, scale), plot.posToVal(b, scale)].sort((p, q) => p - q);
+      return Math.abs(a - b) >= LEAST_DRAG && canZoom(low, high) ? [low, high] : this.zoom[scale];
+    };
+    watch(plot.over, boxes, {
+      hover: (place) => this.hover(place),
+      tap: (place) => this.tap(place),
+      doubleTap: () => this.zoom.set(),
+      drag: (from, to) => this.zoom.set(stretch("x", from[0], to[0]), boxes ? stretch("y", from[1], to[1]) : undefined),
+    });
+    return plot;
+  }
+
+  private axis({ label, leastSize = 0, ticks }: AxisStyle, index: number): uPlot.Axis {
+    const line = { stroke: () => colour("line"), width: 1 };
+    const named = new Map(ticks);
+    const record: Sheet["axes"][number] = (this.axes[index] = { label: label ?? "", ticks: [] });
+    return {
+      label,
+      labelSize: 18,
+      labelFont: "12px system-ui, sans-serif",
+      font: "11px system-ui, sans-serif",
+      stroke: () => colour("soft"),
+      grid: line,
+      ticks: { ...line, size: 4 },
+      ...(ticks && { splits: (_, __, low, high) => [...named.keys()].filter((x) => x >= low && x <= high) }),
+      values: (_, places) => {
+        const rounded = (x: number): number => (Math.abs(x) < 1e-9 * Math.abs(places[1] - places[0]) ? 0 : x);
+        record.ticks = places.map((x) => [x, ticks ? figure(named.get(x)) : figure(rounded(x), 12)]);
+        return record.ticks.map(([, text]) => text);
+      },
+      size: (_, labels) =>
+        index === 0 ? 26 : Math.max(leastSize, 16 + 6.3 * Math.max(3, ...(labels ?? []).map((text) => text.length))),
+    };
+  }
 }

@@ -11,6 +11,17 @@ export interface Table {
   status?: string[];
 }
 
+export interface Run extends Table {
+  /** The columns of the model's outputs, and of its coordinates, and of the parts of its quaternions. */
+  outputs: number[];
+  coordinates: number[];
+  quaternions: number[];
+  /** How many of the first columns the command's CSV has. */
+  written: number;
+  /** The rows that the command's CSV lacks. */
+  gained: number[];
+}
+
 export interface Working {
   latex: string;
   sections: { title: string; lines: string[] }[];
@@ -25,30 +36,41 @@ export interface Linear {
   C: number[][];
   D: number[][];
   eigenvalues: Complex[];
-  modes: { eigenvalue: Complex; frequency: number; damping: number }[];
-  growing: number;
-  steady: boolean;
+  modes: { eigenvalue: Complex; frequency: number; damping: number; shape: Complex[] }[];
+  /** How many of the first states are coordinates. */
+  coordinates: number;
+  /** The sentences that end the command's text. */
+  verdict: string[];
+  /** About which it is linear. */
+  point: Record<string, number | null | (number | null)[]>;
 }
 
 export interface Locus {
   parameter: string;
   values: number[];
   eigenvalues: Complex[][];
-  changes: { value: number; becomes: string; frequency: number }[];
+  growing: number[];
+  changes: { value: number }[];
+  /** The sentences that end the command's text. */
+  verdict: string[];
 }
 
 export interface Page {
   title: string;
   summary: string;
   version: string;
+  /** The error that ended the run. */
+  failure?: string;
   notes: string[];
   source: string;
   parameters: [string, number | null][];
   derivations: { title: string; result: Working; steps?: Working }[];
+  /** For each method that is left out, a sentence that says why. */
+  omissions?: string[];
   scene?: Scene;
   /** A run's one motion, or one for each of the first modes. */
   motions?: Motion[];
-  run?: Table;
+  run?: Run;
   linear?: Linear;
   locus?: Locus;
   sweep?: Table;

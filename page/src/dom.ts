@@ -1,7 +1,6 @@
 // Building the document. Text goes in as text nodes, never as markup.
-import { type Table, columnsOf } from "./data";
 
-type Child = Node | string | null | undefined | false;
+export type Child = Node | string | null | undefined | false;
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
@@ -61,18 +60,27 @@ export function figure(x: number | null | undefined, digits = 5): string {
   return (plain ? String(rounded) : rounded.toExponential()).replaceAll("-", "−");
 }
 
-export function csvButton(table: Table, title: string): HTMLButtonElement {
-  const thinned = table.rows > columnsOf({ ...table, columns: table.columns.slice(0, 1) })[0].length;
-  return button(thinned ? "Download thinned CSV" : "Download CSV", () => {
-    const columns = columnsOf(table);
-    const lines = [[...table.names, ...(table.status ? ["status"] : [])].join(",")];
-    for (let row = 0; row < columns[0].length; ++row) {
-      const cells = columns.map((column) => (Number.isNaN(column[row]) ? "" : String(column[row])));
-      if (table.status) cells.push(`"${table.status[row].replace(/^[-+=@]/, "'$&").replaceAll('"', '""')}"`);
-      lines.push(cells.join(","));
-    }
-    const href = URL.createObjectURL(new Blob([lines.join("\n") + "\n"], { type: "text/csv" }));
-    element("a", { href, download: title.replace(/\.\w+$/, "") + ".csv" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10_000);
-  });
+/** Gives the parent these children. Those that it has already stay put, and so keep their focus and scrolling. */
+export function arrange(parent: HTMLElement, children: (HTMLElement | false | undefined)[]): void {
+  const wanted = children.filter((child) => child instanceof HTMLElement);
+  for (const child of [...parent.children]) if (!wanted.includes(child as HTMLElement)) child.remove();
+  wanted.forEach((child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] ?? null));
+}
+
+export function hint(text: string): HTMLElement {
+  return element("p", { class: "hint" }, text);
+}
+
+/** A file's name without its ending. */
+export function stem(name: string): string {
+  return name.replace(/\.\w+$/, "");
+}
+
+/** How long the browser has to start saving a file. */
+const DOWNLOAD_MS = 10_000;
+
+export function download(name: string, blob: Blob): void {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }

@@ -1,117 +1,181 @@
-// The plots of a run, tied to its clock.
-import { Chart, canvasPlot, padded, painter } from "./chart";
+// The plots of a run, tied to its clock. Another run with the same columns takes its place in them.
+import { type Chart, type Panel, Zoom, padded } from "./chart";
 import type { Clock } from "./clock";
-import { type Table, columnsOf, indexAt, rangeOf } from "./data";
-import { card, csvButton, element, figure, select, toggle } from "./dom";
+import { MOST_SQUEEZE, firstColumns, groupsOf, squeeze } from "./columns";
+import { saveRun } from "./csv";
+import { type Run, columnsOf, rangeOf } from "./data";
+import { type Child, arrange, button, element, figure, hint, select, toggle } from "./dom";
+import { plotCard } from "./picture";
+import { PlaneChart } from "./plane_chart";
 import { seriesColour } from "./theme";
+import { TimeChart, rowAt } from "./time_chart";
 
 const ENERGY = "system.energy";
 const MISS = "system.constraint_error";
+/** In pixels: what the charts of a card share, and the least for one of them. */
+const [HEIGHT, LEAST_HEIGHT] = [290, 135];
+/** While a slider moves, columns keep their axis until it squeezes one this much. */
+const KEPT_SQUEEZE = 4 * MOST_SQUEEZE;
 
-export function runCards(table: Table, clock: Clock, title: string): HTMLElement[] {
-  const { names } = table;
-  const columns = columnsOf(table);
-  const times = columns[0];
-  const own = names.map((_, i) => i).filter((i) => i > 0 && names[i] !== ENERGY && names[i] !== MISS);
-  const row = (): number => indexAt(times, clock.time * (1 + 1e-12));
-  const pick = (time: number): void => {
-    clock.play(false);
-    clock.seek(time);
-  };
-  const tied = (chart: Chart): Chart => {
-    const update = (): void => chart.point(clock.time, row());
-    clock.listen(update);
-    new ResizeObserver(() => requestAnimationFrame(update)).observe(chart.place);
-    return chart;
-  };
-  const inTime = (chart: Chart, shown: number[]): void =>
-    chart.show({
-      x: "t",
-      data: [times, ...shown.map((i) => columns[i])],
-      series: shown.map((i) => ({ label: names[i] })),
-      pick,
-    });
+export class RunPanel implements Panel {
+  readonly cards: HTMLElement[];
+  private columns: Float64Array[];
+  /** The columns that the reader can plot. */
+  private readonly own: number[];
+  /** The ticked columns, each with its colour. */
+  private readonly ticked: Map<number, number>;
+  private readonly zoom = new Zoom();
+  private readonly stack = element("div");
+  private readonly thinned = hint("");
+  private readonly saver = button("", () => saveRun(this.run, this.file));
+  private groups: number[][] = [];
+  private readonly histories: TimeChart[] = [];
+  private readonly checks = new Map<string, TimeChart>();
+  private portrait?: PlaneChart;
+  private pair: number[] = [];
 
-  const rated = own.filter((i) => names.includes(names[i] + "'"));
-  const varying = own.filter((i) => rangeOf(columns[i])[0] < rangeOf(columns[i])[1]);
-  const plain = varying.filter((i) => rated.includes(i) && !names[i].includes(".eta["));
-  const chosen = new Set((plain.length > 0 ? plain : varying.length > 0 ? varying : own).slice(0, 4));
-  const history = tied(new Chart(300));
-  const redraw = (): void =>
-    inTime(
-      history,
-      own.filter((i) => chosen.has(i)),
+  constructor(
+    private run: Run,
+    private file: string,
+    private readonly clock: Clock,
+  ) {
+    this.columns = columnsOf(run);
+    this.own = [...run.names.keys()].slice(1, run.written);
+    this.ticked = new Map(firstColumns(run, this.columns, this.own).map((i, colour) => [i, colour]));
+    this.cards = [this.historyCard(), ...this.portraitCard(), ...this.checksCard()];
+    this.regroup();
+    this.redraw();
+  }
+
+  get origin(): number {
+    return this.columns[0][0];
+  }
+
+  get end(): number {
+    const times = this.columns[0];
+    return times[times.length - 1] - times[0];
+  }
+
+  takes({ names }: Run): boolean {
+    return names.length === this.run.names.length && names.every((name, i) => name === this.run.names[i]);
+  }
+
+  update(run: Run, file: string): void {
+    [this.run, this.file, this.columns] = [run, file, columnsOf(run)];
+    const [first, last] = rangeOf(this.columns[0]);
+    if (this.zoom.x && (this.zoom.x[0] >= last || this.zoom.x[1] <= first)) this.zoom.set();
+    if (this.groups.some((group) => squeeze(group.map((i) => this.columns[i])) > KEPT_SQUEEZE)) this.regroup();
+    this.redraw();
+  }
+
+  tick(): void {
+    for (const chart of [...this.histories, ...this.checks.values()]) chart.tick();
+    this.portrait?.follow(rowAt(this.columns[0], this.clock.time + this.origin));
+  }
+
+  dispose(): void {
+    for (const chart of [...this.histories, ...this.checks.values(), this.portrait]) chart?.dispose();
+  }
+
+  private card(title: string, charts: Chart[], tools: Child[], ...content: Child[]): HTMLElement {
+    return plotCard(title, () => ({ file: this.file, charts }), tools, ...content);
+  }
+
+  private historyCard(): HTMLElement {
+    const boxes = this.own.map((i) =>
+      toggle(this.run.names[i], this.ticked.has(i), (on) => {
+        const taken = new Set(this.ticked.values());
+        if (on) this.ticked.set(i, [...this.own.keys()].find((colour) => !taken.has(colour)) ?? 0);
+        else this.ticked.delete(i);
+        this.regroup();
+        this.drawHistories();
+      }),
     );
-  const boxes = own.map((i) =>
-    toggle(names[i], chosen.has(i), (on) => {
-      chosen[on ? "add" : "delete"](i);
-      redraw();
-      requestAnimationFrame(() => clock.seek(clock.time));
-    }),
-  );
-  redraw();
-  const thinned =
-    table.rows > times.length &&
-    element(
-      "p",
-      { class: "hint" },
-      `${times.length.toLocaleString("en")} of ${table.rows.toLocaleString("en")} rows are kept, among them every column's peaks.`,
-    );
-  const cards = [
-    card(
-      "Time history",
-      [csvButton(table, title)],
-      history.place,
-      element("div", { class: "chips", role: "group", "aria-label": "Columns" }, ...boxes),
-      thinned,
-    ),
-  ];
+    const chips = element("div", { class: "chips", role: "group", "aria-label": "Columns" }, ...boxes);
+    return this.card("Time history", this.histories, [this.saver], this.stack, chips, this.thinned);
+  }
 
-  if (own.length > 1) {
-    const first = plain.at(-1) ?? own[0];
-    const pair = [first, rated.includes(first) ? names.indexOf(names[first] + "'") : own[own[0] === first ? 1 : 0]];
-    const portrait = new Chart(260);
-    const mark = (): void => portrait.point(columns[pair[0]][row()], row(), columns[pair[1]][row()]);
-    const trace = (): void => {
-      const [x, y] = pair.map((i) => columns[i]);
-      const draw = painter((pen, at) => {
-        x.forEach((value, k) => pen.lineTo(...at(value, y[k])));
-        pen.strokeStyle = seriesColour(0);
-        pen.stroke();
-        requestAnimationFrame(mark);
-      });
-      portrait.show(canvasPlot(names[pair[0]], names[pair[1]], [padded(...rangeOf(x)), padded(...rangeOf(y))], draw));
-    };
+  private portraitCard(): HTMLElement[] {
+    const { own, run } = this;
+    if (own.length < 2) return [];
+    const rate = (i: number): number => run.names.indexOf(run.names[i] + "'");
+    const moving = firstColumns({ ...run, outputs: [] }, this.columns, own);
+    const first = moving.findLast((i) => rate(i) >= 0) ?? moving[0];
+    this.pair = [first, rate(first) >= 0 ? rate(first) : own[own[0] === first ? 1 : 0]];
+    this.portrait = new PlaneChart(HEIGHT);
+    const names = own.map((i) => run.names[i]);
     const menus = ["Across", "Up"].map((label, k) =>
-      select(
-        label,
-        own.map((i) => names[i]),
-        own.indexOf(pair[k]),
-        (index) => {
-          pair[k] = own[index];
-          trace();
-        },
-      ),
+      select(label, names, own.indexOf(this.pair[k]), (index) => {
+        this.pair[k] = own[index];
+        this.drawPortrait();
+      }),
     );
-    trace();
-    clock.listen(mark);
-    cards.push(card("Phase portrait", menus, portrait.place));
+    return [this.card("Phase portrait", [this.portrait], menus, this.portrait.place)];
   }
 
-  const checks: HTMLElement[] = [];
-  for (const name of [ENERGY, MISS].filter((each) => names.includes(each))) {
-    const values = columns[names.indexOf(name)];
-    const chart = tied(new Chart(names.includes(MISS) ? 120 : 235));
-    const label = name === ENERGY ? `T + V, less its first ${figure(values[0], 7)}` : "greatest miss of a constraint";
-    chart.show({
-      x: "t",
-      data: [times, name === ENERGY ? values.map((x) => x - values[0]) : values],
-      series: [{ label, colour: name === ENERGY ? 2 : 3 }],
-      pick,
-    });
-    checks.push(chart.place);
+  private checksCard(): HTMLElement[] {
+    const names = this.run.names.slice(this.run.written);
+    for (const name of names) this.checks.set(name, new TimeChart(HEIGHT / names.length, this.zoom, this.clock));
+    const charts = [...this.checks.values()];
+    const title = names.includes(MISS) ? "Energy and constraint error" : "Energy";
+    return charts.length > 0 ? [this.card(title, charts, [], ...charts.map(({ place }) => place))] : [];
   }
-  if (checks.length > 0)
-    cards.push(card(names.includes(MISS) ? "Energy and constraint error" : "Energy", [], ...checks));
-  return cards;
+
+  /** A chart for each group of ticked columns. */
+  private regroup(): void {
+    this.groups = groupsOf(
+      this.own.filter((i) => this.ticked.has(i)),
+      this.columns,
+    );
+    const height = Math.max(Math.round(HEIGHT / this.groups.length), LEAST_HEIGHT);
+    for (const chart of this.histories.splice(this.groups.length)) chart.dispose();
+    while (this.histories.length < this.groups.length)
+      this.histories.push(new TimeChart(height, this.zoom, this.clock));
+    arrange(
+      this.stack,
+      this.histories.map(({ place }) => place),
+    );
+    for (const chart of this.histories) chart.resize(height);
+  }
+
+  private redraw(): void {
+    const [kept, all] = [this.columns[0].length, this.run.rows].map((count) => count.toLocaleString("en"));
+    this.thinned.hidden = kept === all;
+    this.thinned.textContent = `${kept} of ${all} rows are kept, among them every column's peaks.`;
+    this.saver.textContent = kept === all ? "Download CSV" : "Download thinned CSV";
+    this.drawHistories();
+    this.drawPortrait();
+    for (const [name, chart] of this.checks) {
+      const values = this.columns[this.run.names.indexOf(name)];
+      const energy = `T + V, less its first ${figure(values[0], 7)}`;
+      chart.show(this.columns[0], [
+        name === ENERGY
+          ? { label: energy, colour: 2, values: values.map((x) => x - values[0]) }
+          : { label: "greatest miss of a constraint", colour: 3, values },
+      ]);
+    }
+  }
+
+  private drawHistories(): void {
+    const curve = (i: number) => ({
+      label: this.run.names[i],
+      colour: this.ticked.get(i) ?? 0,
+      values: this.columns[i],
+    });
+    this.groups.forEach((group, k) => this.histories[k].show(this.columns[0], group.map(curve)));
+  }
+
+  private drawPortrait(): void {
+    const { columns, pair, run } = this;
+    const [xs, ys] = pair.map((i) => columns[i]);
+    this.portrait?.show({
+      axes: [{ label: run.names[pair[0]] }, { label: run.names[pair[1]] }],
+      ranges: [padded(...rangeOf(xs)), padded(...rangeOf(ys))],
+      paint: (pen) => pen.line(xs, ys, seriesColour(0)),
+      xs,
+      ys,
+      path: true,
+      describe: (row) => [0, ...pair].map((i) => `${run.names[i]} = ${figure(columns[i][row])}`).join(", "),
+    });
+  }
 }

@@ -7,9 +7,11 @@ import { card, element, figure, grid } from "./dom";
 
 const LONGEST_COLOURED = 20_000;
 
+let highlighter: ReturnType<typeof createHighlighterCoreSync> | undefined;
+
 function coloured(text: string): (HTMLElement | string)[] {
   if (text.length > LONGEST_COLOURED || text.trimStart().startsWith("<")) return [text];
-  const highlighter = createHighlighterCoreSync({
+  highlighter ??= createHighlighterCoreSync({
     themes: [createCssVariablesTheme({ name: "page", variablePrefix: "--code-" })],
     langs: [{ ...grammar, repository: {} }],
     engine: createJavaScriptRegexEngine(),

@@ -1,7 +1,7 @@
 // Light and dark, for what the style sheet cannot colour.
 import { button } from "./dom";
 
-const listeners: (() => void)[] = [];
+const listeners = new Set<() => void>();
 const system = matchMedia("(prefers-color-scheme: dark)");
 
 function apply(dark: boolean): void {
@@ -11,8 +11,10 @@ function apply(dark: boolean): void {
 apply(system.matches);
 system.addEventListener("change", () => apply(system.matches));
 
-export function onTheme(listener: () => void): void {
-  listeners.push(listener);
+/** Returns the way to stop listening. */
+export function onTheme(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
 }
 
 export function themeButton(): HTMLButtonElement {
@@ -24,8 +26,12 @@ export function colour(name: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
+/** Turning a hue by this many degrees never comes back to an earlier one. */
+const GOLDEN_ANGLE = 137.508;
+
+/** The style sheet has the first colours. */
 export function seriesColour(index: number): string {
-  return colour(`series-${index % 6}`);
+  return colour(`series-${index}`) || `hsl(${((index * GOLDEN_ANGLE) % 360).toFixed(1)}, 55%, 52%)`;
 }
 
 // From dark blue through green to yellow, rising evenly in lightness.
@@ -43,4 +49,8 @@ export function ramp(share: number): number[] {
   const at = Math.min(Math.max(share || 0, 0), 1) * (RAMP.length - 1);
   const low = Math.min(Math.floor(at), RAMP.length - 2);
   return RAMP[low].map((x, i) => x + (at - low) * (RAMP[low + 1][i] - x));
+}
+
+export function rampColour(share: number): string {
+  return `rgb(${ramp(share).map(Math.round).join(", ")})`;
 }

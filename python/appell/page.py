@@ -43,7 +43,7 @@ def page_of(handle: Handle, command: str, given: dict[str, Any]) -> Page:
         if command == "derive":
             return s.derivation_page(_options.deriving(given))
         if command == "sweep":
-            return s.sweep_page(given["names"], given["data"], given["status"])
+            return s.sweep_page(given["names"], given["data"], given["status"], float(given["until"]))
         numeric = _options.numeric(given["method"], given["backend"])
         if command == "simulate":
             return s.simulation_page(given["until"], given["every"], given["tol"], numeric)

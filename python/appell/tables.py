@@ -103,9 +103,8 @@ class Sweep(Table):
 
     def page(self) -> Page:
         """A curve or a heat map of these runs."""
-        return page_of(
-            self.model._handle, "sweep", {"names": self.names, "data": self.data, "status": list(self.status)}
-        )
+        table = {"names": self.names, "data": self.data, "status": list(self.status)}
+        return page_of(self.model._handle, "sweep", self.options | table)
 
     def plot(self, *names: str, x: str | None = None, ax: Any = None, **style: Any) -> Any:
         """Plots these columns, or else the extremes, against `x` or the last name varied. Returns the axes."""

@@ -27,10 +27,11 @@ void bind_pages(nb::class_<Session>& session) {
       return root_locus_page(m, m.root_locus(range_of(span), {at_rest, numeric_of(numeric)}));
     }));
   });
-  session.def("sweep_page", [](Session& s, const Names& names, nb::handle columns, const Names& status) {
+  session.def("sweep_page", [](Session& s, const Names& names, nb::handle columns, const Names& status, double until) {
     SweepTable table{names, to_rows(columns), status, {}};
     table.summary.finished = true;
-    return to_bytes(s.run([table = std::move(table)](Model& m, const Stop&) { return sweep_page(m, table); }));
+    return to_bytes(
+        s.run([table = std::move(table), until](Model& m, const Stop&) { return sweep_page(m, table, until); }));
   });
 }
 

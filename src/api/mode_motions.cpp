@@ -17,6 +17,14 @@ constexpr double probe_share = 1e-5, shown_share = 0.1;
 /// Below this share of the scene's size for a natural change of its states, a mode moves nothing that is drawn.
 constexpr double least_gain = 1e-9;
 constexpr double projection_tolerance = 1e-9;
+/// A mode that does not swing is shown over so many of its time constants.
+constexpr double time_constants = 4;
+
+/// The share of its greatest amplitude that a mode has, when this share of its showing has gone.
+std::complex<double> course(std::complex<double> eigenvalue, double gone) {
+  if (eigenvalue.imag() != 0) return std::polar(1.0, 2 * std::numbers::pi * gone);
+  return std::exp(-time_constants * (eigenvalue.real() > 0 ? 1 - gone : gone));
+}
 
 double distance(const Scene::Point& a, const Scene::Point& b) {
   return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
@@ -87,10 +95,10 @@ std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& d
       const double gain = std::max(change(recorder.scene(), rest, moved(modes[m], probe), size),
                                    change(recorder.scene(), rest, moved(modes[m], {0, probe}), size)) /
                           probe;
+      const double amplitude = gain * natural > least_gain ? shown_share / gain : 0;
       std::vector<Snapshot> cycle;
       for (int k = 0; k <= phases; ++k) {
-        cycle.push_back(moved(modes[m], std::polar(gain * natural > least_gain ? shown_share / gain : 0,
-                                                   2 * std::numbers::pi * k / phases)));
+        cycle.push_back(moved(modes[m], amplitude * course(modes[m].eigenvalue, 1.0 * k / phases)));
         cycle.back().t = 2.0 * k / phases;
       }
       motions.push_back(std::move(cycle));

@@ -25,8 +25,10 @@ constexpr double most_sweep_numbers = 4e6;
 /// Takes down a run.
 class Recording {
  public:
-  explicit Recording(simulation::Simulator& simulator)
+  Recording(simulation::Simulator& simulator, const SimulateOptions& options)
       : names(column_names(simulator)), compiled_(*simulator.compiled), recorder_(compiled_) {
+    schedule_.until = std::abs(options.until);
+    schedule_.every = options.every.value_or(schedule_.until / default_intervals);
     mechanics::System& system = compiled_.system;
     Exprs checks = {system.kinetic_energy() + system.potential_energy()};
     names.emplace_back("system.energy");
@@ -45,27 +47,37 @@ class Recording {
     last_ = y;
     compiled_.workspace.load(t, y);
     const double* checks = checks_(compiled_.workspace.values.data());
-    row_ = {compiled_.workspace.values[0]};
+    row_ = {compiled_.workspace.values[0] + 0.0};  // no -0
     append(row_, readings);
     row_.insert(row_.end(), checks, checks + checks_.tape().results.size());
     if (rows.count() % stride_ == 0) take();
+    if (rows.count() == 0) {
+      due_.emplace(schedule_, 0);
+    } else if (due_ && t == due_->next()) {
+      due_->write_next(y);
+    } else if (gained.size() < most_table_numbers) {
+      gained.push_back(rows.count());
+    }
     rows.add(row_);
   }
 
   bool take_back() {
     rows = report::Thinning(most_table_numbers);
     snapshots.clear();
+    gained.clear();
     stride_ = 1;
     return true;
   }
 
   /// While the compiled model lasts.
   void finish() {
-    if (!snapshots.empty() && snapshots.back().t != row_[0]) snapshots.push_back(recorder_(std::abs(row_[0]), last_));
+    if (!snapshots.empty() && snapshots.back().t != std::abs(row_[0]))
+      snapshots.push_back(recorder_(std::abs(row_[0]), last_));
   }
 
   std::vector<std::string> names;
   report::Thinning rows{most_table_numbers};
+  std::vector<std::int64_t> gained;  ///< the rows that fall between those that are due
   Scene scene;
   std::vector<Snapshot> snapshots;
 
@@ -83,16 +95,66 @@ class Recording {
   runtime::CompiledModel& compiled_;
   SceneRecorder recorder_;
   jit::Routine checks_;
+  simulation::Schedule schedule_;
+  std::optional<simulation::Rows> due_;
   numerics::Vector last_, row_;
   std::int64_t stride_ = 1;
 };
+
+/// The table, with what each column is.
+report::PageRun run_of(Recording& recording, const simulation::Simulator& simulator, bool ends_at_event) {
+  report::PageRun run;
+  run.table = {recording.names, recording.rows.columns(), recording.rows.count()};
+  run.written = 1;
+  const model::Model& model = simulator.compiled->system.model;
+  Exprs quaternions;
+  for (const model::Attitude& attitude : model.attitudes)
+    quaternions.insert(quaternions.end(), attitude.q.begin(), attitude.q.end());
+  for (const runtime::Reading& reading : simulator.observer.readings()) {
+    for (const Expr value : reading.values) {
+      if (reading.span) {
+        run.outputs.push_back(run.written);
+      } else if (run.written <= isize(model.positions)) {
+        (contains(quaternions, value) ? run.quaternions : run.coordinates).push_back(run.written);
+      }
+      ++run.written;
+    }
+  }
+  const bool is_thinned = run.table.rows > std::ssize(run.table.columns[0]);
+  if (!is_thinned) run.gained = std::move(recording.gained);
+  if (ends_at_event) std::erase(run.gained, run.table.rows - 1);
+  return run;
+}
+
+/// A page plays forward, so a run into the past starts at its end.
+void turn_forward(report::PageRun& run, std::vector<Snapshot>& motion) {
+  std::ranges::reverse(motion);
+  const double length = motion.front().t;
+  for (Snapshot& snapshot : motion) snapshot.t = length - snapshot.t;
+  for (std::vector<double>& column : run.table.columns) std::ranges::reverse(column);
+  for (std::int64_t& row : run.gained) row = run.table.rows - 1 - row;
+}
+
+/// As in `A sweep of 15 runs until t = 2, over m from 1 to 3, l from 0.5 to 2`.
+std::string sweep_summary(const SweepTable& table, std::optional<double> until) {
+  constexpr std::string_view prefix = "set.";
+  std::vector<std::string> ranges;
+  for (std::size_t i = 0; i < table.names.size() && table.names[i].starts_with(prefix); ++i) {
+    const auto [low, high] = std::ranges::minmax(table.columns[i]);
+    const std::string name = table.names[i].substr(prefix.size());
+    ranges.push_back(low == high ? fmt::format("{} at {:g}", name, low)
+                                 : fmt::format("{} from {:g} to {:g}", name, low, high));
+  }
+  return fmt::format("A sweep of {} run{}{} over {}", table.status.size(), table.status.size() == 1 ? "" : "s",
+                     until ? fmt::format(" until t = {:g},", *until) : "", fmt::join(ranges, ", "));
+}
 
 }  // namespace
 
 RunPage simulation_page(Model& model, const SimulateOptions& options) {
   const Graph::Use use(model.data().graph);
   simulation::Simulator simulator = simulator_for(model.data(), options);
-  Recording recording(simulator);
+  Recording recording(simulator, options);
   RunPage result;
   try {
     result.summary = run_simulator(
@@ -104,7 +166,8 @@ RunPage simulation_page(Model& model, const SimulateOptions& options) {
   }
   recording.finish();
 
-  std::string summary = fmt::format("Simulated to t = {:.6g}", recording.snapshots.back().t);
+  std::string summary =
+      fmt::format("Simulated to t = {:.6g}", std::copysign(recording.snapshots.back().t, options.until) + 0.0);
   if (options.tolerance) summary += fmt::format(" at a tolerance of {:g}", *options.tolerance);
   if (result.summary.error)
     summary += fmt::format(", with an estimated error of {:.1g} of each column's range", *result.summary.error);
@@ -112,15 +175,13 @@ RunPage simulation_page(Model& model, const SimulateOptions& options) {
   if (!result.summary.stopped_by.empty())
     summary += fmt::format(", and stopped by an event ({})", fmt::join(result.summary.stopped_by, ", "));
   report::PageData page = page_basis(model, summary);
-  if (result.failure) page.notes.insert(page.notes.begin(), result.failure->what());
+  if (result.failure) page.failure = result.failure->what();
   if (!result.summary.finished) page.notes.emplace_back("note: the run was stopped before its end");
   page.scene = std::move(recording.scene);
+  report::PageRun run = run_of(recording, simulator, !result.summary.stopped_by.empty());
+  if (options.until < 0) turn_forward(run, recording.snapshots);
   page.motions.push_back(std::move(recording.snapshots));
-  page.run = {recording.names, recording.rows.columns(), recording.rows.count()};
-  if (options.until < 0) {  // a page plays forward
-    std::ranges::reverse(page.motions[0]);
-    for (std::vector<double>& column : page.run->columns) std::ranges::reverse(column);
-  }
+  page.run = std::move(run);
   result.html = to_html(page);
   return result;
 }
@@ -150,10 +211,10 @@ void check_sweep_page(std::int64_t runs, std::size_t columns) {
               "write the sweep as CSV, or make fewer runs");
 }
 
-std::string sweep_page(Model& model, const SweepTable& table) {
+std::string sweep_page(Model& model, const SweepTable& table, std::optional<double> until) {
   if (table.status.empty()) throw Error("the sweep has no row to show", "let it make one run at least");
   check_sweep_page(std::ssize(table.status), table.names.size());
-  report::PageData page = page_basis(model, fmt::format("A sweep of {} runs", table.status.size()));
+  report::PageData page = page_basis(model, sweep_summary(table, until));
   if (!table.summary.finished) page.notes.emplace_back("note: the sweep was stopped before its end");
   page.sweep = {table.names, table.columns, std::ssize(table.status), table.status};
   return to_html(page);

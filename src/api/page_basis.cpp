@@ -1,5 +1,7 @@
 #include "api/page_basis.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <filesystem>
 
@@ -25,41 +27,89 @@ std::vector<std::pair<std::string, double>> parameters_of(Model::Data& data) {
   return values;
 }
 
-/// Unless the equations are asked for, long ones are given by one method alone, and those of a large model not at all.
-void add_derivations(Model& model, const std::optional<DeriveOptions>& asked, report::PageData& page) {
-  if (!asked && isize(model.data().reader->model().velocities) > most_velocities) return;
-  std::size_t length = 0;
-  const auto add = [&](DeriveOptions options) {
-    options.steps = false;
-    auto& [result, steps] = page.derivations.emplace_back(model.derive(options), std::nullopt);
-    const std::size_t own = to_latex(result).size();
-    options.steps = true;
-    if (own < short_latex || asked) steps = model.derive(options);
-    length += own + (steps ? to_latex(*steps).size() : 0);
-    return own < short_latex || asked;
-  };
-  bool goes_on = asked ? add(*asked) : true;
-  // What deriving would note is no part of the command that the user gave.
-  const text::Notify notify = std::exchange(model.data().notify, [](const std::string&) {});
-  std::vector<std::string> names = methods();
-  // These write the dependent velocities out, which takes seconds once a mechanism has several loops.
-  if (!asked && isize(model.data().numeric().rows) > most_eliminated_rows)
-    std::erase_if(names,
-                  [](const std::string& name) { return name == "dalembert" || name == "kane" || name == "appell"; });
-  if (!asked) names.insert(names.begin(), "");
-  for (const std::string& method : names) {
-    if (!goes_on || length > most_latex) break;
-    if (!page.derivations.empty() && method == page.derivations[0].first.method) continue;
-    try {
-      goes_on = add({method, asked ? asked->independent : std::vector<std::string>(), false, asked && asked->solve});
-    } catch (const Error& error) {
-      page.notes.push_back("note: the page lacks a derivation: " + error.cause());
-      goes_on = !method.empty();
+/// Gives a page its equations by each method, or the reason why not. Unless the equations are asked for, long ones are
+/// given by one method alone.
+class Derivations {
+ public:
+  Derivations(Model& model, const std::optional<DeriveOptions>& asked, report::PageData& page)
+      : model_(model), is_asked_(asked.has_value()), options_(asked.value_or(DeriveOptions())), page_(page) {}
+
+  void add_all() {
+    Model::Data& data = model_.data();
+    if (!is_asked_ && is_large()) {
+      page_.omissions.push_back(
+          fmt::format("All: the model has over {} velocities. appell derive gives its equations.", most_velocities));
+      return;
+    }
+    if (is_asked_) add(options_);
+    // What deriving would note is no part of the command that the user gave.
+    const text::Notify notify = std::exchange(data.notify, [](const std::string&) {});
+    if (is_asked_ || attempt("")) {
+      for (const std::string& method : methods()) offer(method, false);
+      for (const std::string& method : is_asked_ ? transforms() : std::vector<std::string>()) offer(method, true);
+    }
+    data.notify = notify;
+  }
+
+ private:
+  [[nodiscard]] bool is_large() const { return isize(model_.data().reader->model().velocities) > most_velocities; }
+
+  /// Empty if nothing speaks against the method.
+  [[nodiscard]] std::string objection(const std::string& method, bool is_transform) const {
+    if (results_ > most_latex || (!is_asked_ && last_ >= short_latex))
+      return "the equations are too long for a page to hold them by every method";
+    if (is_transform && is_large()) return fmt::format("it takes long with over {} velocities", most_velocities);
+    // These write the dependent velocities out, which takes seconds once a mechanism has several loops.
+    const bool eliminates = method == "dalembert" || method == "kane" || method == "appell";
+    if (!is_asked_ && eliminates && isize(model_.data().numeric().rows) > most_eliminated_rows)
+      return fmt::format("it takes long with over {} constraint equations", most_eliminated_rows);
+    return "";
+  }
+
+  void offer(const std::string& method, bool is_transform) {
+    if (!page_.derivations.empty() && method == page_.derivations[0].first.method) return;
+    const std::string reason = objection(method, is_transform);
+    if (reason.empty()) {
+      attempt(method);
+    } else {
+      page_.omissions.push_back(fmt::format("{0}: {1}. appell derive --method {0} gives it alone.", method, reason));
     }
   }
-  model.data().notify = notify;
-  if (!asked && length > 2 * most_latex) page.derivations.resize(page.derivations.size() - 1);
-}
+
+  bool attempt(const std::string& method) {
+    DeriveOptions options = options_;
+    options.method = method;
+    if (method != "routh") options.cyclic.clear();
+    try {
+      add(options);
+      return true;
+    } catch (const Error& error) {
+      page_.omissions.push_back(fmt::format("{}: {}.", method.empty() ? "All" : method, error.cause()));
+      return false;
+    }
+  }
+
+  void add(DeriveOptions options) {
+    options.steps = false;
+    Derivation result = model_.derive(options);
+    const std::size_t length = to_latex(result).size();
+    if (!is_asked_ && length > 2 * most_latex)
+      throw Error("the equations are too long for this page, but appell derive prints them", "");
+    last_ = length;
+    results_ += length;
+    std::optional<Derivation> steps;
+    options.steps = true;
+    if (steps_ < most_latex && (is_asked_ || length < short_latex)) steps = model_.derive(options);
+    if (steps) steps_ += to_latex(*steps).size();
+    page_.derivations.emplace_back(std::move(result), std::move(steps));
+  }
+
+  Model& model_;
+  bool is_asked_;
+  DeriveOptions options_;
+  report::PageData& page_;
+  std::size_t last_ = 0, results_ = 0, steps_ = 0;  // lengths of LaTeX: of the last result, of all, and of all steps
+};
 
 }  // namespace
 
@@ -79,7 +129,7 @@ report::PageData page_basis(Model& model, const std::string& summary, const std:
   }
   page.files = data.reader->model().files;
   page.parameters = parameters_of(data);
-  add_derivations(model, asked, page);
+  Derivations(model, asked, page).add_all();
   page.notes.insert(page.notes.begin(), data.notes.begin(), data.notes.end());
   return page;
 }

@@ -14,7 +14,7 @@ namespace {
 
 using simulation::Simulator;
 
-constexpr double max_rows = 1e8, default_intervals = 500;
+constexpr double max_rows = 1e8;
 
 /// Keeps the first rows of a checked run back, so that a tighter run can replace them and a short run is of one piece.
 class HeldRows {

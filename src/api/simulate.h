@@ -6,6 +6,9 @@
 
 namespace appell {
 
+/// Between the rows of a run that is given no `every`.
+constexpr double default_intervals = 500;
+
 /// It checks the options, and that the start can be reported. The run goes the way that `until` asks.
 simulation::Simulator simulator_for(Model::Data& data, const SimulateOptions& options);
 /// Of the columns, with `t` first.

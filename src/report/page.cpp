@@ -1,5 +1,7 @@
 #include "report/page.h"
 
+#include <sstream>
+
 #include "appell/error.h"
 #include "appell/report.h"
 #include "report/folders.h"
@@ -29,6 +31,29 @@ Json table_json(const PageTable& table) {
   return json;
 }
 
+Json run_json(const PageRun& run) {
+  Json json = table_json(run.table);
+  json.update({{"outputs", run.outputs},
+               {"coordinates", run.coordinates},
+               {"quaternions", run.quaternions},
+               {"written", run.written},
+               {"gained", run.gained}});
+  return json;
+}
+
+/// The JSON of the command, with the lines of its text's last paragraph.
+template <class Result>
+Json with_verdict(const Result& result) {
+  Json json = Json::parse(to_json(result));
+  const std::string text = to_text(result);
+  std::istringstream lines(text.substr(text.rfind("\n\n") + 1));
+  json["verdict"] = Json::array();
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.empty()) json["verdict"].push_back(line);
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string to_html(const PageData& data) {
@@ -51,10 +76,15 @@ std::string to_html(const PageData& data) {
   }
   if (data.scene) json["scene"] = scene_json(*data.scene, data.motions, data.files, notes);
   for (const std::vector<Snapshot>& motion : data.motions) json["motions"].push_back(motion_json(motion));
-  if (data.run) json["run"] = table_json(*data.run);
+  if (data.run) json["run"] = run_json(*data.run);
   if (data.sweep) json["sweep"] = table_json(*data.sweep);
-  if (data.linear) json["linear"] = Json::parse(to_json(*data.linear));
-  if (data.locus) json["locus"] = Json::parse(to_json(*data.locus));
+  if (data.linear) {
+    json["linear"] = with_verdict(*data.linear);
+    json["linear"]["coordinates"] = data.linear->coordinates;
+  }
+  if (data.locus) json["locus"] = with_verdict(*data.locus);
+  if (data.failure) json["failure"] = without_folders(*data.failure, data.paths);
+  for (const std::string& omission : data.omissions) json["omissions"].push_back(without_folders(omission, data.paths));
   for (std::string& note : notes) note = without_folders(note, data.paths);
   json["notes"] = notes;
 

@@ -14,17 +14,28 @@ struct PageTable {
   std::vector<std::string> status = {};
 };
 
+/// A run's table, with columns and rows by number.
+struct PageRun {
+  PageTable table;
+  std::vector<int> outputs, coordinates, quaternions;
+  int written = 0;                   ///< how many of the first columns the command's CSV has
+  std::vector<std::int64_t> gained;  ///< the rows that the command's CSV lacks
+};
+
 struct PageData {
   std::string title, summary, version, source;
+  std::optional<std::string> failure;
   std::vector<std::string> notes;
   std::vector<std::string> paths;  ///< of the files that were read, whose folders the page leaves out
   std::vector<std::pair<std::string, double>> parameters;                     ///< NaN for one that has no value
   std::vector<std::pair<Derivation, std::optional<Derivation>>> derivations;  ///< without and with the steps
+  std::vector<std::string> omissions;                                         ///< why each other method is left out
 
   std::optional<Scene> scene;
   text::Files files;  ///< for the meshes of its shapes
   std::vector<std::vector<Snapshot>> motions;
-  std::optional<PageTable> run, sweep;
+  std::optional<PageRun> run;
+  std::optional<PageTable> sweep;
   std::optional<Linearization> linear;
   std::optional<RootLocus> locus;
 };
