@@ -202,25 +202,23 @@ std::vector<Statement> printed_solutions(const NamedValues& solved, FormulaPrint
   return statements;
 }
 
-}  // namespace
-
-Derivation Model::derive(const DeriveOptions& options) {
-  const Graph::Use use(data_->graph);
-  data_->sampled();  // which checks the numbers
-  System& system = data_->symbolic();
+Derivation derivation_of(Model::Data& data, const DeriveOptions& options) {
+  const Graph::Use use(data.graph);
+  data.sampled();  // which checks the numbers
+  System& system = data.symbolic();
   const model::Model& model = system.model;
   const std::string method = !options.method.empty()   ? options.method
                              : !options.cyclic.empty() ? "routh"
                              : model.birkhoff          ? "birkhoff"
                                                        : "";
   if (!options.cyclic.empty() && method != "routh") throw Error("--cyclic is for --method routh", "leave it out");
-  FormulaPrinter printer(*data_, options.at);
+  FormulaPrinter printer(data, options.at);
   printer.note_idle_settings();
-  note_lowered_orders(system, data_->notify);
+  note_lowered_orders(system, data.notify);
   mechanics::WorkedSteps worked(options.steps);
   const mechanics::Transform* transform = mechanics::transform_named(method);
   Derived derived =
-      transform != nullptr ? by_transform(*data_, *transform, options, worked) : by_method(*data_, options, worked);
+      transform != nullptr ? by_transform(data, *transform, options, worked) : by_method(data, options, worked);
   for (const mechanics::Row& row : system.rows) derived.constraints.push_back(row.f);
   mechanics::Transformed& form = derived.form;
   Truncation cut(model, options.small, options.order);
@@ -253,8 +251,15 @@ Derivation Model::derive(const DeriveOptions& options) {
   }
   printer.add(result.steps, worked);
   result.definitions = printer.run();
-  result.accelerations = printed_solutions(derived.solved, printer, data_->notify);
+  result.accelerations = printed_solutions(derived.solved, printer, data.notify);
   return result;
+}
+
+}  // namespace
+
+Derivation Model::derive(const DeriveOptions& options) {
+  // The order of a graph's nodes decides how formulas are printed, so nothing else may have used this one.
+  return derivation_of(*data_->variant({}, {}), options);
 }
 
 }  // namespace appell
