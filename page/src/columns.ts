@@ -3,8 +3,8 @@ import { type Run, rangeOf } from "./data";
 
 /** The first plot has at most so many columns. */
 const MOST_FIRST = 6;
-/** A column that varies by less than this share of its size, or by less than this at all, only shows rounding. */
-const [LEAST_SHARE, LEAST_CHANGE] = [1e-9, 1e-12];
+/** A column that varies by less than this share of its size, or by less than this at all, only shows the run's error. */
+const [LEAST_SHARE, LEAST_CHANGE] = [1e-5, 1e-12];
 /** A column shares an axis only if that is at most so many times as long as the column's own would be. */
 export const MOST_SQUEEZE = 12;
 
