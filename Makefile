@@ -10,10 +10,10 @@ PYTEST = PYTHONDONTWRITEBYTECODE= $(VENV)/bin/pytest
 PYTHON_CODE = python scripts bench examples
 CPP_CODE = $$(find include src tests fuzz python -name '*.h' -o -name '*.cpp')
 IN_CONDA = CONDA_PREFIX="$(CURDIR)/build/conda" PATH="$(CURDIR)/build/conda/bin:$$PATH" CXX=clang++
-BENCHMARKS ?= derivations formulas growth robots ensembles flexible_arm solid against_sympy checking tables reactions page
+BENCHMARKS ?= derivations formulas growth robots ensembles flexible_arm solid against_sympy checking tables reactions page studio
 FUZZ_SECONDS ?= 60
 
-.PHONY: fuzz wheel deb test-sanitize test-threads test-packages test-conda
+.PHONY: fuzz wheel deb studio test-studio test-sanitize test-threads test-packages test-conda
 .PHONY: all configure run python test test-exports test-slow test-all lint format bench clean
 .NOTPARALLEL:  # CMake finds nanobind only if the virtual environment is made first
 
@@ -39,6 +39,16 @@ test: $(VENV)/packages $(PAGE_TOOLS) configure
 	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error
 	$(PYTEST) --ignore python/tests/slow
 	npm --prefix page --silent test
+
+# The whole compiler in one page, dist/studio.html.
+studio: $(PAGE_TOOLS)
+	@scripts/setup
+	@scripts/setup icu-devtools
+	scripts/studio $(JOBS)
+
+test-studio: studio
+	@scripts/setup chromium firefox-esr
+	npm --prefix page --silent run test:studio
 
 # The exports in other people's programs: FMPy, Octave and SymPy.
 test-exports: python $(VENV)/importers
@@ -67,7 +77,7 @@ test-threads:
 	cmake --build build-threads -j $(JOBS) --target appell_tests
 	setarch -R ctest --test-dir build-threads -j $(JOBS) --output-on-failure --no-tests=error -R Sweep
 
-test-all: test test-exports test-slow test-sanitize test-threads test-packages test-conda
+test-all: test test-studio test-exports test-slow test-sanitize test-threads test-packages test-conda
 
 fuzz:
 	@scripts/setup
@@ -136,4 +146,4 @@ $(VENV)/packages $(VENV)/linters $(VENV)/importers $(VENV)/jupyter: | $(VENV)/ma
 	@touch $@
 
 clean:
-	rm -rf build build-sanitize build-threads build-fuzz build-conda build-wheel dist
+	rm -rf build build-studio build-sanitize build-threads build-fuzz build-conda build-wheel dist

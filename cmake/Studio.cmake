@@ -1,7 +1,7 @@
 # The compiler for the browser and for Node.js: compiler.wasm, and compiler.mjs, which loads it.
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/studio/*.cpp)
 add_executable(appell_compiler ${sources})
-target_link_libraries(appell_compiler PRIVATE appell_cli nlohmann_json::nlohmann_json fmt::fmt)
+target_link_libraries(appell_compiler PRIVATE appell_cli Eigen3::Eigen nlohmann_json::nlohmann_json fmt::fmt)
 set_target_properties(appell_compiler PROPERTIES OUTPUT_NAME compiler SUFFIX .mjs RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Linking at -O1 spares a minute of wasm-opt, which would shrink the studio by a twentieth.
 target_link_options(appell_compiler PRIVATE -O1 -g0 --no-entry -fwasm-exceptions -lnodefs.js -sSUPPORT_LONGJMP=0

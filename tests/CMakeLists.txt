@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support.cpp)
+set(APPELL_TEST_FILES *_test.cpp CACHE STRING "The files of tests to build")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${APPELL_TEST_FILES} support.cpp)
 add_executable(appell_tests ${sources})
 target_include_directories(appell_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(appell_tests PRIVATE -O0)  # the tests' own code builds in half the time

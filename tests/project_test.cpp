@@ -104,6 +104,8 @@ TEST(Project, LayersPointOneWay) {
     may_use[layer] = {layer};
     while (words >> word && word != "LIBRARIES") may_use[layer].insert(may_use[word].begin(), may_use[word].end());
   }
+  may_use["studio"] = may_use["api"];
+  may_use["studio"].insert({"studio", "cli"});
   for (const char* ending : {".h", ".cpp"}) {
     for (const fs::path& file : files_in(root() / "src", ending)) {
       const std::string layer = fs::relative(file, root() / "src").begin()->string(), text = contents(file);

@@ -10,7 +10,7 @@ const VIRTUAL = ["dev", "proc"];
 function stream(descriptor) {
   const bytes = [];
   const flush = () => {
-    for (let rest = Buffer.from(bytes.splice(0)); rest.length > 0; ) rest = rest.subarray(writeSync(descriptor, rest));
+    for (let rest = Buffer.from(bytes.splice(0)); rest.length > 0;) rest = rest.subarray(writeSync(descriptor, rest));
   };
   process.on("exit", flush);
   return (byte) => bytes.push(byte & 0xff) >= BUFFER_BYTES && flush();

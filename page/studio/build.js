@@ -23,12 +23,21 @@ function example(group, path, until) {
 /** As the gallery groups them, and for as long as its pictures run. */
 function examples() {
   const gallery = read("docs/gallery.md");
-  const untilOf = (path) => Number(new RegExp(`/${basename(path, ".mech")}\\.png "to t = ([\\d.]+)`).exec(gallery)?.[1] ?? USUAL_UNTIL);
-  const listed = gallery.split(/^## /m).slice(1).flatMap((section) =>
-    [...new Set(section.match(/examples\/[\w/]+\.mech/g))].map((path) => example(section.split("\n")[0], path, untilOf(path))),
-  );
+  const untilOf = (path) =>
+    Number(new RegExp(`/${basename(path, ".mech")}\\.png "to t = ([\\d.]+)`).exec(gallery)?.[1] ?? USUAL_UNTIL);
+  const listed = gallery
+    .split(/^## /m)
+    .slice(1)
+    .flatMap((section) =>
+      [...new Set(section.match(/examples\/[\w/]+\.mech/g))].map((path) =>
+        example(section.split("\n")[0], path, untilOf(path)),
+      ),
+    );
   const sources = [...read("examples/sources/README.md").matchAll(/`(\w+\.mech)`/g)];
-  return [...listed, ...sources.map(([, name]) => example("The problems of the sources", `examples/sources/${name}`, 1))];
+  return [
+    ...listed,
+    ...sources.map(([, name]) => example("The problems of the sources", `examples/sources/${name}`, 1)),
+  ];
 }
 
 async function licences() {
@@ -55,14 +64,29 @@ const worker = await bundle("studio/worker.ts", {
   define: { "import.meta.url": '"blob:"' },
 });
 // The manual's other pages are not here, so a link is only its text.
-const markdown = new Marked({ renderer: { link: ({ tokens }) => new Marked().parseInline(tokens.map(({ raw }) => raw).join("")) } });
-const tutorial = markdown.parse(read("docs/tutorial.md").replace(/^This takes ten minutes.*\n/m, "").replace(/^## Next[^]*/m, ""));
-const content = { worker, language: read("docs/language.md"), tutorial, examples: examples(), licences: await licences() };
+const markdown = new Marked({
+  renderer: { link: ({ tokens }) => new Marked().parseInline(tokens.map(({ raw }) => raw).join("")) },
+});
+const tutorial = markdown.parse(
+  read("docs/tutorial.md")
+    .replace(/^This takes ten minutes.*\n/m, "")
+    .replace(/^## Next[^]*/m, ""),
+);
+const content = {
+  worker,
+  language: read("docs/language.md"),
+  tutorial,
+  examples: examples(),
+  licences: await licences(),
+};
 const contentPlugin = {
   name: "content",
   setup(bundler) {
     bundler.onResolve({ filter: /^appell:content$/ }, ({ path }) => ({ path, namespace: "content" }));
-    bundler.onLoad({ filter: /./, namespace: "content" }, () => ({ contents: JSON.stringify(content), loader: "json" }));
+    bundler.onLoad({ filter: /./, namespace: "content" }, () => ({
+      contents: JSON.stringify(content),
+      loader: "json",
+    }));
   },
 };
 const packed = gzipSync(readFileSync(join(compiler, "compiler.wasm")), { level: 9 }).toString("base64");
@@ -70,5 +94,6 @@ const html = await filledShell("studio", {
   plugins: [contentPlugin],
   parts: { COMPILER: `<script type="application/octet-stream" id="compiler">${packed}</script>` },
 });
-if (Buffer.byteLength(html) > MOST_BYTES) throw new Error(`The studio has ${Buffer.byteLength(html)} bytes, and may have ${MOST_BYTES}.`);
+if (Buffer.byteLength(html) > MOST_BYTES)
+  throw new Error(`The studio has ${Buffer.byteLength(html)} bytes, and may have ${MOST_BYTES}.`);
 writeFileSync(output, html);

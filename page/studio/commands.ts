@@ -28,5 +28,6 @@ export function dataOf(html: Uint8Array): Page {
 }
 
 export function saveFiles({ files = {} }: Answer<"command">): void {
-  for (const [name, bytes] of Object.entries(files)) download(name, new Blob([bytes], { type: "application/octet-stream" }));
+  for (const [name, bytes] of Object.entries(files))
+    download(name, new Blob([bytes], { type: "application/octet-stream" }));
 }

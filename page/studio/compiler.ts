@@ -35,13 +35,21 @@ export class Compiler {
   private grace?: number;
 
   /** The answer; or nothing, if a newer request came before this one could end. */
-  ask<Kind extends keyof Requests>(kind: Kind, request: Requests[Kind], folder: Folder): Promise<Answer<Kind> | undefined> {
+  ask<Kind extends keyof Requests>(
+    kind: Kind,
+    request: Requests[Kind],
+    folder: Folder,
+  ): Promise<Answer<Kind> | undefined> {
     return new Promise((settle) => {
       this.waiting?.settle();
       this.waiting = { kind, request, folder, settle };
       if (this.running) this.grace ??= setTimeout(() => this.finish(undefined, true), GRACE_MS);
       else void this.next();
     });
+  }
+
+  isIdle(): boolean {
+    return !this.running;
   }
 
   stop(): void {
@@ -67,7 +75,10 @@ export class Compiler {
     const compiled = await module.catch((fault: unknown) => String(fault));
     if (job !== this.running) return;
     if (typeof compiled === "string")
-      return this.finish({ error: `error: this browser cannot run the compiler (${compiled})\n  use a newer one` }, false);
+      return this.finish(
+        { error: `error: this browser cannot run the compiler (${compiled})\n  use a newer one` },
+        false,
+      );
     const worker = (this.worker ??= this.start(compiled));
     const { kind, request, folder } = job;
     const files = folder.files === this.files ? undefined : folder.files;

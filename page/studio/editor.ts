@@ -1,5 +1,10 @@
 // The editor: colours, completion, the manual on hover, and the compiler's messages in their places.
-import { type Completion, type CompletionContext, type CompletionResult, autocompletion } from "@codemirror/autocomplete";
+import {
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+  autocompletion,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { HighlightStyle, StreamLanguage, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
@@ -21,7 +26,10 @@ const mech = StreamLanguage.define({
     if (stream.match(/#.*/)) return "comment";
     if (stream.match(/"[^"]*"/)) return "string";
     if (stream.match(/\d+(\.\d+)?([eE][-+]?\d+)?(\s*deg\b)?/)) return "number";
-    if (!stream.match(NAME)) return stream.next() && null;
+    if (!stream.match(NAME)) {
+      stream.next();
+      return null;
+    }
     if (leads && keywords.has(stream.current()) && !stream.match(/\s*=/, false)) return "keyword";
     return stream.peek() === "(" ? "variableName.function" : null;
   },
@@ -56,7 +64,8 @@ function complete(context: CompletionContext): CompletionResult | null {
   if ((from === context.pos && !context.explicit) || start.includes("#")) return null;
   const entry = (label: string, type: string): Completion => ({ label, type, info: manual.get(label) });
   const keys = keysOf(awaitingKey(doc.sliceString(Math.max(0, from - LONGEST_STATEMENT), from)) ?? "-");
-  if (keys.length > 0) return { from, options: keys.map((label) => ({ label, type: "property", apply: `${label} = ` })) };
+  if (keys.length > 0)
+    return { from, options: keys.map((label) => ({ label, type: "property", apply: `${label} = ` })) };
   if (start.trim() === "") return { from, options: [...keywords].map((word) => entry(word, "keyword")) };
   const others = (doc.sliceString(0, from) + doc.sliceString(context.pos)).replace(/#.*|"[^"]*"|[(,]\s*\w+ = /g, " ");
   const names = new Set([...(others.match(new RegExp(NAME, "gu")) ?? []), ...manual.keys()]);
@@ -73,7 +82,8 @@ function explain({ state }: EditorView, place: number): Tooltip | null {
 
 /** A message such as `name.mech:3:7: error: cause`, without the lines that quote the text. */
 function diagnostic(message: string, name: string, doc: Text): Diagnostic[] {
-  const parts = message.startsWith(name) && /^:(\d+):(\d+): (error|warning|note): ([^]*)/.exec(message.slice(name.length));
+  const parts =
+    message.startsWith(name) && /^:(\d+):(\d+): (error|warning|note): ([^]*)/.exec(message.slice(name.length));
   if (!parts || Number(parts[1]) > doc.lines) return [];
   const line = doc.line(Number(parts[1]));
   const column = [...line.text].slice(0, Number(parts[2]) - 1).join("").length;
@@ -115,6 +125,11 @@ export class Editor {
 
   mark(messages: string[], name: string): void {
     const { state } = this.view;
-    this.view.dispatch(setDiagnostics(state, messages.flatMap((message) => diagnostic(message, name, state.doc))));
+    this.view.dispatch(
+      setDiagnostics(
+        state,
+        messages.flatMap((message) => diagnostic(message, name, state.doc)),
+      ),
+    );
   }
 }

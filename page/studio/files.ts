@@ -5,7 +5,10 @@ import { type Model, USUAL_UNTIL } from "./reading";
 
 /** As a name in the compiler's folder, which no command takes for an option. */
 export function safeName(name: string): string {
-  return name.replace(/[/\\\p{Cc}]/gu, "_").replace(/^[-.]+/, "").slice(-100);
+  return name
+    .replace(/[/\\\p{Cc}]/gu, "_")
+    .replace(/^[-.]+/, "")
+    .slice(-100);
 }
 
 export interface Arrival {
@@ -17,13 +20,20 @@ export interface Arrival {
 
 /** The compiler reads each model's bytes, so that they mean here what they do on the command line. */
 export async function received(given: File[], compiler: Compiler): Promise<Arrival> {
-  const all = await Promise.all(given.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())] as const));
+  const all = await Promise.all(
+    given.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())] as const),
+  );
   const isModel = (name: string): boolean => /\.mech(\.txt)?$/i.test(name);
   const arrival: Arrival = { models: [], files: new Map(all.filter(([name]) => !isModel(name))), errors: [] };
   for (const [name, bytes] of all.filter(([name]) => isModel(name))) {
-    const answer = await compiler.ask("decode", { file: name }, { name: "none", text: "", files: new Map([[name, bytes]]) });
+    const answer = await compiler.ask(
+      "decode",
+      { file: name },
+      { name: "none", text: "", files: new Map([[name, bytes]]) },
+    );
     const model = { name: safeName(name).replace(/\.txt$/i, ""), until: USUAL_UNTIL, files: arrival.files };
-    if (answer?.text === undefined) arrival.errors.push(answer?.error ?? `error: ${name} was not read\n  open it again`);
+    if (answer?.text === undefined)
+      arrival.errors.push(answer?.error ?? `error: ${name} was not read\n  open it again`);
     else arrival.models.push({ ...model, text: answer.text });
   }
   return arrival;

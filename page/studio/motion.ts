@@ -37,13 +37,22 @@ export class MotionTab {
       if (Number.isFinite(this.until.valueAsNumber)) listener.untilChanged(this.until.valueAsNumber);
     });
     const field = element("label", { class: "field" }, element("span", {}, "Until t ="), this.until);
-    const tools = element("div", { class: "tools" }, field, button("Save the page", () => void this.savePage()));
+    const tools = element(
+      "div",
+      { class: "tools" },
+      field,
+      button("Save the page", () => void this.savePage()),
+    );
     const bars = [this.runner, this.deriver, this.saver].map(progressBar);
     this.place.append(tools, this.command, ...bars, this.failure, this.summary, this.shown);
   }
 
   /** `settings` are all that the sliders say; `request` may hold one of them apart, as moving. */
-  async run(work: Work, settings: string[], request: Omit<Requests["run"], "until"> = { set: settings }): Promise<void> {
+  async run(
+    work: Work,
+    settings: string[],
+    request: Omit<Requests["run"], "until"> = { set: settings },
+  ): Promise<void> {
     const isNew = work.text !== this.work?.text || work.files !== this.work.files;
     this.work = work;
     if (isNew) this.derive = undefined;
@@ -56,6 +65,11 @@ export class MotionTab {
     this.show(answer, work);
   }
 
+  /** Whether what is shown answers the last request. */
+  isSettled(): boolean {
+    return this.runner.isIdle() && this.deriver.isIdle();
+  }
+
   private show({ page, error, methods, notes = [] }: Answer<"run">, work: Work): void {
     this.failure.textContent = error ?? "";
     this.failure.hidden = error === undefined;
@@ -65,7 +79,15 @@ export class MotionTab {
     if (keepsLast) return;
     this.shownId = page ? work.id : `equations of ${work.id}`;
     if (methods) this.derive ??= this.deriverOf(work, methods);
-    const bare: Page = { title: work.name, summary: "", version: "", notes, source: "", parameters: [], derivations: [] };
+    const bare: Page = {
+      title: work.name,
+      summary: "",
+      version: "",
+      notes,
+      source: "",
+      parameters: [],
+      derivations: [],
+    };
     this.results.show(page ?? bare, { source: false, derive: this.derive });
   }
 
@@ -81,7 +103,11 @@ export class MotionTab {
 
   private async savePage(): Promise<void> {
     if (!this.work) return;
-    const answer = await this.saver.ask("command", { words: [...this.words, "-o", `${stem(this.work.name)}.html`] }, this.work);
+    const answer = await this.saver.ask(
+      "command",
+      { words: [...this.words, "-o", `${stem(this.work.name)}.html`] },
+      this.work,
+    );
     if (!answer) return;
     saveFiles(answer);
     if (answer.status === 0) return;

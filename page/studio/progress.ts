@@ -7,7 +7,12 @@ const UNNOTICED_MS = 400;
 
 export function progressBar(compiler: Compiler): HTMLElement {
   const bar = element("progress", { "aria-label": "Progress" });
-  const place = element("div", { class: "progress", hidden: "" }, bar, button("Stop", () => compiler.stop()));
+  const place = element(
+    "div",
+    { class: "progress", hidden: "" },
+    bar,
+    button("Stop", () => compiler.stop()),
+  );
   let timer: number | undefined;
   compiler.onProgress = (busy, share) => {
     if (share !== undefined) {

@@ -11,13 +11,23 @@ import type { Field, Question } from "./questions";
 /** The displays of the program's LaTeX, each with the sentence before it. */
 function sectionsOf(latex: string): Working["sections"] {
   const displays = latex.matchAll(/(?:\\noindent ([^\n]*)\n)?\{[\\a-z]*\\begin\{align\*\}([^]*?)\\end\{align\*\}/g);
-  return [...displays].map(([, title = "", body]) => ({ title: title.includes("$") ? "" : title.replace(/\\|:$/g, ""), lines: [body] }));
+  return [...displays].map(([, title = "", body]) => ({
+    title: title.includes("$") ? "" : title.replace(/\\|:$/g, ""),
+    lines: [body],
+  }));
 }
 
 function inputFor({ label, kind, hints = [] }: Field): HTMLInputElement | HTMLSelectElement {
-  if (kind === "menu") return element("select", { "aria-label": label }, ...hints.map((each) => element("option", {}, each)));
+  if (kind === "menu")
+    return element("select", { "aria-label": label }, ...hints.map((each) => element("option", {}, each)));
   if (kind === "box") return element("input", { type: "checkbox", "aria-label": label });
-  return element("input", { type: "text", "aria-label": label, placeholder: hints[0], autocapitalize: "off", spellcheck: "false" });
+  return element("input", {
+    type: "text",
+    "aria-label": label,
+    placeholder: hints[0],
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
 }
 
 export class QuestionTab {
@@ -41,7 +51,12 @@ export class QuestionTab {
         ? element("label", { class: "toggle" }, this.inputs[i], label)
         : element("label", { class: "field" }, element("span", {}, label), this.inputs[i]),
     );
-    const form = element("div", { class: "tools" }, ...labels, question.action && button(question.action, () => void this.ask()));
+    const form = element(
+      "div",
+      { class: "tools" },
+      ...labels,
+      question.action && button(question.action, () => void this.ask()),
+    );
     form.addEventListener("change", () => this.refresh());
     this.place.append(hint(question.about), form, this.command, this.failure, this.shown);
   }
@@ -72,7 +87,8 @@ export class QuestionTab {
       const input = this.inputs[i];
       const text = input.value.trim();
       if (kind === "box") options.push(...(option && "checked" in input && input.checked ? [option] : []));
-      else if (text && option) options.push(option, option === "--vary" || option === "--for" ? text.replaceAll(" ", "") : text);
+      else if (text && option)
+        options.push(option, option === "--vary" || option === "--for" ? text.replaceAll(" ", "") : text);
       else if (text) plain.push(text.startsWith("-") ? `(${text})` : text);
       else if (isNeeded) return undefined;
     }
@@ -95,7 +111,10 @@ export class QuestionTab {
     if (isEmpty) return;
     this.shown.classList.remove("stale");
     const notes = answer.status === 0 && answer.err && element("p", { class: "notes" }, answer.err.trimEnd());
-    arrange(this.shown, this.parts(answer, words, notes, model.folder.name).filter((part) => part instanceof HTMLElement));
+    arrange(
+      this.shown,
+      this.parts(answer, words, notes, model.folder.name).filter((part) => part instanceof HTMLElement),
+    );
   }
 
   private parts(answer: Answer<"command">, words: string[], notes: Child, model: string): Child[] {
@@ -104,16 +123,27 @@ export class QuestionTab {
     if (html) {
       const page = dataOf(files[html]);
       (this.results ??= new Results(this.drawn)).show({ ...page, derivations: [], omissions: [] }, { source: false });
-      return [element("div", { class: "tools" }, hint(page.summary), button("Save the page", () => saveFiles(answer))), this.drawn];
+      return [
+        element(
+          "div",
+          { class: "tools" },
+          hint(page.summary),
+          button("Save the page", () => saveFiles(answer)),
+        ),
+        this.drawn,
+      ];
     }
     this.leave();
     if (!out) {
       saveFiles(answer);
       return [notes, hint(`Saved ${Object.keys(files).join(" and ")}.`)];
     }
-    if (!words.includes("latex")) return [notes, card("Result", [], element("pre", { class: "scroll", tabindex: "0" }, out))];
+    if (!words.includes("latex"))
+      return [notes, card("Result", [], element("pre", { class: "scroll", tabindex: "0" }, out))];
     this.formulas.show(sectionsOf(out));
-    const saver = button("Save LaTeX", () => download(`${stem(model)}.tex`, new Blob([out], { type: "application/x-tex" })));
+    const saver = button("Save LaTeX", () =>
+      download(`${stem(model)}.tex`, new Blob([out], { type: "application/x-tex" })),
+    );
     return [notes, card("Result", [saver], this.formulas.place)];
   }
 }

@@ -107,6 +107,6 @@ export const questions: Question[] = [
     about: "Code that needs nothing of Appell. An FMU needs a C compiler, and so the program for Linux.",
     fields: [{ label: "To", option: "--to", kind: "menu", hints: Object.keys(ENDINGS) }],
     output: (words, model) => ["-o", `${stem(model)}.${ENDINGS[words[words.indexOf("--to") + 1]]}`],
-    action: "Save",
+    action: "Save the code",
   },
 ];

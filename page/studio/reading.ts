@@ -22,7 +22,12 @@ export function galleryTab(open: (model: Model) => void): HTMLElement {
       });
     return card(group, [], element("ul", { class: "gallery" }, ...items));
   });
-  return element("div", { class: "stack" }, hint("An example opens beside your own models, and replaces none."), ...groups);
+  return element(
+    "div",
+    { class: "stack" },
+    hint("An example opens beside your own models, and replaces none."),
+    ...groups,
+  );
 }
 
 export function tutorialTab(open: (model: Model) => void): HTMLElement {
@@ -30,9 +35,20 @@ export function tutorialTab(open: (model: Model) => void): HTMLElement {
   article.innerHTML = tutorial; // the manual's own text, which the build has rendered
   for (const code of article.querySelectorAll(".language-mech")) {
     const model = { name: "hoop.mech", text: code.textContent ?? "", until: 10, files: new Map() };
-    code.parentElement?.after(element("p", {}, button("Open this model", () => open(model))));
+    code.parentElement?.after(
+      element(
+        "p",
+        {},
+        button("Open this model", () => open(model)),
+      ),
+    );
   }
-  return element("div", { class: "stack" }, hint("Each command of the tutorial has its tab here, which shows that command line."), article);
+  return element(
+    "div",
+    { class: "stack" },
+    hint("Each command of the tutorial has its tab here, which shows that command line."),
+    article,
+  );
 }
 
 export function aboutTab(): HTMLElement {

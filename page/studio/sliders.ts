@@ -25,7 +25,10 @@ export class Sliders {
   private readonly moved = new Map<string, { knob: Knob; value: number; text: string }>();
   private readonly rows = element("div", { class: "rows" });
   private readonly remark = hint("");
-  private readonly buttons = [button("Write into the text", () => this.writeBack()), button("Reset", () => this.reset())];
+  private readonly buttons = [
+    button("Write into the text", () => this.writeBack()),
+    button("Reset", () => this.reset()),
+  ];
   private text = "";
   private knobs: Knob[] = [];
 
@@ -48,7 +51,8 @@ export class Sliders {
     [this.knobs, this.text] = [knobs, text];
     this.moved.clear();
     this.rows.replaceChildren(...knobs.slice(0, MOST_SLIDERS).map((knob) => this.row(knob)));
-    this.remark.textContent = knobs.length > MOST_SLIDERS ? `These are the first ${MOST_SLIDERS} of ${knobs.length}.` : "";
+    this.remark.textContent =
+      knobs.length > MOST_SLIDERS ? `These are the first ${MOST_SLIDERS} of ${knobs.length}.` : "";
     this.place.hidden = knobs.length === 0;
     for (const each of this.buttons) each.disabled = true;
   }
@@ -71,7 +75,9 @@ export class Sliders {
     };
     span(first);
     field.valueAsNumber = first;
-    slider.addEventListener("input", () => move((field.valueAsNumber = Number(slider.valueAsNumber.toPrecision(DIGITS)))));
+    slider.addEventListener("input", () =>
+      move((field.valueAsNumber = Number(slider.valueAsNumber.toPrecision(DIGITS)))),
+    );
     field.addEventListener("change", () => {
       if (!Number.isFinite(field.valueAsNumber)) return;
       span(field.valueAsNumber);

@@ -7,6 +7,7 @@ import { Editor } from "./editor";
 import { linkTo, linkedModel, received, robotModel, safeName } from "./files";
 import { MotionTab } from "./motion";
 import { progressBar } from "./progress";
+import type { Answer } from "./protocol";
 import { QuestionTab } from "./question_tab";
 import { questions } from "./questions";
 import { type Model, USUAL_UNTIL, aboutTab, exampleModel, galleryTab, tutorialTab } from "./reading";
@@ -15,7 +16,8 @@ import { Sliders } from "./sliders";
 import { Tabs } from "./tabs";
 
 const FIRST_EXAMPLE = "cart_pendulum.mech";
-const BLANK = "# A mass on a spring\nparam m = 1, k = 4\ncoord x = 1\n\nparticle P(mass = m, at = [x, 0])\npotential k*x^2/2\n";
+const BLANK =
+  "# A mass on a spring\nparam m = 1, k = 4\ncoord x = 1\n\nparticle P(mass = m, at = [x, 0])\npotential k*x^2/2\n";
 
 export class Studio {
   readonly editor = new Editor((text) => this.change({ text }));
@@ -35,7 +37,8 @@ export class Studio {
   private readonly shelf = new Shelf(
     () => this.tell("This browser does not keep your work. Save it as a file before you leave."),
     ({ id, text }) => {
-      if (id === this.work.id && text !== this.work.text) this.editor.replace((this.work = { ...this.work, text }).text);
+      if (id === this.work.id && text !== this.work.text)
+        this.editor.replace((this.work = { ...this.work, text }).text);
       this.listModels();
     },
   );
@@ -87,6 +90,11 @@ export class Studio {
     if (!(await this.followLink())) await this.openLast();
   }
 
+  /** Runs a command line beside the open model. */
+  command(words: string[]): Promise<Answer<"command"> | undefined> {
+    return this.reader.ask("command", { words }, this.work);
+  }
+
   private async openLast(): Promise<void> {
     const last = this.shelf.list().find(({ id }) => id === this.shelf.last) ?? this.shelf.list().at(-1);
     if (last) this.open(await this.shelf.open(last));
@@ -96,7 +104,9 @@ export class Studio {
   private tools(): HTMLElement {
     const picker = element("input", { type: "file", multiple: "", hidden: "" });
     picker.addEventListener("change", () => void this.take([...(picker.files ?? [])]).then(() => (picker.value = "")));
-    this.menu.addEventListener("change", async () => this.open(await this.shelf.open(this.shelf.list()[this.menu.selectedIndex])));
+    this.menu.addEventListener("change", async () =>
+      this.open(await this.shelf.open(this.shelf.list()[this.menu.selectedIndex])),
+    );
     return element(
       "div",
       { class: "tools" },
@@ -126,7 +136,10 @@ export class Studio {
 
   private offerLink(): void {
     const field = element("input", { type: "text", readonly: "", "aria-label": "Link", value: linkTo(this.work) });
-    this.tell(`Copy this link. It carries the model's text${this.work.files.size > 0 ? ", but not its data files" : ""}.`, field);
+    this.tell(
+      `Copy this link. It carries the model's text${this.work.files.size > 0 ? ", but not its data files" : ""}.`,
+      field,
+    );
     field.select();
   }
 
@@ -192,7 +205,9 @@ export class Studio {
 
   private listFiles(): void {
     const remover = (name: string): HTMLElement => {
-      const remove = button("×", () => this.change({ files: new Map([...this.work.files].filter(([other]) => other !== name)) }));
+      const remove = button("×", () =>
+        this.change({ files: new Map([...this.work.files].filter(([other]) => other !== name)) }),
+      );
       remove.setAttribute("aria-label", `Remove ${name}`);
       return element("span", { class: "field" }, name, remove);
     };

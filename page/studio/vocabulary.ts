@@ -57,6 +57,8 @@ export function keysOf(keyword: string): string[] {
 
 /** The single words that the manual sets as code in this line. */
 function wordsInCode(line: string): string[] {
-  const source = language.split("\n").find((each) => each.startsWith("| `") && plain(each.slice(2, -2).replaceAll(" | ", ": ")) === line);
+  const source = language
+    .split("\n")
+    .find((each) => each.startsWith("| `") && plain(each.slice(2, -2).replaceAll(" | ", ": ")) === line);
   return [...(source ?? "").matchAll(/(?<!\()`([a-z]\w+)`/g)].map((match) => match[1]);
 }

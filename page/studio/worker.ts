@@ -48,7 +48,10 @@ function takeOthers({ FS }: Instance): Record<string, Uint8Array> {
   return files;
 }
 
-function answer(compiler: Instance, { kind, request, name, text, files }: Exclude<ToWorker, { module: unknown }>): object {
+function answer(
+  compiler: Instance,
+  { kind, request, name, text, files }: Exclude<ToWorker, { module: unknown }>,
+): object {
   if (files) {
     given = new Set();
     takeOthers(compiler);

@@ -220,7 +220,8 @@ Expr pow(Expr base, Expr exponent) {
     if (base.is_zero()) return n.sign() > 0 ? base : real(nan);
     if (n.is_integer() && negative(base)) return (n / 2).is_integer() ? pow(-base, exponent) : -pow(-base, exponent);
     if (base.is_one()) return base;
-    if (n.is_integer() && exact(base)) return number(base.number().pow(n.to_long().value_or(std::numeric_limits<long>::max())));
+    if (n.is_integer() && exact(base))
+      return number(base.number().pow(n.to_long().value_or(std::numeric_limits<long>::max())));
     if (n.sign() < 0) return 1 / pow(base, -exponent);
     if (n == Rational(1, 2)) return sqrt(base);
     if (n == 2 && base.op() == Op::norm) return base.arg(0);

@@ -208,7 +208,7 @@ std::string escape_latex(const std::string& text) {
   std::string escaped;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    const auto* letter = std::find_if(greek.begin(), greek.end(), [&](const Letter& each) {
+    const auto letter = std::find_if(greek.begin(), greek.end(), [&](const Letter& each) {
       return text.compare(at, each.glyph.size(), each.glyph) == 0;
     });
     if (letter != greek.end()) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "api/data.h"
+#include "api/live_run.h"
 #include "api/mode_motions.h"
 #include "api/page_basis.h"
 #include "api/scene_recorder.h"
@@ -151,15 +152,13 @@ std::string sweep_summary(const SweepTable& table, std::optional<double> until) 
 
 }  // namespace
 
-RunPage simulation_page(Model& model, const SimulateOptions& options) {
-  const Graph::Use use(model.data().graph);
-  simulation::Simulator simulator = simulator_for(model.data(), options);
+report::PageData recorded_run(Model& model, Model::Data& data, simulation::Simulator& simulator,
+                              const SimulateOptions& options, RunPage& result) {
   Recording recording(simulator, options);
-  RunPage result;
   try {
     result.summary = run_simulator(
-        model.data(), simulator, options,
-        {std::bind_front(&Recording::row, &recording), [&] { return recording.take_back(); }}, !options.every);
+        data, simulator, options, {std::bind_front(&Recording::row, &recording), [&] { return recording.take_back(); }},
+        !options.every);
   } catch (const Error& error) {
     if (recording.rows.count() == 0) throw;
     result.failure = error;
@@ -174,7 +173,7 @@ RunPage simulation_page(Model& model, const SimulateOptions& options) {
   if (result.summary.trusted_until) summary += fmt::format(" up to t = {:.6g}", *result.summary.trusted_until);
   if (!result.summary.stopped_by.empty())
     summary += fmt::format(", and stopped by an event ({})", fmt::join(result.summary.stopped_by, ", "));
-  report::PageData page = page_basis(model, summary);
+  report::PageData page = bare_page(model, summary);
   if (result.failure) page.failure = result.failure->what();
   if (!result.summary.finished) page.notes.emplace_back("note: the run was stopped before its end");
   page.scene = std::move(recording.scene);
@@ -182,6 +181,15 @@ RunPage simulation_page(Model& model, const SimulateOptions& options) {
   if (options.until < 0) turn_forward(run, recording.snapshots);
   page.motions.push_back(std::move(recording.snapshots));
   page.run = std::move(run);
+  return page;
+}
+
+RunPage simulation_page(Model& model, const SimulateOptions& options) {
+  const Graph::Use use(model.data().graph);
+  simulation::Simulator simulator = simulator_for(model.data(), options);
+  RunPage result;
+  report::PageData page = recorded_run(model, model.data(), simulator, options, result);
+  add_derivations(model, page);
   result.html = to_html(page);
   return result;
 }

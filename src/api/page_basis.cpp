@@ -113,7 +113,7 @@ class Derivations {
 
 }  // namespace
 
-report::PageData page_basis(Model& model, const std::string& summary, const std::optional<DeriveOptions>& asked) {
+report::PageData bare_page(Model& model, const std::string& summary) {
   Model::Data& data = model.data();
   const Graph::Use use(data.graph);
   report::PageData page;
@@ -129,8 +129,20 @@ report::PageData page_basis(Model& model, const std::string& summary, const std:
   }
   page.files = data.reader->model().files;
   page.parameters = parameters_of(data);
+  page.notes = data.notes;
+  return page;
+}
+
+void add_derivations(Model& model, report::PageData& page, const std::optional<DeriveOptions>& asked) {
+  const Graph::Use use(model.data().graph);
+  const std::ptrdiff_t told = std::ssize(model.data().notes);
   Derivations(model, asked, page).add_all();
-  page.notes.insert(page.notes.begin(), data.notes.begin(), data.notes.end());
+  page.notes.insert(page.notes.end(), model.data().notes.begin() + told, model.data().notes.end());
+}
+
+report::PageData page_basis(Model& model, const std::string& summary, const std::optional<DeriveOptions>& asked) {
+  report::PageData page = bare_page(model, summary);
+  add_derivations(model, page, asked);
   return page;
 }
 

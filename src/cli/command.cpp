@@ -83,7 +83,8 @@ Error present_error() {
   } catch (const std::bad_alloc&) {
     return Error("the model is past the limit of this machine's memory", "make it smaller", Error::Kind::computation);
   } catch (const std::exception& error) {
-    return Error(std::string("a fault in Appell: ") + error.what(), "please report it, with the model", Error::Kind::computation);
+    return Error(std::string("a fault in Appell: ") + error.what(), "please report it, with the model",
+                 Error::Kind::computation);
   }
 }
 

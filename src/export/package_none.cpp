@@ -6,7 +6,8 @@ namespace appell::exporting {
 namespace {
 
 [[noreturn]] void refuse_fmu() {
-  throw Error("an FMU needs a C compiler, which this build of Appell cannot start", "export it with the program for Linux");
+  throw Error("an FMU needs a C compiler, which this build of Appell cannot start",
+              "export it with the program for Linux");
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include "export/package.h"
-
 #include <fmt/core.h>
 #include <minizip/zip.h>
 #include <sys/utsname.h>
@@ -12,6 +10,7 @@
 #include <sstream>
 
 #include "appell/error.h"
+#include "export/package.h"
 #include "system/draft.h"
 #include "system/held_signals.h"
 

@@ -178,7 +178,9 @@ std::optional<ReducedSolid> Cache::load(const std::string& key) const {
   const fs::path file = file_of(*this, key);
   std::string bytes;
   try {
-    bytes = read_from_disk({file.string(), "a reduction", max_bytes}).value_or("");
+    bytes = read_from_disk(
+                {file.string(), "a reduction", static_cast<std::size_t>(std::min<std::uintmax_t>(max_bytes, SIZE_MAX))})
+                .value_or("");
   } catch (const Error&) {
     return std::nullopt;
   }

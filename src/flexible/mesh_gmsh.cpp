@@ -238,7 +238,7 @@ class GmshReader {
 
   const GmshType& read_type() {
     const std::int64_t number = integer();
-    const auto* type = std::find_if(types.begin(), types.end(), [&](const GmshType& t) { return t.number == number; });
+    const auto type = std::find_if(types.begin(), types.end(), [&](const GmshType& t) { return t.number == number; });
     if (type != types.end() && type->name == nullptr) return *type;
     if (type == types.end()) {
       throw spot().error(fmt::format("unknown element type {}", number),
@@ -258,7 +258,8 @@ class GmshReader {
     if (type.dimension == 3) order_as_abaqus(element.nodes);
     for (const std::int64_t group : groups) {
       // A minus only turns the entity over.
-      if (group != 0) members_[{type.dimension, std::abs(group % (std::int64_t{1} << 62))}].push_back(std::ssize(listing_.elements));
+      if (group != 0)
+        members_[{type.dimension, std::abs(group % (std::int64_t{1} << 62))}].push_back(std::ssize(listing_.elements));
     }
     listing_.elements.push_back(std::move(element));
   }
@@ -305,7 +306,7 @@ class GmshReader {
   bool binary_ = false, wide_ = true, swapped_ = false;
   std::map<Key, std::string> names_;
   std::map<Key, std::vector<std::int64_t>> groups_of_;  ///< each entity
-  std::map<Key, std::vector<int>> members_;     ///< of each group
+  std::map<Key, std::vector<int>> members_;             ///< of each group
   Listing listing_;
 };
 

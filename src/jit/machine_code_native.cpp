@@ -1,9 +1,8 @@
-#include "jit/machine_code.h"
-
 #include <sys/mman.h>
 
 #include <cstring>
 
+#include "jit/machine_code.h"
 #include "jit/routine.h"
 #include "tape/kernels.h"
 

@@ -1,5 +1,5 @@
-// A tape as a WebAssembly function, with a local variable for each cell. The engine that runs it schedules it, and gives
-// it registers. The numbers here are those of the WebAssembly Core Specification 2.0, chapter 5.
+// A tape as a WebAssembly function, with a local variable for each cell. The engine that runs it schedules it, and
+// gives it registers. The numbers here are those of the WebAssembly Core Specification 2.0, chapter 5.
 #include <emscripten.h>
 
 #include <algorithm>
@@ -89,7 +89,9 @@ class FunctionWriter {
     body_.insert(body_.end(), bytes.begin(), bytes.end());
   }
 
-  void get(int cell) { is_set_[cell] || cell >= isize(tape_.image) ? put(local_get, parameter_count + cell) : constant(tape_.image[cell]); }
+  void get(int cell) {
+    is_set_[cell] || cell >= isize(tape_.image) ? put(local_get, parameter_count + cell) : constant(tape_.image[cell]);
+  }
 
   void set(int cell) {
     put(local_set, parameter_count + cell);

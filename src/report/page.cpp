@@ -56,13 +56,11 @@ Json with_verdict(const Result& result) {
 
 }  // namespace
 
-std::string to_html(const PageData& data) {
-  constexpr std::string_view mark = "<!--@DATA@-->";
-  const std::string_view page = embedded::page();
-  const std::size_t at = page.find(mark);
-  if (at == std::string_view::npos)
-    throw Error("this build of Appell has no page", "build it again with Node.js and npm, and APPELL_PAGE on");
+std::string working_json(const Derivation& derivation) {
+  return working(derivation).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
+std::string page_json(const PageData& data) {
   std::vector<std::string> notes = data.notes, absolute = data.paths;
   // The model's own text keeps the paths that start from its folder.
   std::erase_if(absolute, [](const std::string& path) { return !path.starts_with('/'); });
@@ -87,11 +85,20 @@ std::string to_html(const PageData& data) {
   for (const std::string& omission : data.omissions) json["omissions"].push_back(without_folders(omission, data.paths));
   for (std::string& note : notes) note = without_folders(note, data.paths);
   json["notes"] = notes;
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_html(const PageData& data) {
+  constexpr std::string_view mark = "<!--@DATA@-->";
+  const std::string_view page = embedded::page();
+  const std::size_t at = page.find(mark);
+  if (at == std::string_view::npos)
+    throw Error("this build of Appell has no page", "build it again with Node.js and npm, and APPELL_PAGE on");
 
   // With no `<` in it, nothing that a user wrote can end the element.
   std::string html(page.substr(0, at));
   html += R"(<script type="application/json" id="data">)";
-  for (const char c : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+  for (const char c : page_json(data)) {
     if (c == '<') {
       html += "\\u003c";
     } else {

@@ -40,6 +40,10 @@ struct PageData {
   std::optional<RootLocus> locus;
 };
 
+/// What the page's script reads.
+std::string page_json(const PageData& data);
+/// One derivation, as it stands in that.
+std::string working_json(const Derivation& derivation);
 std::string to_html(const PageData& data);
 
 }  // namespace appell::report

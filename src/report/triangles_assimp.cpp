@@ -1,6 +1,4 @@
 // Assimp is loaded when a mesh first needs it, unless the build links it. Linked, it delays the start of every run.
-#include "report/triangles.h"
-
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -17,6 +15,7 @@
 #include <span>
 
 #include "appell/error.h"
+#include "report/triangles.h"
 #include "text/encoding.h"
 
 namespace appell::report {

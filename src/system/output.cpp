@@ -1,7 +1,6 @@
 #include "system/output.h"
 
 #include <fcntl.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -110,7 +109,14 @@ void Output::copy_draft() const {
     std::ignore = ::ftruncate(target, old_size);
     throw std::system_error(cause, std::generic_category());
   }
-  for (off_t copied = 0; copied < size;) require(::sendfile(target, descriptor_, &copied, size - copied) > 0);
+  constexpr std::size_t block_bytes = 1 << 20;
+  std::vector<char> block(block_bytes);
+  for (off_t copied = 0; copied < size;) {
+    const ssize_t count = ::pread(descriptor_, block.data(), block.size(), copied);
+    const ssize_t written = count > 0 ? ::write(target, block.data(), count) : count;
+    require(written > 0);
+    copied += written;
+  }
   require(::ftruncate(target, size) == 0);
 }
 
