@@ -45,6 +45,8 @@ struct Scene {
       cylinder,  ///< its radius, and its length along z
       disk,      ///< its radius; its axis is z
       mesh,      ///< its scale along each axis
+      ring,      ///< its radius; its axis is z
+      wheel,     ///< a ring with spokes
     };
 
     int frame = 0;
@@ -80,12 +82,66 @@ struct Scene {
     [[nodiscard]] Tensor stress(std::size_t node, std::span<const double> amplitudes) const;
   };
 
+  /// What something slides along, rolls on or strikes. It is fixed in its frame.
+  struct Guide {
+    enum class Kind {
+      line,    ///< through `origin`, along `axis`
+      circle,  ///< about `origin`, across `axis`
+      plane,   ///< through `origin`; `axis` points to its open side
+      sphere,  ///< about `origin`
+      lines,   ///< any other curve or surface, as polylines
+    };
+
+    int frame = 0;
+    int rider = 0;  ///< the frame that it guides
+    Kind kind = Kind::line;
+    Point origin{}, axis{};
+    double radius = 0;
+    std::vector<std::vector<Point>> lines = {};
+  };
+
+  /// A point of a frame; or, if `moving` is 0 or more, that one of a snapshot's `vectors`.
+  struct Place {
+    int frame = 0;
+    Point at{};
+    int moving = -1;
+  };
+
+  /// A bar with no mass, whose length is constant by the model.
+  struct Link {
+    Place from, to;
+  };
+
+  struct Spring {
+    Place from, to;
+    bool elastic = true, damped = false;
+  };
+
+  /// The origin of a frame, about which something turns.
+  struct Pivot {
+    int frame = 0;
+    bool fixed = false;  ///< in the world
+  };
+
+  /// An output that is a force.
+  struct Arrow {
+    std::string name;
+    Place at;
+    int force = 0;  ///< which of a snapshot's `vectors`
+  };
+
   std::vector<Frame> frames;  ///< the world first, and each after its parent
   std::vector<Shape> shapes;
   std::vector<Curve> curves;
   std::vector<Solid> solids;
-  std::vector<std::array<int, 2>> springs;  ///< the frames at their ends
-  Point gravity{};                          ///< at the start
+  std::vector<Guide> guides;
+  std::vector<Link> links;
+  std::vector<Spring> springs;
+  std::vector<Pivot> pivots;
+  std::vector<Place> contacts;  ///< where something rolls
+  std::vector<Arrow> arrows;
+  int vectors = 0;  ///< how many a snapshot has
+  Point gravity{};  ///< at the start
 };
 
 /// The scene at the time of one row. Each list follows that of the scene.
@@ -94,6 +150,7 @@ struct Snapshot {
   std::vector<Scene::Pose> poses;                 ///< of each frame, in the world
   std::vector<std::vector<Scene::Point>> curves;  ///< the points of each, in its frame's axes
   std::vector<std::vector<double>> amplitudes;    ///< of each solid's fields
+  std::vector<Scene::Point> vectors = {};         ///< moving points and forces, in the world
 };
 
 /// `scene` is called before the rows' header, and `snapshot` before each row. Either may be left out.

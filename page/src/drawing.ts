@@ -1,153 +1,169 @@
 // A scene as three.js objects, which a film moves.
-import {
-  BoxGeometry,
-  BufferGeometry,
-  CatmullRomCurve3,
-  Group,
-  Line,
-  LineBasicMaterial,
-  type Material,
-  Mesh,
-  TubeGeometry,
-  Vector3,
-} from "three";
+import { BufferGeometry, CatmullRomCurve3, Group, Line, Mesh, type Object3D, TubeGeometry, Vector3 } from "three";
 import { rangeOf } from "./data";
-import type { Scene } from "./scene";
 import type { Film } from "./film";
+import { arrow, stand, strut } from "./fittings";
+import { gridOf, guided } from "./guides";
+import { bareBodies } from "./landmarks";
 import type { Layout } from "./layout";
-import { ball, bar, ellipsoid, paint, shaped, stretch, surface } from "./shapes";
+import type { Place, Scene, Shape } from "./scene";
+import { DARK, STEEL, ball, bar, ellipsoidOf, globe, ink, paint, placed, shaped, stretch, surfacesOf } from "./shapes";
 import { Skin } from "./skin";
 
 const BODIES = ["#4c8dd6", "#e08a45", "#4fae8b", "#c56a9c", "#8d7fd1", "#c2a43c"];
-const TURNS = 9;
+const TRAIL = "#d9534f";
+/** The radius of a thin bar, and the length of the longest arrow, as shares of the size. */
+const [THIN_SHARE, ARROW_SHARE] = [0.009, 0.25];
+/** With more pivots than this, only the fixed ones are marked. */
+const MOST_PINS = 40;
 
-/** Of unit radius and length, along y. */
-function coil(): BufferGeometry {
-  const points = Array.from(
-    { length: 16 * TURNS + 1 },
-    (_, i) => new Vector3(Math.cos((i * Math.PI) / 8), 0.12 + (0.76 * i) / (16 * TURNS), Math.sin((i * Math.PI) / 8)),
-  );
-  return new BufferGeometry().setFromPoints([
-    new Vector3(),
-    new Vector3(0, 0.1, 0),
-    ...points,
-    new Vector3(0, 0.9, 0),
-    new Vector3(0, 1, 0),
-  ]);
-}
+/** What can be shown or hidden. */
+export type Layer = "trails" | "inertia" | "forces";
 
 export class Drawing {
   readonly root = new Group();
-  readonly trails = new Group();
   readonly frames: Group[];
+  readonly layers: Record<Layer, Object3D[]> = { trails: [], inertia: [], forces: [] };
+  /** The side of the grid's squares, the stress at the top of the colour scale, and the force of the longest arrow. */
+  readonly cell: number;
+  readonly peak: number;
+  readonly strongest: number;
   private readonly movers: ((place: number) => void)[] = [];
-  private readonly steel = paint("#8a93a0");
   private readonly thin: number;
-  private readonly meshes: BufferGeometry[];
+  private colours = 0;
 
   constructor(
     private readonly scene: Scene,
     private readonly film: Film,
     private readonly layout: Layout,
   ) {
-    this.thin = 0.009 * layout.size;
-    this.meshes = scene.meshes.map(surface);
+    const grid = gridOf(scene, layout);
+    this.cell = grid.cell;
+    this.peak = rangeOf([0, ...scene.solids.map((solid) => solid.peak)])[1];
+    this.strongest = 0;
+    for (const { force } of scene.arrows)
+      for (const k of film.times.keys()) this.strongest = Math.max(this.strongest, film.moving(k, force).length());
+    this.thin = THIN_SHARE * layout.size;
     this.frames = scene.frames.map(() => new Group());
-    this.root.add(this.trails, ...this.frames);
-    let count = 0;
-    const next = (): Material => paint(BODIES[count++ % BODIES.length]);
-    const heaviest = rangeOf(scene.frames.map((frame) => frame.mass))[1];
-    const dressed = scene.frames.map((_, frame) => this.addBody(frame, heaviest, next));
-    scene.curves.forEach((_, curve) => this.addCurve(curve, next()));
+    this.root.add(grid.lines, ...this.frames);
+    this.addBodies();
+    scene.curves.forEach((_, curve) => this.addCurve(curve));
     this.addSolids();
-    this.addConnections(dressed);
+    for (const guide of scene.guides) this.frames[guide.frame].add(guided(guide, film, layout, this.thin));
+    this.addConnections();
+    this.addPivots();
+    this.addArrows();
     this.addTrails();
   }
 
-  /** Returns whether the frame has a shape of its own. */
-  private addBody(frame: number, heaviest: number, next: () => Material): boolean {
-    const { mass, com, inertia } = this.scene.frames[frame];
-    const own = this.scene.shapes.filter((shape) => shape.frame === frame);
-    if (mass === 0 && own.length === 0) return false;
-    const material = next();
-    const objects = own
-      .map((shape) => shaped(shape, this.meshes, this.thin, material, this.steel))
-      .filter((object) => object !== undefined);
-    const group = this.frames[frame];
-    const centre = new Vector3(...com);
-    const solidShape = own.some((shape) => shape.kind === "rod" || shape.kind === "mesh") || own.length > 1;
-    if (centre.length() > 0 && (objects.length === 0 || !solidShape))
-      group.add(bar(new Vector3(), centre, 0.7 * this.thin, objects.length > 0 ? this.steel : material));
-    if (objects.length > 0) {
-      group.add(...objects);
-      return true;
-    }
-    if (mass === 0) return false;
-    const spread = inertia[0] + inertia[1] + inertia[2] > 0;
-    group.add(ball(centre, this.thin * (spread ? 2.2 : Math.max(2, 5 * Math.cbrt(mass / heaviest))), material));
-    if (spread) {
-      const ghost = material.clone();
-      Object.assign(ghost, { transparent: true, opacity: 0.3, depthWrite: false });
-      group.add(ellipsoid(centre, mass, inertia, this.thin, ghost));
-    }
-    return false;
+  private nextColour(): string {
+    return BODIES[this.colours++ % BODIES.length];
   }
 
-  private addCurve(curve: number, material: Material): void {
+  private addBodies(): void {
+    const { frames, shapes } = this.scene;
+    const [meshes, bare] = [surfacesOf(this.scene), new Set(bareBodies(this.scene))];
+    const heaviest = rangeOf(frames.map(({ mass }) => mass))[1];
+    const owned = frames.map((): Shape[] => []);
+    for (const shape of shapes) owned[shape.frame].push(shape);
+    frames.forEach((body, frame) => {
+      const [own, group, centre] = [owned[frame], this.frames[frame], new Vector3(...body.com)];
+      if (body.mass === 0 && own.length === 0) return;
+      const colour = frame === 0 ? STEEL : this.nextColour();
+      const objects = own.flatMap((shape) => shaped(shape, meshes, this.thin, colour) ?? []);
+      // A body that is one lump away from its origin needs an arm to it.
+      const reaches = objects.length > 1 || (objects.length > 0 && ["rod", "mesh"].includes(own[0].kind));
+      if (centre.length() > 0 && !reaches) group.add(bar(new Vector3(), centre, 0.7 * this.thin, paint(colour)));
+      if (objects.length > 0) group.add(...objects);
+      if (objects.length > 0 || body.mass === 0) return;
+      const radius = bare.has(frame) ? 2.2 : Math.max(2, 4.5 * Math.cbrt(body.mass / heaviest));
+      group.add(ball(centre, this.thin * radius, paint(colour)));
+      if (!bare.has(frame)) return;
+      const ellipsoid = placed(globe(colour, 0.12), ellipsoidOf(body, this.thin));
+      group.add(ellipsoid);
+      this.layers.inertia.push(ellipsoid);
+    });
+  }
+
+  private addCurve(curve: number): void {
     const { frame, points } = this.scene.curves[curve];
-    const tube = new Mesh(new BufferGeometry(), material);
+    const tube = new Mesh(new BufferGeometry(), paint(this.nextColour()));
     this.frames[frame].add(tube);
     this.movers.push((place) => {
-      const path = new CatmullRomCurve3(
-        Array.from({ length: points }, (_, i) => this.film.curvePoint(place, curve, i)),
-      );
+      const path = Array.from({ length: points }, (_, i) => this.film.curvePoint(place, curve, i));
       tube.geometry.dispose();
-      tube.geometry = new TubeGeometry(path, 2 * points, 1.2 * this.thin, 10);
+      tube.geometry = new TubeGeometry(new CatmullRomCurve3(path), 2 * points, 1.2 * this.thin, 10);
     });
   }
 
   private addSolids(): void {
-    const peak = rangeOf(this.scene.solids.map((solid) => solid.peak))[1];
-    this.scene.solids.forEach((solid, i) => {
-      const skin = new Skin(solid, peak);
-      this.frames[solid.frame].add(skin.mesh);
-      this.movers.push((place) => skin.update((field) => this.film.amplitude(place, i, field)));
+    this.scene.solids.forEach((solid, index) => {
+      const skin = Skin.of(solid, index);
+      const mesh = skin.mesh();
+      this.frames[solid.frame].add(mesh);
+      this.movers.push((place) => skin.deform(mesh, this.film, place, this.peak));
     });
   }
 
-  private addConnections(dressed: boolean[]): void {
-    const follow = (object: Mesh | Line, [from, to]: [number, number]): void => {
-      this.root.add(object);
-      this.movers.push((place) => stretch(object, this.film.origin(place, from), this.film.origin(place, to)));
-    };
+  private addBetween(object: Object3D, radius: number, from: Place, to: (place: number) => Vector3): void {
+    object.scale.setScalar(radius * this.thin);
+    this.root.add(object);
+    this.movers.push((place) => stretch(object, this.film.where(place, from), to(place)));
+  }
+
+  private addConnections(): void {
     const zero = new Vector3();
-    for (const ends of this.layout.links) {
-      follow(bar(zero, zero, (dressed[ends[0]] ? 0.4 : 0.6) * this.thin, this.steel), ends);
-      if (this.scene.frames.length < 40)
-        for (const frame of ends) this.frames[frame].add(ball(zero, 1.5 * this.thin, this.steel));
+    for (const { from, to } of this.scene.links)
+      this.addBetween(bar(zero, zero, 1, paint(STEEL)), 0.55, from, (place) => this.film.where(place, to));
+    for (const { from, to, elastic, damped } of this.scene.springs) {
+      this.addBetween(strut(elastic, damped), 3.2, from, (place) => this.film.where(place, to));
+      for (const end of [from, to]) this.addDot(end, 1.1, DARK);
     }
-    for (const ends of this.scene.springs) {
-      const spring = new Line(coil(), new LineBasicMaterial({ color: "#7d8794" }));
-      spring.scale.setScalar(2.5 * this.thin);
-      follow(spring, ends);
+    for (const contact of this.scene.contacts) this.addDot(contact, 1.5, TRAIL);
+  }
+
+  private addDot(at: Place, radius: number, colour: string): void {
+    const dot = ball(new Vector3(), radius * this.thin, paint(colour));
+    this.root.add(dot);
+    this.movers.push((place) => dot.position.copy(this.film.where(place, at)));
+  }
+
+  private addPivots(): void {
+    const { pivots } = this.scene;
+    const { up, poses } = this.layout;
+    const start = poses[0].points
+      .reduce((sum, point) => sum.add(point), new Vector3())
+      .divideScalar(poses[0].points.length);
+    for (const { frame, fixed } of pivots) {
+      if (fixed || pivots.length <= MOST_PINS)
+        this.frames[frame].add(ball(new Vector3(), 1.6 * this.thin, paint(DARK)));
+      if (!fixed) continue;
+      // What hangs below a pivot has its support above.
+      const origin = this.film.origin(0, frame);
+      const hangs = origin.clone().sub(start).dot(up) > this.thin;
+      const support = stand(up.clone().multiplyScalar(hangs ? 1 : -1), 4.5 * this.thin);
+      support.position.copy(origin);
+      this.root.add(support);
     }
-    for (const frame of this.layout.anchors) {
-      const block = new Mesh(new BoxGeometry(3.5 * this.thin, 3.5 * this.thin, 3.5 * this.thin), paint("#5d6672"));
-      block.position.copy(this.film.origin(0, frame));
-      this.root.add(block);
+  }
+
+  private addArrows(): void {
+    const scale = (ARROW_SHARE * this.layout.size) / (this.strongest || 1);
+    for (const { at, force } of this.scene.arrows) {
+      const object = arrow();
+      this.layers.forces.push(object);
+      this.addBetween(object, 0.7, at, (k) =>
+        this.film.where(k, at).addScaledVector(this.film.moving(k, force), scale),
+      );
     }
   }
 
   private addTrails(): void {
-    for (const { frame, local } of this.layout.trails) {
-      const path = new BufferGeometry().setFromPoints(
-        Array.from(this.film.times, (_, k) => this.film.point(k, frame, local)),
-      );
-      const whole = new Line(
-        path.clone(),
-        new LineBasicMaterial({ color: "#8a93a0", transparent: true, opacity: 0.3 }),
-      );
-      this.trails.add(whole, new Line(path, new LineBasicMaterial({ color: "#d9534f" })));
+    for (const { at } of this.layout.trails) {
+      const path = new BufferGeometry().setFromPoints(Array.from(this.film.times, (_, k) => at(k)));
+      const lines = [new Line(path.clone(), ink(STEEL, 0.35)), new Line(path, ink(TRAIL, 0.95))];
+      this.root.add(...lines);
+      this.layers.trails.push(...lines);
       const length = Math.ceil(this.film.times.length / 6);
       this.movers.push((place) =>
         path.setDrawRange(Math.max(Math.floor(place) + 1 - length, 0), Math.min(Math.floor(place) + 1, length)),

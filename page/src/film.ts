@@ -1,15 +1,18 @@
 // A motion's snapshots, and what lies between them.
-import { Box3, Quaternion, Vector3 } from "three";
+import { Quaternion, Vector3 } from "three";
 import { bytes, indexAt } from "./data";
-import type { Motion, Scene } from "./scene";
+import type { Motion, Place, Scene } from "./scene";
 
 const POSE = 7;
+const MOST_SAMPLES = 40;
 
 export class Film {
+  /** By how much the solids are to be deformed more than their amplitudes say. */
+  magnification = 1;
   readonly times: Float64Array;
   private readonly numbers: Float32Array;
   private readonly stride: number;
-  /** Where each curve's points, and then each solid's amplitudes, start in a snapshot. */
+  /** Where each curve's points, each solid's amplitudes, and then the vectors start in a snapshot. */
   private readonly starts: number[];
 
   constructor(
@@ -22,6 +25,7 @@ export class Film {
     for (const size of [
       ...scene.curves.map((curve) => 3 * curve.points),
       ...scene.solids.map((solid) => solid.amplitudes),
+      3 * scene.vectors,
     ])
       this.starts.push(this.starts[this.starts.length - 1] + size);
     this.stride = this.starts[this.starts.length - 1];
@@ -68,14 +72,31 @@ export class Film {
     return this.value(place, this.starts[this.scene.curves.length + solid] + field);
   }
 
+  /** One of the scene's moving points or forces. */
+  moving(place: number, index: number): Vector3 {
+    return this.vector(place, this.starts[this.starts.length - 2] + 3 * index);
+  }
+
+  where(place: number, { frame, at, moving }: Place): Vector3 {
+    return moving < 0 ? this.point(place, frame, new Vector3(...at)) : this.moving(place, moving);
+  }
+
+  /** The inverse of `point`. */
+  local(place: number, frame: number, point: Vector3): Vector3 {
+    return point.clone().sub(this.origin(place, frame)).applyQuaternion(this.turn(place, frame).invert());
+  }
+
   /** A few dozen snapshots from all over. */
   samples(): number[] {
-    const count = Math.min(this.times.length, 60);
+    const count = Math.min(this.times.length, MOST_SAMPLES);
     return Array.from({ length: count }, (_, i) => Math.round((i * (this.times.length - 1)) / Math.max(count - 1, 1)));
   }
 
-  /** Around all the places that a point of a frame comes to. */
-  sweep(frame: number, local: Vector3): Box3 {
-    return new Box3().setFromPoints(this.samples().map((k) => this.point(k, frame, local)));
+  setPose(snapshot: number, frame: number, origin: Vector3, turn: Quaternion): void {
+    this.numbers.set([...origin.toArray(), ...turn.toArray()], snapshot * this.stride + POSE * frame);
+  }
+
+  setCurvePoint(snapshot: number, curve: number, index: number, point: Vector3): void {
+    point.toArray(this.numbers, snapshot * this.stride + this.starts[curve] + 3 * index);
   }
 }

@@ -4,7 +4,7 @@ export type Point = [number, number, number];
 
 export interface Shape {
   frame: number;
-  kind: "rod" | "box" | "sphere" | "cylinder" | "disk" | "mesh";
+  kind: "rod" | "box" | "sphere" | "cylinder" | "disk" | "mesh" | "ring" | "wheel";
   origin: Point;
   R: [Point, Point, Point];
   sizes: Point;
@@ -28,18 +28,44 @@ export interface Solid {
   peak: number;
 }
 
+/** What its rider slides along, rolls on or strikes. `axis` is along a line, and across a circle or a plane. */
+export interface Guide {
+  frame: number;
+  rider: number;
+  kind: "line" | "circle" | "plane" | "sphere" | "lines";
+  origin: Point;
+  axis: Point;
+  radius: number;
+  lines: Point[][];
+}
+
+/** A point of a frame; or, if `moving` is 0 or more, that one of a snapshot's vectors. */
+export interface Place {
+  frame: number;
+  at: Point;
+  moving: number;
+}
+
 export interface Scene {
   frames: { name: string; parent: number; mass: number; com: Point; inertia: number[] }[];
   shapes: Shape[];
   /** Each holds x, y and z for the three corners of each of its triangles. */
   meshes: string[];
-  curves: { frame: number; points: number }[];
+  /** A beam has a length, along x when it is straight; that of a continuum is 0. */
+  curves: { frame: number; points: number; length: number }[];
   solids: Solid[];
-  springs: [number, number][];
+  guides: Guide[];
+  links: { from: Place; to: Place }[];
+  springs: { from: Place; to: Place; elastic: boolean; damped: boolean }[];
+  pivots: { frame: number; fixed: boolean }[];
+  contacts: Place[];
+  /** `force` is among a snapshot's vectors. */
+  arrows: { name: string; at: Place; force: number }[];
+  vectors: number;
   gravity: Point;
 }
 
-/** Each snapshot holds each frame's origin and quaternion, each curve's points, and each solid's amplitudes. */
+/** Each snapshot holds each frame's origin and quaternion, each curve's points, each solid's amplitudes, and the vectors. */
 export interface Motion {
   times: string;
   snapshots: string;

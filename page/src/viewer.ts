@@ -1,91 +1,109 @@
-// The view in space: the camera, the light, the floor, and the ways to move about.
-import {
-  Box3,
-  DirectionalLight,
-  GridHelper,
-  Group,
-  HemisphereLight,
-  PerspectiveCamera,
-  Scene as World,
-  Vector3,
-  WebGLRenderer,
-} from "three";
+// The view in space: the camera, the light, and the ways to move about.
+import { DirectionalLight, HemisphereLight, PerspectiveCamera, Scene as World, Vector3, WebGLRenderer } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Clock } from "./clock";
-import { rangeOf } from "./data";
-import type { Motion, Scene } from "./scene";
-import { button, element, figure, toggle } from "./dom";
-import { Drawing } from "./drawing";
+import { button, element, figure, select, toggle } from "./dom";
+import { Drawing, type Layer } from "./drawing";
 import { Film } from "./film";
+import { FORCE } from "./fittings";
+import { frame } from "./framing";
 import { type Layout, layoutOf } from "./layout";
+import { MAGNIFICATIONS, magnify, usualMagnification } from "./magnify";
+import type { Motion, Scene } from "./scene";
+import { dispose } from "./shapes";
 import { RAMP_CSS } from "./theme";
+
+/** What one press of a key does: a turn in radians, and a factor of the distance. */
+const [KEY_TURN, KEY_ZOOM] = [0.15, 0.85];
+/** A change of width by more pixels than this frames the view anew. */
+const RESIZE_SLACK = 40;
+
+function boxOf(control: HTMLElement): HTMLInputElement {
+  return control.getElementsByTagName("input")[0];
+}
 
 export class Viewer {
   readonly view = element("div", { class: "view" });
-  readonly tools: HTMLElement[];
+  private readonly layers: Record<Layer, HTMLElement> = {
+    trails: toggle("Trails", true, () => this.render()),
+    forces: toggle("Forces", true, () => this.render()),
+    inertia: toggle("Inertia", true, () => this.render()),
+  };
+  private readonly follow = toggle("Follow", false, () => this.frame());
+  private readonly magnifier = select(
+    "Deformation",
+    MAGNIFICATIONS.map((factor) => `× ${factor}`),
+    0,
+    () => this.show(this.scene, this.motion),
+  );
+  readonly tools = [
+    ...Object.values(this.layers),
+    this.follow,
+    this.magnifier,
+    button("Reset view", () => this.frame()),
+  ];
   private readonly world = new World();
-  private readonly stage = new Group();
+  private readonly sky = new HemisphereLight(0xffffff, 0x888888, 1.6);
   private readonly camera = new PerspectiveCamera();
   private readonly legend = element("div", { class: "legend" });
-  private layout: Layout;
   private renderer?: WebGLRenderer;
   private orbit?: OrbitControls;
-  private drawing!: Drawing;
+  private scene!: Scene;
+  private motion!: Motion;
   private film!: Film;
+  private layout!: Layout;
+  private drawing?: Drawing;
   private centre = new Vector3();
-  private follows: boolean;
-  private withTrails = true;
 
   constructor(
-    private scene: Scene,
+    scene: Scene,
     motion: Motion,
     private readonly clock: Clock,
   ) {
-    this.layout = layoutOf(scene, new Film(scene, motion));
-    this.follows = this.layout.bounds.getSize(new Vector3()).length() > 6 * this.layout.size;
-    this.tools = [
-      toggle("Trails", true, (on) => {
-        this.withTrails = on;
-        this.render();
-      }),
-      toggle("Follow", this.follows, (on) => {
-        this.follows = on;
-        this.frame();
-      }),
-      button("Reset view", () => this.frame()),
-    ];
     const lamp = new DirectionalLight(0xffffff, 1.7);
     lamp.position.set(-0.5, 0.8, 1);
-    const sky = new HemisphereLight(0xffffff, 0x888888, 1.6);
-    sky.position.copy(this.layout.up);
-    this.world.add(sky, this.camera.add(lamp, lamp.target), this.stage);
-    this.camera.up.copy(this.layout.up);
-    this.addFloor();
+    this.world.add(this.sky, this.camera.add(lamp, lamp.target));
     this.open();
-    this.load(motion);
+    this.show(scene, motion);
     clock.listen(() => this.render());
   }
 
   /** Where the frames are drawn now, by name. */
   origins(): Record<string, number[]> {
+    const drawn = this.drawing?.frames ?? [];
     return Object.fromEntries(
-      this.scene.frames.map(({ name }, i) => [name, this.drawing.frames[i].getWorldPosition(new Vector3()).toArray()]),
+      drawn.map((group, i) => [this.scene.frames[i].name, group.getWorldPosition(new Vector3()).toArray()]),
     );
   }
 
-  /** Replaces what is drawn. The camera stays, unless `refit` asks for a view that suits this motion. */
+  /**
+   * Replaces what is drawn. With the same frames as before, the camera and the toggles stay as the user left them,
+   * unless `refit` asks for the view that suits this motion.
+   */
   show(scene: Scene, motion: Motion, options: { refit?: boolean } = {}): void {
-    this.scene = scene;
-    this.layout = layoutOf(scene, new Film(scene, motion));
-    this.load(motion);
-    if (options.refit) this.frame();
-  }
+    const names = ({ frames }: Scene): string => frames.map(({ name }) => name).join();
+    const fresh = !this.drawing || names(scene) !== names(this.scene);
+    const flexible = scene.solids.length > 0 || scene.curves.some(({ length }) => length > 0);
+    const factors = this.magnifier.getElementsByTagName("select")[0];
+    [this.scene, this.motion, this.film] = [scene, motion, new Film(scene, motion)];
+    if (fresh || options.refit) factors.selectedIndex = MAGNIFICATIONS.indexOf(usualMagnification(scene, this.film));
+    if (fresh) boxOf(this.layers.inertia).checked = !flexible;
+    if (flexible) magnify(scene, this.film, MAGNIFICATIONS[factors.selectedIndex]);
+    this.layout = layoutOf(scene, this.film, !flexible);
 
-  load(motion: Motion): void {
-    this.film = new Film(this.scene, motion);
-    this.drawing = new Drawing(this.scene, this.film, this.layout);
-    this.stage.clear().add(this.drawing.root);
-    this.render();
+    if (this.drawing) dispose(this.drawing.root.removeFromParent());
+    this.drawing = new Drawing(scene, this.film, this.layout);
+    this.world.add(this.drawing.root);
+    this.magnifier.style.display = flexible ? "" : "none";
+    for (const [layer, control] of Object.entries(this.layers))
+      control.style.display = this.drawing.layers[layer as Layer].length > 0 ? "" : "none";
+    this.explain(this.drawing);
+    if (fresh || options.refit) {
+      boxOf(this.follow).checked = this.layout.travels;
+      this.frame();
+    } else {
+      this.render();
+    }
   }
 
   private open(): void {
@@ -101,33 +119,33 @@ export class Viewer {
       );
     this.renderer = new WebGLRenderer({ canvas, context, alpha: true });
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-    this.orbit = new OrbitControls(this.camera, canvas);
-    this.orbit.addEventListener("change", () => this.paint());
-    canvas.style.touchAction = "pan-y";
     canvas.addEventListener("keydown", (event) => this.key(event));
     this.view.append(canvas, this.legend);
-    let width = 0;
+    let framedWidth = 0;
     new ResizeObserver(() => {
-      this.renderer?.setSize(this.view.clientWidth, this.view.clientHeight, false);
-      this.camera.aspect = this.view.clientWidth / Math.max(this.view.clientHeight, 1);
+      const { clientWidth: width, clientHeight: height } = this.view;
+      if (width === 0 || height === 0) return;
+      this.renderer?.setSize(width, height, false);
+      this.camera.aspect = width / height;
       this.camera.updateProjectionMatrix();
-      if (Math.abs(width - this.view.clientWidth) > 40) this.frame();
-      width = this.view.clientWidth;
-      this.paint();
+      if (Math.abs(framedWidth - width) <= RESIZE_SLACK) return this.paint();
+      framedWidth = width;
+      this.frame();
     }).observe(this.view);
   }
 
   private key(event: KeyboardEvent): void {
     if (!this.orbit) return;
+    const { up } = this.camera;
     const arm = this.camera.position.clone().sub(this.orbit.target);
-    const across = this.layout.up.clone().cross(arm).normalize();
+    const across = up.clone().cross(arm).normalize();
     const actions: Record<string, () => unknown> = {
-      ArrowLeft: () => arm.applyAxisAngle(this.layout.up, 0.15),
-      ArrowRight: () => arm.applyAxisAngle(this.layout.up, -0.15),
-      ArrowUp: () => arm.applyAxisAngle(across, 0.15),
-      ArrowDown: () => arm.applyAxisAngle(across, -0.15),
-      "+": () => arm.multiplyScalar(0.85),
-      "-": () => arm.divideScalar(0.85),
+      ArrowLeft: () => arm.applyAxisAngle(up, KEY_TURN),
+      ArrowRight: () => arm.applyAxisAngle(up, -KEY_TURN),
+      ArrowUp: () => arm.applyAxisAngle(across, KEY_TURN),
+      ArrowDown: () => arm.applyAxisAngle(across, -KEY_TURN),
+      "+": () => arm.multiplyScalar(KEY_ZOOM),
+      "-": () => arm.divideScalar(KEY_ZOOM),
       " ": () => this.clock.play(!this.clock.playing),
     };
     if (event.ctrlKey || event.metaKey || event.altKey || !(event.key in actions)) return;
@@ -137,73 +155,48 @@ export class Viewer {
     this.orbit.update();
   }
 
-  /** A grid behind a planar model, and beneath any other. */
-  private addFloor(): void {
-    const { bounds, normal, up, size } = this.layout;
-    const span = bounds.getSize(new Vector3()).length();
-    const rough = Math.max(Math.min(span, 3 * size) / 8, span / 150);
-    const decade = 10 ** Math.floor(Math.log10(rough));
-    const cell = decade * (rough > 5 * decade ? 5 : rough > 2 * decade ? 2 : 1);
-    const cells = 2 * Math.ceil(((normal ? 1.6 : 0.55) * span) / cell);
-    const floor = new GridHelper(cells * cell, cells, 0x8a93a0, 0x8a93a0);
-    Object.assign(floor.material, { transparent: true, opacity: normal ? 0.16 : 0.28, depthWrite: false });
-    const axis = normal ?? up;
-    const lowest = Math.min(bounds.min.dot(axis), bounds.max.dot(axis));
-    const level = normal
-      ? bounds.getCenter(new Vector3()).dot(axis) - 0.03 * size
-      : lowest < 0 && lowest > -0.35 * size && this.scene.gravity.some(Boolean)
-        ? 0
-        : lowest;
-    floor.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), axis);
-    floor.position
-      .copy(bounds.getCenter(new Vector3()).divideScalar(cell).round().multiplyScalar(cell))
-      .projectOnPlane(axis)
-      .addScaledVector(axis, level);
-    this.world.add(floor);
-    const peak = rangeOf(this.scene.solids.map((solid) => solid.peak))[1];
+  private explain({ peak, strongest, cell }: Drawing): void {
+    const note = (text: string, attributes = {}): HTMLElement => element("span", attributes, text);
+    const forces = this.scene.arrows.map(({ name }) => name).join(", ");
+    this.legend.replaceChildren();
     if (peak > 0)
       this.legend.append(
-        element("span", {}, "von Mises: 0"),
+        note("von Mises: 0"),
         element("i", { style: `background: ${RAMP_CSS}` }),
-        element("span", {}, figure(peak, 3)),
+        note(figure(peak, 3)),
       );
-    this.legend.append(element("span", { class: "scale" }, `grid ${figure(cell)}`));
+    if (strongest > 0)
+      this.legend.append(note(`→ ${forces}: up to ${figure(strongest, 3)}`, { style: `color: ${FORCE}` }));
+    if (this.film.magnification > 1) this.legend.append(note(`deformation × ${this.film.magnification}`));
+    this.legend.append(note(`grid ${figure(cell)}`, { class: "scale" }));
   }
 
   private middle(): Vector3 {
-    const place = this.film.place(this.clock.time);
-    const centres = this.scene.frames.map(({ com }, frame) => this.film.point(place, frame, new Vector3(...com)));
-    return new Box3().setFromPoints(centres.slice(1)).getCenter(new Vector3());
+    return this.layout.middle(this.film.place(this.clock.time));
   }
 
-  /** Face on to a planar model, through a long lens; and else from a little above. */
   private frame(): void {
-    const { normal, up, size } = this.layout;
     this.centre = this.middle();
-    const box = this.follows
-      ? new Box3().setFromCenterAndSize(this.centre, new Vector3().setScalar(1.5 * size))
-      : this.layout.bounds;
-    const side = new Vector3(...(up.x === 0 ? [1, 0, 0] : [0, 1, 0]));
-    const back = normal ?? side.clone().cross(up).addScaledVector(side, 0.55).addScaledVector(up, 0.5).normalize();
-    const right = up.clone().cross(back).normalize();
-    const half = box.getSize(new Vector3()).multiplyScalar(0.5);
-    const along = (axis: Vector3): number =>
-      Math.abs(half.x * axis.x) + Math.abs(half.y * axis.y) + Math.abs(half.z * axis.z);
-    this.camera.fov = normal ? 10 : 30;
-    const height = Math.max(along(back.clone().cross(right)), along(right) / this.camera.aspect);
-    const distance = ((normal ? 1.12 : 1) * height) / Math.tan((this.camera.fov * Math.PI) / 360) + 0.5 * along(back);
-    [this.camera.near, this.camera.far] = [distance / 100, 100 * distance];
-    this.camera.updateProjectionMatrix();
-    this.camera.position.copy(box.getCenter(new Vector3())).addScaledVector(back, distance);
-    this.orbit?.target.copy(box.getCenter(new Vector3()));
+    this.sky.position.copy(this.layout.up);
+    // The controls read which way is up only when they are made.
+    if (this.renderer && (!this.orbit || !this.camera.up.equals(this.layout.up))) {
+      this.camera.up.copy(this.layout.up);
+      this.orbit?.dispose();
+      this.orbit = new OrbitControls(this.camera, this.renderer.domElement);
+      this.orbit.addEventListener("change", () => this.paint());
+      this.renderer.domElement.style.touchAction = "pan-y";
+    }
+    const target = frame(this.camera, this.layout, boxOf(this.follow).checked ? this.centre : undefined);
+    this.orbit?.target.copy(target);
     this.orbit?.update();
-    this.paint();
+    this.render();
   }
 
   private render(): void {
-    this.drawing.show(this.clock.time);
-    this.drawing.trails.visible = this.withTrails;
-    if (this.follows) {
+    this.drawing?.show(this.clock.time);
+    for (const [layer, control] of Object.entries(this.layers))
+      for (const object of this.drawing?.layers[layer as Layer] ?? []) object.visible = boxOf(control).checked;
+    if (boxOf(this.follow).checked) {
       const shift = this.middle().sub(this.centre);
       for (const point of [this.centre, this.camera.position, this.orbit?.target]) point?.add(shift);
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "api/scene_survey.h"
+#include "appell/error.h"
 #include "model/fields.h"
 
 namespace appell {
@@ -57,7 +59,6 @@ Scene::Solid solid_of(const model::Flexible& body, const std::string& name, doub
   return solid;
 }
 
-/// A spring's further values are the x of its two ends, which for the world is 0.
 /// The continua's points are left for the first snapshot to give.
 Scene scene_of(runtime::CompiledModel& compiled) {
   const model::Model& model = compiled.system.model;
@@ -77,7 +78,6 @@ Scene scene_of(runtime::CompiledModel& compiled) {
                                         number(I[0][1]), number(I[1][2]), number(I[2][0])};
   }
   scene.gravity = point(compiled.system.gravity);
-  for (const model::Spring& spring : model.springs) scene.springs.push_back({spring.from, spring.to});
   for (const model::Shape& shape : model.shapes) {
     const Scene::Pose pose{point(shape.at), {point(shape.R[0]), point(shape.R[1]), point(shape.R[2])}};
     scene.shapes.push_back({shape.frame, shape.kind, pose, point(shape.sizes), shape.mesh, shape.path, shape.colour});
@@ -106,6 +106,9 @@ SceneRecorder::SceneRecorder(runtime::CompiledModel& compiled)
       workspace_(compiled.workspace),
       observe_(compiled, moving_parts(compiled.system)),
       scene_(scene_of(compiled)) {
+  Exprs values;
+  for (const Vec3& vector : drawing::add_fittings(compiled, scene_)) append(values, vector);
+  if (!values.empty()) observe_vectors_.emplace(compiled, std::vector<runtime::Reading>{{"", values, std::nullopt}});
   const Snapshot& start = (*this)(0, compiled.start);
   for (std::size_t i = 0; i < model_.continua.size(); ++i) scene_.curves[i].rest = start.curves[i];
 }
@@ -128,7 +131,19 @@ const Snapshot& SceneRecorder::operator()(double t, const numerics::Vector& y) {
       add_curve();
     }
   }
+  take_vectors(t, y);
   return snapshot_;
+}
+
+void SceneRecorder::take_vectors(double t, const numerics::Vector& y) {
+  snapshot_.vectors.assign(scene_.vectors, {});
+  if (!observe_vectors_) return;
+  try {
+    auto value = (*observe_vectors_)(t, y).begin();
+    for (Scene::Point& vector : snapshot_.vectors) vector = {*value++, *value++, *value++};
+  } catch (const Error&) {
+    return;  // a force that has no value here is drawn as none
+  }
 }
 
 }  // namespace appell

@@ -15,10 +15,13 @@ class SceneRecorder {
   const Snapshot& operator()(double t, const numerics::Vector& y);
 
  private:
+  void take_vectors(double t, const numerics::Vector& y);
+
   const model::Model& model_;
   const runtime::Workspace& workspace_;
   runtime::Observer observe_;
   Scene scene_;
+  std::optional<runtime::Observer> observe_vectors_;
   Snapshot snapshot_;
 };
 

@@ -21,11 +21,12 @@ Mat3 as_inertia(const Value& value, const std::string& what) {
 Shape read_shape(const Syntax& syntax, Scope& scope) {
   using enum Shape::Kind;
   static const std::map<std::string, std::pair<Shape::Kind, int>> forms = {
-      {"rod", {rod, 2}}, {"box", {box, 3}}, {"sphere", {sphere, 1}}, {"cylinder", {cylinder, 2}}, {"disk", {disk, 1}}};
+      {"rod", {rod, 2}},           {"box", {box, 3}},   {"sphere", {sphere, 1}},
+      {"cylinder", {cylinder, 2}}, {"disk", {disk, 1}}, {"ring", {ring, 1}}};
   const auto form = forms.find(syntax.text);
   if (syntax.kind != Syntax::Kind::call || form == forms.end() || form->second.second + 1 != isize(syntax.args)) {
     throw Error("this is no shape",
-                "write rod(a, b) between two points, box(x, y, z), sphere(r), cylinder(r, h) or disk(r)");
+                "write rod(a, b) between two points, box(x, y, z), sphere(r), cylinder(r, h), disk(r) or ring(r)");
   }
   Shape shape;
   shape.kind = form->second.first;
@@ -44,6 +45,7 @@ Mat3 uniform_inertia(const Shape& shape, Expr mass) {
   Vec3 moments = {x / 4 + y / 12, x / 4 + y / 12, x / 2};
   if (shape.kind == Shape::Kind::box) moments = Vec3{y + z, x + z, x + y} / 12;
   if (shape.kind == Shape::Kind::sphere) moments = Vec3{x, x, x} / (Expr(5) / 2);
+  if (shape.kind == Shape::Kind::ring) moments = Vec3{x / 2, x / 2, x};
   return diagonal(mass * moments);
 }
 
@@ -91,7 +93,8 @@ Expr where_zero(Expr x) { return 1 - ratio(x, x); }
 
 void add_spring(const Statement& statement, Scope& scope, Model& model) {
   const Keys keys(statement, {"from", "to", "stiffness", "damping", "length"}, scope, model);
-  const model::Spring ends{keys.get("from", as_frame), keys.get("to", as_frame)};
+  const model::Spring ends{keys.get("from", as_frame), keys.get("to", as_frame), keys.has("stiffness"),
+                           keys.has("damping")};
   model.springs.push_back(ends);
   const Vec3 d = scope.members().origin(ends.to) - scope.members().origin(ends.from);
   const Expr length = keys.get_or_zero("length", as_scalar);
@@ -198,6 +201,28 @@ void read_body(const Statement& statement, Scope& scope, Model& model, const tex
               }
               model.bodies.push_back(body);
             });
+}
+
+void read_draw(const Statement& statement, Scope& scope, Model& model) {
+  if (statement.name)
+    throw model.sources.error(statement.name->span, "a 'draw' takes no name", "write draw(on = B, shape = …)");
+  const Keys keys(statement, {"on", "shape", "at", "rotate"}, scope, model);
+  const auto require_fixed = [&](const std::string& key, const Vec3& values) {
+    const auto varies = [](Expr e) { return e.reads(all_tiers & ~tiers(Tier::parameter, Tier::bound, Tier::branch)); };
+    if (std::ranges::none_of(values, varies)) return;
+    throw model.sources.error(keys.syntax(key).span, fmt::format("the '{}' of a 'draw' may not vary", key),
+                              "write it in parameters alone, and draw it on a frame that moves");
+  };
+  Shape shape = scope.at(keys.syntax("shape").span, [&] { return read_shape(keys.syntax("shape"), scope); });
+  require_fixed("shape", shape.at);
+  require_fixed("shape", shape.sizes);
+  shape.frame = keys.get_or_zero("on", as_frame);
+  if (keys.has("rotate")) shape.R = keys.get("rotate", as_matrix).entries;
+  for (const Vec3& row : shape.R) require_fixed("rotate", row);
+  const Vec3 at = keys.get_or_zero("at", as_vector);
+  require_fixed("at", at);
+  shape.at = at + shape.R * shape.at;
+  model.shapes.push_back(std::move(shape));
 }
 
 void read_continuum(const Statement& statement, Scope& scope, Model& model) {

@@ -49,6 +49,7 @@ const Grammar& Reader::grammar() {
       {"import", named, &Reader::read_robot},
       {"beam", named, &Reader::read_flexible},
       {"solid", named, &Reader::read_flexible},
+      {"draw", nameable, plain(read_draw)},
       {"force", nameable, &Reader::read_any_force},
       {"impulse", nameable, &Reader::read_any_force},
       {"torque", nameable, plain(read_torque)},

@@ -161,6 +161,7 @@ struct Hazard {
 /// The frames between whose origins a spring is drawn. Its energy is among the potentials.
 struct Spring {
   int from = 0, to = 0;
+  bool elastic = true, damped = false;
 };
 
 struct Constraint : Quantity {

@@ -18,6 +18,7 @@ using Json = nlohmann::json;
 using Motions = std::vector<std::vector<Snapshot>>;
 
 constexpr std::size_t most_triangles = 600'000, most_mesh_file_bytes = 64 << 20, most_field_numbers = 3'000'000;
+constexpr std::size_t most_stress_samples = 200'000;
 
 /// x, y, z and then the scalar part: the greatest row of 4 q qᵀ, made a unit.
 std::array<double, 4> quaternion(const std::array<Scene::Point, 3>& R) {
@@ -60,6 +61,36 @@ struct Packed {
   std::vector<double> rows, scales;
 };
 
+/// The greatest stress at these nodes in a motion. It searches some snapshots evenly, then those of the greatest
+/// loads, and then the neighbours of the best.
+double peak_stress(const Scene::Solid& solid, std::size_t index, const std::vector<int>& nodes,
+                   const std::vector<double>& scales, const std::vector<Snapshot>& motion) {
+  double peak = 0;
+  std::size_t best = 0;
+  const auto search = [&](std::size_t k) {
+    for (const int node : nodes) {
+      const double stress = von_mises(solid.stress(node, motion[k].amplitudes[index]));
+      if (stress > peak) std::tie(peak, best) = std::pair(stress, k);
+    }
+  };
+  const std::size_t stride = 1 + motion.size() * nodes.size() / most_stress_samples;
+  for (std::size_t k = 0; k < motion.size(); k += stride) search(k);
+  if (stride == 1) return peak;
+  const auto load = [&](const Snapshot& snapshot) {
+    double sum = 0;
+    for (int field = 0; field < solid.fields; ++field)
+      sum += std::abs(snapshot.amplitudes[index][field]) * scales[field];
+    return sum;
+  };
+  search(std::ranges::max_element(motion, {}, load) - motion.begin());
+  for (std::size_t step = stride / 2; step > 0; step /= 2) {
+    const std::size_t middle = best;
+    if (middle >= step) search(middle - step);
+    if (middle + step < motion.size()) search(middle + step);
+  }
+  return peak;
+}
+
 Json solid_json(const Scene& scene, std::size_t index, const Motions& motions, std::vector<std::string>& left_out) {
   const Scene::Solid& solid = scene.solids[index];
   std::map<int, int> places;
@@ -78,17 +109,13 @@ Json solid_json(const Scene& scene, std::size_t index, const Motions& motions, s
 
   // The fields that add most to the stress come first, and those that add nothing to the eye stay out.
   std::vector<double> weights(solid.fields);
-  double peak = 0;
   for (const std::vector<Snapshot>& motion : motions) {
-    const std::size_t stride = 1 + motion.size() * nodes.size() / 200'000;
-    for (std::size_t k = 0; k < motion.size(); ++k) {
-      const std::vector<double>& amplitudes = motion[k].amplitudes[index];
+    for (const Snapshot& snapshot : motion) {
       for (int field = 0; field < solid.fields; ++field)
-        weights[field] = std::max(weights[field], std::abs(amplitudes[field]) * loads.scales[field]);
-      for (std::size_t i = 0; k % stride == 0 && &motion == motions.data() && i < nodes.size(); ++i)
-        peak = std::max(peak, von_mises(solid.stress(nodes[i], amplitudes)));
+        weights[field] = std::max(weights[field], std::abs(snapshot.amplitudes[index][field]) * loads.scales[field]);
     }
   }
+  const double peak = motions.empty() ? 0 : peak_stress(solid, index, nodes, loads.scales, motions[0]);
   std::vector<int> fields(solid.fields);
   std::iota(fields.begin(), fields.end(), 0);
   std::stable_sort(fields.begin(), fields.end(), [&](int a, int b) { return weights[a] > weights[b]; });
@@ -167,7 +194,7 @@ class PageMeshes {
 };
 
 Json shape_json(const Scene::Shape& shape, PageMeshes& meshes) {
-  constexpr std::array<const char*, 6> kinds = {"rod", "box", "sphere", "cylinder", "disk", "mesh"};
+  constexpr std::array<const char*, 8> kinds = {"rod", "box", "sphere", "cylinder", "disk", "mesh", "ring", "wheel"};
   Json json = {{"frame", shape.frame},
                {"kind", kinds.at(static_cast<int>(shape.kind))},
                {"origin", shape.pose.origin},
@@ -177,6 +204,36 @@ Json shape_json(const Scene::Shape& shape, PageMeshes& meshes) {
   if (shape.kind != Scene::Shape::Kind::mesh) return json;
   if (const std::optional<int> place = meshes.add(shape)) json["mesh"] = *place;
   return json;
+}
+
+Json place_json(const Scene::Place& place) {
+  return {{"frame", place.frame}, {"at", place.at}, {"moving", place.moving}};
+}
+
+/// What holds the bodies, and the forces on them.
+void add_fittings(const Scene& scene, Json& json) {
+  constexpr std::array<const char*, 5> kinds = {"line", "circle", "plane", "sphere", "lines"};
+  for (const char* list : {"guides", "links", "springs", "pivots", "contacts", "arrows"}) json[list] = Json::array();
+  for (const Scene::Guide& guide : scene.guides)
+    json["guides"].push_back({{"frame", guide.frame},
+                              {"rider", guide.rider},
+                              {"kind", kinds.at(static_cast<int>(guide.kind))},
+                              {"origin", guide.origin},
+                              {"axis", guide.axis},
+                              {"radius", guide.radius},
+                              {"lines", guide.lines}});
+  for (const Scene::Link& link : scene.links)
+    json["links"].push_back({{"from", place_json(link.from)}, {"to", place_json(link.to)}});
+  for (const Scene::Spring& spring : scene.springs)
+    json["springs"].push_back({{"from", place_json(spring.from)},
+                               {"to", place_json(spring.to)},
+                               {"elastic", spring.elastic},
+                               {"damped", spring.damped}});
+  for (const Scene::Pivot& pivot : scene.pivots)
+    json["pivots"].push_back({{"frame", pivot.frame}, {"fixed", pivot.fixed}});
+  for (const Scene::Place& contact : scene.contacts) json["contacts"].push_back(place_json(contact));
+  for (const Scene::Arrow& arrow : scene.arrows)
+    json["arrows"].push_back({{"name", arrow.name}, {"at", place_json(arrow.at)}, {"force", arrow.force}});
 }
 
 }  // namespace
@@ -195,7 +252,8 @@ std::string base64(std::span<const std::byte> bytes) {
 
 Json scene_json(const Scene& scene, const Motions& motions, const text::Files& files,
                 std::vector<std::string>& left_out) {
-  Json json = {{"gravity", scene.gravity}, {"springs", scene.springs}};
+  Json json = {{"gravity", scene.gravity}, {"vectors", scene.vectors}};
+  add_fittings(scene, json);
   for (const char* list : {"frames", "shapes", "curves", "solids"}) json[list] = Json::array();
   for (const Scene::Frame& frame : scene.frames)
     json["frames"].push_back({{"name", frame.name},
@@ -208,7 +266,8 @@ Json scene_json(const Scene& scene, const Motions& motions, const text::Files& f
   json["meshes"] = meshes.list();
   meshes.tell(left_out);
   for (const Scene::Curve& curve : scene.curves)
-    json["curves"].push_back({{"frame", curve.frame}, {"points", curve.rest.size()}});
+    json["curves"].push_back(
+        {{"frame", curve.frame}, {"points", curve.rest.size()}, {"length", curve.is_beam ? curve.rest.back()[0] : 0}});
   for (std::size_t i = 0; i < scene.solids.size(); ++i)
     json["solids"].push_back(solid_json(scene, i, motions, left_out));
   return json;
@@ -226,6 +285,7 @@ Json motion_json(const std::vector<Snapshot>& snapshots) {
     }
     for (const std::vector<Scene::Point>& curve : snapshot.curves) std::for_each(curve.begin(), curve.end(), add);
     std::for_each(snapshot.amplitudes.begin(), snapshot.amplitudes.end(), add);
+    std::for_each(snapshot.vectors.begin(), snapshot.vectors.end(), add);
   }
   return {{"times", base64(times)}, {"snapshots", base64(numbers)}};
 }

@@ -1,0 +1,99 @@
+// What things slide along, roll on or strike; and the grid.
+import {
+  Box3,
+  BoxGeometry,
+  BufferGeometry,
+  Group,
+  Line,
+  LineSegments,
+  Matrix4,
+  Mesh,
+  type Object3D,
+  Vector3,
+} from "three";
+import type { Film } from "./film";
+import type { Layout } from "./layout";
+import type { Guide, Scene } from "./scene";
+import { DARK, STEEL, bar, globe, hoop, ink, paint, placed } from "./shapes";
+
+/** A rail or a plane goes on past the motion by this share of the size. */
+const OVERHANG = 0.15;
+const [CELLS_IN_VIEW, MOST_CELLS] = [5, 150];
+
+/** Its z is the guide's axis, and its y as near as can be to `toward`. */
+function axesOf({ origin, axis }: Guide, toward: Vector3): Matrix4 {
+  const z = new Vector3(...axis);
+  const x = [toward, new Vector3(0, 1, 0), new Vector3(1, 0, 0)]
+    .map((y) => y.clone().cross(z))
+    .find((each) => each.length() > 0.1);
+  const side = x?.normalize() ?? new Vector3(1, 0, 0);
+  return new Matrix4().makeBasis(side, z.clone().cross(side), z).setPosition(...origin);
+}
+
+function polyline(points: Vector3[], radius: number): Object3D[] {
+  return points.slice(1).map((point, i) => bar(points[i], point, radius, paint(STEEL)));
+}
+
+export function guided(guide: Guide, film: Film, layout: Layout, thin: number): Object3D {
+  const { kind, frame, rider, radius } = guide;
+  if (kind === "lines") {
+    const lines = guide.lines.map((line) => line.map((point) => new Vector3(...point)));
+    const net = (points: Vector3[]): Object3D[] => [new Line(new BufferGeometry().setFromPoints(points), ink(STEEL))];
+    return new Group().add(
+      ...lines.flatMap((points) => (lines.length > 2 ? net(points) : polyline(points, 0.7 * thin))),
+    );
+  }
+  const axes = axesOf(guide, layout.normal ?? layout.up);
+  if (kind === "circle") return placed(hoop(radius, 0.7 * thin, paint(STEEL)), axes);
+  if (kind === "sphere")
+    return placed(globe(STEEL, 0.3), new Matrix4().makeScale(radius, radius, radius).setPosition(...guide.origin));
+
+  const inverse = axes.clone().invert();
+  const visited = layout.poses.flatMap(({ place, points }) =>
+    kind === "plane" && frame === 0 ? points : [film.local(place, frame, film.origin(place, rider))],
+  );
+  const reach = new Box3().setFromPoints(visited.map((point) => point.clone().applyMatrix4(inverse)));
+  reach.expandByScalar((layout.travels && frame === 0 ? 2 : OVERHANG) * layout.size);
+  if (kind === "line")
+    return placed(bar(new Vector3(0, 0, reach.min.z), new Vector3(0, 0, reach.max.z), 0.6 * thin, paint(STEEL)), axes);
+  // Seen edge on, a plane is a slab behind its face. The plane of a planar motion is the picture itself.
+  const facing =
+    layout.normal && Math.abs(new Vector3(...guide.axis).applyQuaternion(film.turn(0, frame)).dot(layout.normal));
+  if (facing !== undefined && facing > 0.5) return new Group();
+  const [size, centre] = [reach.getSize(new Vector3()), reach.getCenter(new Vector3())];
+  const depth = (layout.normal ? 3 : 0.1) * thin;
+  const slab = new BoxGeometry(size.x, layout.normal ? 6 * thin : size.y, depth).translate(
+    centre.x,
+    centre.y,
+    -depth / 2,
+  );
+  return placed(new Mesh(slab, layout.normal ? paint(STEEL) : paint(DARK, 0.14)), axes);
+}
+
+/** A grid behind a planar model; and for any other on its ground, or else beneath it. */
+export function gridOf(scene: Scene, { bounds, normal, up, size, travels }: Layout): { lines: Object3D; cell: number } {
+  const span = bounds.getSize(new Vector3()).length() || size;
+  const rough = Math.max(size / CELLS_IN_VIEW, span / MOST_CELLS);
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const cell = decade * (rough > 5 * decade ? 5 : rough > 2 * decade ? 2 : 1);
+  const half = Math.ceil(((normal ? 1.6 : 0.45) * span + (travels ? 2 * size : 0)) / cell);
+  const ends = Array.from({ length: 2 * half + 1 }, (_, i) => i - half).flatMap((i) => [
+    new Vector3(i, 0, -half),
+    new Vector3(i, 0, half),
+    new Vector3(-half, 0, i),
+    new Vector3(half, 0, i),
+  ]);
+  const lines = new LineSegments(new BufferGeometry().setFromPoints(ends), ink(STEEL, normal ? 0.16 : 0.3));
+  const axis = normal ?? up;
+  const ground = scene.guides.find(
+    (g) => g.kind === "plane" && g.frame === 0 && new Vector3(...g.axis).dot(up) > 0.999,
+  );
+  const lowest = Math.min(bounds.min.dot(axis), bounds.max.dot(axis));
+  lines.scale.setScalar(cell);
+  lines.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), axis);
+  lines.position
+    .copy(bounds.getCenter(new Vector3()).divideScalar(cell).round().multiplyScalar(cell))
+    .projectOnPlane(axis)
+    .addScaledVector(axis, ground && !normal ? new Vector3(...ground.origin).dot(up) : lowest - 0.05 * size);
+  return { lines, cell };
+}
