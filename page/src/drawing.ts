@@ -12,8 +12,8 @@ import { Skin } from "./skin";
 
 const BODIES = ["#4c8dd6", "#e08a45", "#4fae8b", "#c56a9c", "#8d7fd1", "#c2a43c"];
 const TRAIL = "#d9534f";
-/** The radius of a thin bar, and the length of the longest arrow, as shares of the size. */
-const [THIN_SHARE, ARROW_SHARE] = [0.009, 0.25];
+/** The radius of a thin bar, as a share of the size. */
+const THIN_SHARE = 0.009;
 /** With more pivots than this, only the fixed ones are marked. */
 const MOST_PINS = 40;
 
@@ -24,10 +24,9 @@ export class Drawing {
   readonly root = new Group();
   readonly frames: Group[];
   readonly layers: Record<Layer, Object3D[]> = { trails: [], inertia: [], forces: [] };
-  /** The side of the grid's squares, the stress at the top of the colour scale, and the force of the longest arrow. */
+  /** The side of the grid's squares, and the stress at the top of the colour scale. */
   readonly cell: number;
   readonly peak: number;
-  readonly strongest: number;
   private readonly movers: ((place: number) => void)[] = [];
   private readonly thin: number;
   private colours = 0;
@@ -40,9 +39,6 @@ export class Drawing {
     const grid = gridOf(scene, layout);
     this.cell = grid.cell;
     this.peak = rangeOf([0, ...scene.solids.map((solid) => solid.peak)])[1];
-    this.strongest = 0;
-    for (const { force } of scene.arrows)
-      for (const k of film.times.keys()) this.strongest = Math.max(this.strongest, film.moving(k, force).length());
     this.thin = THIN_SHARE * layout.size;
     this.frames = scene.frames.map(() => new Group());
     this.root.add(grid.lines, ...this.frames);
@@ -116,7 +112,7 @@ export class Drawing {
     for (const { from, to } of this.scene.links)
       this.addBetween(bar(zero, zero, 1, paint(STEEL)), 0.55, from, (place) => this.film.where(place, to));
     for (const { from, to, elastic, damped } of this.scene.springs) {
-      this.addBetween(strut(elastic, damped), 3.2, from, (place) => this.film.where(place, to));
+      this.addBetween(strut(elastic, damped), 2.6, from, (place) => this.film.where(place, to));
       for (const end of [from, to]) this.addDot(end, 1.1, DARK);
     }
     for (const contact of this.scene.contacts) this.addDot(contact, 1.5, TRAIL);
@@ -148,13 +144,10 @@ export class Drawing {
   }
 
   private addArrows(): void {
-    const scale = (ARROW_SHARE * this.layout.size) / (this.strongest || 1);
-    for (const { at, force } of this.scene.arrows) {
+    for (const force of this.scene.arrows) {
       const object = arrow();
       this.layers.forces.push(object);
-      this.addBetween(object, 0.7, at, (k) =>
-        this.film.where(k, at).addScaledVector(this.film.moving(k, force), scale),
-      );
+      this.addBetween(object, 0.7, force.at, (place) => this.layout.tip(force, place));
     }
   }
 

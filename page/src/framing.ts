@@ -4,7 +4,8 @@ import { rangeOf } from "./data";
 import type { Layout } from "./layout";
 
 /** The free space on each side, as a share of the size; and more where the view follows. */
-const [MARGIN, FOLLOWING_MARGIN] = [0.1, 0.2];
+const MARGIN = 0.11;
+const FOLLOWING_MARGINS = { planar: 0.2, spatial: 0.4 };
 const [PLANAR_LENS, SPATIAL_LENS] = [10, 30];
 
 /** Face on to a planar model, through a long lens; and else from a little above. Returns what the camera looks at. */
@@ -22,7 +23,7 @@ export function frame(camera: PerspectiveCamera, layout: Layout, followed?: Vect
   const centre = new Box3().setFromPoints(seen).getCenter(new Vector3());
   camera.fov = normal ? PLANAR_LENS : SPATIAL_LENS;
   const slope = Math.tan((camera.fov * Math.PI) / 360);
-  const margin = (followed ? FOLLOWING_MARGIN : MARGIN) * size;
+  const margin = (followed ? FOLLOWING_MARGINS[normal ? "planar" : "spatial"] : MARGIN) * size;
   const needed = ({ x, y, z }: Vector3): number =>
     z + Math.max((Math.abs(x) + margin) / camera.aspect, Math.abs(y) + margin) / slope;
   const distance = rangeOf(seen.map((point) => needed(point.sub(centre))))[1];

@@ -18,7 +18,12 @@ import { DARK, STEEL, bar, globe, hoop, ink, paint, placed } from "./shapes";
 
 /** A rail or a plane goes on past the motion by this share of the size. */
 const OVERHANG = 0.15;
-const [CELLS_IN_VIEW, MOST_CELLS] = [5, 150];
+const CELLS_IN_VIEW = { fixed: 6, following: 3 };
+const MOST_CELLS = 100;
+/** Some renderers lose a line that passes behind the camera, so each comes in pieces. */
+const GRID_PIECES = 16;
+/** A rider this near to a plane, as a share of the size, slides in it. */
+const SLIDING_SHARE = 1e-3;
 
 /** Its z is the guide's axis, and its y as near as can be to `toward`. */
 function axesOf({ origin, axis }: Guide, toward: Vector3): Matrix4 {
@@ -49,8 +54,15 @@ export function guided(guide: Guide, film: Film, layout: Layout, thin: number): 
     return placed(globe(STEEL, 0.3), new Matrix4().makeScale(radius, radius, radius).setPosition(...guide.origin));
 
   const inverse = axes.clone().invert();
+  const ridden = (place: number): Vector3 => film.local(place, frame, film.origin(place, rider));
+  const slides = ({ place }: { place: number }): boolean =>
+    Math.abs(ridden(place).applyMatrix4(inverse).z) < SLIDING_SHARE * layout.size;
+  if (kind === "plane" && layout.normal && frame === 0 && layout.poses.every(slides)) {
+    const axis = new Vector3(...guide.axis).cross(layout.normal).normalize();
+    if (axis.length() > 0) return guided({ ...guide, kind: "line", axis: axis.toArray() }, film, layout, thin);
+  }
   const visited = layout.poses.flatMap(({ place, points }) =>
-    kind === "plane" && frame === 0 ? points : [film.local(place, frame, film.origin(place, rider))],
+    kind === "plane" && frame === 0 ? points : [ridden(place)],
   );
   const reach = new Box3().setFromPoints(visited.map((point) => point.clone().applyMatrix4(inverse)));
   reach.expandByScalar((layout.travels && frame === 0 ? 2 : OVERHANG) * layout.size);
@@ -73,15 +85,16 @@ export function guided(guide: Guide, film: Film, layout: Layout, thin: number): 
 /** A grid behind a planar model; and for any other on its ground, or else beneath it. */
 export function gridOf(scene: Scene, { bounds, normal, up, size, travels }: Layout): { lines: Object3D; cell: number } {
   const span = bounds.getSize(new Vector3()).length() || size;
-  const rough = Math.max(size / CELLS_IN_VIEW, span / MOST_CELLS);
+  const rough = Math.max(size / (travels ? CELLS_IN_VIEW.following : CELLS_IN_VIEW.fixed), span / MOST_CELLS);
   const decade = 10 ** Math.floor(Math.log10(rough));
   const cell = decade * (rough > 5 * decade ? 5 : rough > 2 * decade ? 2 : 1);
   const half = Math.ceil(((normal ? 1.6 : 0.45) * span + (travels ? 2 * size : 0)) / cell);
-  const ends = Array.from({ length: 2 * half + 1 }, (_, i) => i - half).flatMap((i) => [
-    new Vector3(i, 0, -half),
-    new Vector3(i, 0, half),
-    new Vector3(-half, 0, i),
-    new Vector3(half, 0, i),
+  const steps = Array.from({ length: 2 * half + 1 }, (_, i) => i - half);
+  const pieces = normal ? 1 : GRID_PIECES;
+  const cuts = Array.from({ length: 2 * pieces }, (_, k) => half * ((2 * ((k + 1) >> 1)) / pieces - 1));
+  const ends = steps.flatMap((i) => [
+    ...cuts.map((c) => new Vector3(i, 0, c)),
+    ...cuts.map((c) => new Vector3(c, 0, i)),
   ]);
   const lines = new LineSegments(new BufferGeometry().setFromPoints(ends), ink(STEEL, normal ? 0.16 : 0.3));
   const axis = normal ?? up;

@@ -11,6 +11,8 @@ const MOST_POINTS = 12_000;
 const [STILL_SHARE, LEVEL_SHARE] = [1e-5, 0.02];
 /** The view follows a mechanism whose motion takes up more than so many times its own size. */
 const TRAVEL = 2.5;
+/** The length of the longest arrow, as a share of the size. */
+const ARROW_SHARE = 0.22;
 const [MOST_TRAILS, TRAILS_APART] = [2, 0.3];
 
 export interface Layout {
@@ -26,6 +28,9 @@ export interface Layout {
   up: Vector3;
   /** The axis along which nothing moves or lies apart, if there is one. */
   normal?: Vector3;
+  /** The greatest force, and where an arrow ends. */
+  strongest: number;
+  tip: (arrow: Scene["arrows"][number], place: number) => Vector3;
   trails: Landmark[];
 }
 
@@ -96,8 +101,15 @@ export function layoutOf(scene: Scene, film: Film, withInertia: boolean): Layout
   const travels = own > STILL_SHARE * whole && whole > TRAVEL * own && !walled;
   const size = (travels ? own : Math.max(own, 0.7 * whole)) || 1;
   const flat = flatAxis(scene, film, marks, sweeps, places);
-  const normal = flat === undefined ? undefined : new Vector3().setComponent(flat, flat === 1 ? -1 : 1);
   const up = upOf(scene, flat);
+  const normal = flat === undefined ? undefined : new Vector3().setComponent(flat, 1);
+  if (normal && up.clone().cross(normal).x < 0) normal.negate(); // so that x points to the right
+  let strongest = 0;
+  for (const { force } of scene.arrows)
+    for (const k of film.times.keys()) strongest = Math.max(strongest, film.moving(k, force).length());
+  const tip = ({ at, force }: Scene["arrows"][number], place: number): Vector3 =>
+    film.where(place, at).addScaledVector(film.moving(place, force), (ARROW_SHARE * size) / (strongest || 1));
+  for (const { place, points } of poses) points.push(...scene.arrows.map((arrow) => tip(arrow, place)));
   const grounded = scene.guides.some(({ frame }) => frame === 0);
   const middle = (place: number): Vector3 => {
     const centres = scene.frames.map(({ com }, frame) => film.point(place, frame, new Vector3(...com)));
@@ -105,5 +117,5 @@ export function layoutOf(scene: Scene, film: Film, withInertia: boolean): Layout
     // Over level ground the view keeps its height, so that bouncing shows.
     return grounded && Math.abs(sizeOf(bounds).dot(up)) < TRAVEL * own ? centre.projectOnPlane(up) : centre;
   };
-  return { size, bounds, poses, middle, travels, up, normal, trails: trailsOf(marks, sweeps, size) };
+  return { size, bounds, poses, middle, travels, up, normal, strongest, tip, trails: trailsOf(marks, sweeps, size) };
 }

@@ -6,7 +6,7 @@ import { Skin } from "./skin";
 
 export const MAGNIFICATIONS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
 /** At first, beams are shown bent by up to this share of their length. */
-const SHOWN_BENDING = 0.15;
+const SHOWN_BENDING = 0.35;
 
 function bending(scene: Scene, film: Film, snapshot: number, curve: number, index: number): Vector3 {
   const { length, points } = scene.curves[curve];

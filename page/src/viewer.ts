@@ -155,7 +155,8 @@ export class Viewer {
     this.orbit.update();
   }
 
-  private explain({ peak, strongest, cell }: Drawing): void {
+  private explain({ peak, cell }: Drawing): void {
+    const { strongest } = this.layout;
     const note = (text: string, attributes = {}): HTMLElement => element("span", attributes, text);
     const forces = this.scene.arrows.map(({ name }) => name).join(", ");
     this.legend.replaceChildren();

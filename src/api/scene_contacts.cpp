@@ -93,13 +93,8 @@ bool add_wall(Survey& survey, int frame, const Column& values, bool is_gap) {
   const Point foot = start.origin - (dot(slope, start.origin) + (*fit)[0]) / dot(slope, slope) * slope;
   Point normal = unit(slope);
   if (!is_gap && dot(start.point(scene.frames[frame].com) - foot, normal) < 0) normal = -1 * normal;
-  if (is_gap || !at_origin) {
+  if (is_gap || !at_origin || std::ranges::count(scene.guides, frame, &Scene::Guide::rider) == 0)
     add_plane(scene, frame, foot - (at_origin ? round_reach(scene, frame, normal) : 0) * normal, normal);
-  } else if (std::ranges::count(scene.guides, frame, &Scene::Guide::rider) == 0) {
-    const bool planar = survey.is_fixed(survey.origin(frame)[2]);
-    scene.guides.push_back({0, frame, planar ? Scene::Guide::Kind::line : Scene::Guide::Kind::plane, foot,
-                            planar ? cross(normal, basis(2)) : normal});
-  }
   return true;
 }
 

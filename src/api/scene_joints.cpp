@@ -9,6 +9,8 @@ constexpr int most_carriers = 8, most_carrier_searches = 200;
 /// A hinge's axis meets a shape if so many steps toward it come within this share of the hinge's offset.
 constexpr int axis_steps = 40;
 constexpr double meeting_share = 1e-3;
+/// Where the stubs of a hoop's axle end, over its radius.
+constexpr double trunnion_reach = 1.25;
 
 class Joints {
  public:
@@ -31,6 +33,12 @@ class Joints {
       guide(frame);
     }
     algebra::append(welded_[roots_[frame]], shapes);
+  }
+
+  /// A continuum that starts at its parent's origin turns about that.
+  void add(const model::Continuum& continuum) {
+    const Vec3 root = algebra::each(algebra::replacing({continuum.over}, {continuum.from}), continuum.at);
+    if (algebra::is_zero(survey_.resolve(root))) pivot(continuum.parent);
   }
 
  private:
@@ -148,7 +156,22 @@ class Joints {
         !members_read(survey_.model.frames[frame].at, model::Role::origin).empty())
       return;
     const std::optional<Scene::Guide> found = guide_of(survey_, frame);
-    if (found && (found->kind == Scene::Guide::Kind::line || !survey_.turns(frame))) scene_.guides.push_back(*found);
+    if (!found || (found->kind != Scene::Guide::Kind::line && survey_.turns(frame))) return;
+    if (found->kind == Scene::Guide::Kind::plane && are_parallel(found->axis, basis(2))) return;  // any planar model's
+    scene_.guides.push_back(*found);
+    if (found->kind == Scene::Guide::Kind::circle) add_trunnions(*found);
+  }
+
+  /// A hoop that turns about a diameter is held at the ends of that, and not at its centre.
+  void add_trunnions(const Scene::Guide& hoop) {
+    const model::Rotation& rotation = survey_.model.frames[hoop.frame].rotate;
+    if (rotation.size() != 1 || !pivots_.contains(hoop.frame) || length(hoop.origin) > exact_share * hoop.radius)
+      return;
+    const Point axis = survey_.at_start(survey_.resolve(rotation[0].axis));
+    if (length(axis) == 0 || std::abs(dot(axis, hoop.axis)) > exact_share) return;
+    std::erase_if(scene_.pivots, [&](const Scene::Pivot& pivot) { return pivot.frame == hoop.frame; });
+    for (const double end : {-hoop.radius, hoop.radius})
+      scene_.links.push_back({{hoop.frame, end * axis}, {hoop.frame, (trunnion_reach * end) * axis}});
   }
 
   Survey& survey_;
@@ -165,6 +188,7 @@ class Joints {
 void find_joints(Survey& survey) {
   Joints joints(survey);
   for (int frame = 1; frame < isize(survey.scene.frames); ++frame) joints.add(frame);
+  for (const model::Continuum& continuum : survey.model.continua) joints.add(continuum);
 }
 
 }  // namespace appell::drawing
