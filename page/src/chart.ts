@@ -30,6 +30,8 @@ export interface Sheet {
 /** A zoom stops at this share of its values, where rounding would blur the ticks. */
 const LEAST_ZOOM = 1e-9;
 const FIRST_WIDTH = 300;
+/** In pixels, across and up. */
+const LEAST_TICK_GAPS = [50, 22];
 
 /** With a margin, and never of no width. */
 export function padded(low: number | null, high: number | null): Range {
@@ -181,6 +183,7 @@ export abstract class Chart {
       font: "11px system-ui, sans-serif",
       stroke: () => colour("soft"),
       grid: line,
+      space: LEAST_TICK_GAPS[index],
       ticks: { ...line, size: 4 },
       ...(ticks && { splits: (_, __, low, high) => [...named.keys()].filter((x) => x >= low && x <= high) }),
       values: (_, places) => {

@@ -13,9 +13,13 @@ import { TimeChart, rowAt } from "./time_chart";
 const ENERGY = "system.energy";
 const MISS = "system.constraint_error";
 /** In pixels: what the charts of a card share, and the least for one of them. */
-const [HEIGHT, LEAST_HEIGHT] = [290, 135];
+const [HEIGHT, LEAST_HEIGHT] = [290, 155];
 /** While a slider moves, columns keep their axis until it squeezes one this much. */
 const KEPT_SQUEEZE = 4 * MOST_SQUEEZE;
+
+function heightOf(charts: number): number {
+  return Math.max(Math.round(HEIGHT / charts), LEAST_HEIGHT);
+}
 
 export class RunPanel implements Panel {
   readonly cards: HTMLElement[];
@@ -115,7 +119,7 @@ export class RunPanel implements Panel {
 
   private checksCard(): HTMLElement[] {
     const names = this.run.names.slice(this.run.written);
-    for (const name of names) this.checks.set(name, new TimeChart(HEIGHT / names.length, this.zoom, this.clock));
+    for (const name of names) this.checks.set(name, new TimeChart(heightOf(names.length), this.zoom, this.clock));
     const charts = [...this.checks.values()];
     const title = names.includes(MISS) ? "Energy and constraint error" : "Energy";
     return charts.length > 0 ? [this.card(title, charts, [], ...charts.map(({ place }) => place))] : [];
@@ -127,7 +131,7 @@ export class RunPanel implements Panel {
       this.own.filter((i) => this.ticked.has(i)),
       this.columns,
     );
-    const height = Math.max(Math.round(HEIGHT / this.groups.length), LEAST_HEIGHT);
+    const height = heightOf(this.groups.length);
     for (const chart of this.histories.splice(this.groups.length)) chart.dispose();
     while (this.histories.length < this.groups.length)
       this.histories.push(new TimeChart(height, this.zoom, this.clock));
@@ -147,7 +151,7 @@ export class RunPanel implements Panel {
     this.drawPortrait();
     for (const [name, chart] of this.checks) {
       const values = this.columns[this.run.names.indexOf(name)];
-      const energy = `T + V, less its first ${figure(values[0], 7)}`;
+      const energy = `change of T + V from ${figure(values[0], 7)}`;
       chart.show(this.columns[0], [
         name === ENERGY
           ? { label: energy, colour: 2, values: values.map((x) => x - values[0]) }

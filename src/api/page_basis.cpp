@@ -15,7 +15,9 @@ namespace {
 using namespace algebra;
 
 constexpr int most_velocities = 12, most_eliminated_rows = 4;
-constexpr std::size_t short_latex = 20'000, most_latex = 400'000;
+/// Equations that are not short take seconds by each method, so a page has only so much of them.
+constexpr std::size_t short_latex = 20'000, most_long_latex = 80'000;
+constexpr std::size_t most_steps_latex = 400'000, most_unasked_latex = 800'000;
 
 std::vector<std::pair<std::string, double>> parameters_of(Model::Data& data) {
   std::vector<std::pair<std::string, double>> values;
@@ -56,7 +58,7 @@ class Derivations {
 
   /// Empty if nothing speaks against the method.
   [[nodiscard]] std::string objection(const std::string& method, bool is_transform) const {
-    if (results_ > most_latex || (!is_asked_ && last_ >= short_latex))
+    if (long_results_ > (is_asked_ ? most_long_latex : 0))
       return "the equations are too long for a page to hold them by every method";
     if (is_transform && is_large()) return fmt::format("it takes long with over {} velocities", most_velocities);
     // These write the dependent velocities out, which takes seconds once a mechanism has several loops.
@@ -93,13 +95,13 @@ class Derivations {
     options.steps = false;
     Derivation result = model_.derive(options);
     const std::size_t length = to_latex(result).size();
-    if (!is_asked_ && length > 2 * most_latex)
+    if (!is_asked_ && length > most_unasked_latex)
       throw Error("the equations are too long for this page, but appell derive prints them", "");
-    last_ = length;
-    results_ += length;
+    if (length >= short_latex) long_results_ += length;
     std::optional<Derivation> steps;
     options.steps = true;
-    if (steps_ < most_latex && (is_asked_ || length < short_latex)) steps = model_.derive(options);
+    if ((is_asked_ && page_.derivations.empty()) || (length < short_latex && steps_ < most_steps_latex))
+      steps = model_.derive(options);
     if (steps) steps_ += to_latex(*steps).size();
     page_.derivations.emplace_back(std::move(result), std::move(steps));
   }
@@ -108,7 +110,7 @@ class Derivations {
   bool is_asked_;
   DeriveOptions options_;
   report::PageData& page_;
-  std::size_t last_ = 0, results_ = 0, steps_ = 0;  // lengths of LaTeX: of the last result, of all, and of all steps
+  std::size_t long_results_ = 0, steps_ = 0;  // lengths of LaTeX so far
 };
 
 }  // namespace
