@@ -54,6 +54,7 @@ for (const [kind, text, name, until] of [
     const rows = table(appell(...words));
     await look(words, async (page) => {
       const pictures = new Set();
+      if (kind === "flexible") await page.getByRole("combobox", { name: "Deformation" }).selectOption("× 1");
       for (const row of [125, 500]) {
         await page.getByRole("slider", { name: "Time" }).fill(String(rows.t[row]));
         const drawn = (await page.evaluate(() => window.appell.origins()))[name];
@@ -186,5 +187,5 @@ test("a run that fails keeps its page, and says why", () => {
   assert.throws(() => appell("simulate", model("state z = 1\node z' = z^2"), "--until", "2", "-o", html), {
     status: 1,
   });
-  return look(null, async (page) => assert.match(await page.locator(".notes").textContent(), /blows up/));
+  return look(null, async (page) => assert.match(await page.getByRole("alert").textContent(), /blows up/));
 });
