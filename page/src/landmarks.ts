@@ -65,8 +65,10 @@ export function landmarksOf(scene: Scene, film: Film, withInertia: boolean): Lan
   for (const contact of scene.contacts)
     marks.push({ frame: contact.frame, kind: "contact", at: (place) => film.where(place, contact) });
   const meshes = surfacesOf(scene);
+  const counts = scene.frames.map(() => 0);
+  for (const { frame } of scene.shapes) ++counts[frame];
   for (const shape of scene.shapes) {
-    const alone = shape.kind === "rod" && scene.contacts.length === 0;
+    const alone = shape.kind === "rod" && counts[shape.frame] === 1;
     add(alone ? "matter" : "outline", shape.frame, outlineOf(shape, meshes), placeOf(shape));
   }
   for (const frame of withInertia ? bareBodies(scene) : [])

@@ -1,4 +1,6 @@
 // Walks along whatever a frame's origin is confined to, and then recognizes the figure.
+#include <numbers>
+
 #include "api/scene_survey.h"
 
 namespace appell::drawing {
@@ -75,6 +77,30 @@ class Manifold {
       way.push_back(place(q));
     }
     return way;
+  }
+
+  /// Of two free coordinates, the lines on which one is constant. An angle goes all the way round.
+  [[nodiscard]] std::vector<Points> coordinate_lines(double reach) const {
+    const Point q = start();
+    algebra::Evaluator value = at(q);
+    Point spans{};
+    for (int i = 0; i < 2; ++i) {
+      const double slope = std::hypot(value(slopes_[0][i]), value(slopes_[1][i]), value(slopes_[2][i]));
+      const bool is_angle = length(place(q + 2 * std::numbers::pi * basis(i)) - place(q)) <= exact_share * reach;
+      spans[i] = is_angle ? 2 * std::numbers::pi : 2 * reach / slope;
+    }
+    std::vector<Points> lines;
+    for (int i = 0; i < 2; ++i) {
+      for (int line = 0; line <= surface_rays; ++line) {
+        Points& points = lines.emplace_back();
+        for (int k = 0; k <= walk_steps; ++k) {
+          const Point p = place(q + spans[i] * (1.0 * line / surface_rays - 0.5) * basis(i) +
+                                spans[1 - i] * (1.0 * k / walk_steps - 0.5) * basis(1 - i));
+          if (std::isfinite(length(p))) points.push_back(p);
+        }
+      }
+    }
+    return lines;
   }
 
  private:
@@ -158,14 +184,16 @@ std::optional<Scene::Guide> guide_of(Survey& survey, int frame) {
   std::vector<Points> rays(surface ? surface_rays : 2);
   Points all;
   for (int k = 0; k < isize(rays); ++k) {
-    const double angle = 2 * std::acos(-1.0) * k / isize(rays);
+    const double angle = 2 * std::numbers::pi * k / isize(rays);
     rays[k] = manifold.walk(unit(std::cos(angle) * tangents[0].shift + std::sin(angle) * tangents.back().shift), step);
     algebra::append(all, rays[k]);
   }
   if (isize(all) <= walk_steps) return std::nullopt;
-  Scene::Guide guide =
-      figure_through(all, surface)
-          .value_or(Scene::Guide{0, 0, Scene::Guide::Kind::lines, {}, {}, 0, surface ? net_of(rays) : rays});
+  Scene::Guide guide = figure_through(all, surface).value_or(Scene::Guide{0, 0, Scene::Guide::Kind::lines});
+  if (guide.kind == Scene::Guide::Kind::lines)
+    guide.lines = !surface                  ? rays
+                  : coordinates.size() == 2 ? manifold.coordinate_lines(step * walk_steps / 2)
+                                            : net_of(rays);
   guide.frame = survey.model.frames[frame].parent;
   guide.rider = frame;
   return guide;
