@@ -22,7 +22,7 @@ constexpr int window_of_a_thread = 2048;
 
 /// Those that this process may use.
 int cores() {
-#ifdef CPU_COUNT
+#ifdef __linux__
   if (cpu_set_t allowed{}; sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
