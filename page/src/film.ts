@@ -54,6 +54,7 @@ export class Film {
 
   turn(place: number, frame: number): Quaternion {
     const at = (k: number): Quaternion => new Quaternion().fromArray(this.numbers, k * this.stride + POSE * frame + 3);
+    if (Number.isInteger(place)) return at(place);
     return at(Math.floor(place))
       .slerp(at(Math.ceil(place)), place % 1)
       .normalize();
@@ -93,10 +94,17 @@ export class Film {
   }
 
   setPose(snapshot: number, frame: number, origin: Vector3, turn: Quaternion): void {
-    this.numbers.set([...origin.toArray(), ...turn.toArray()], snapshot * this.stride + POSE * frame);
+    origin.toArray(this.numbers, snapshot * this.stride + POSE * frame);
+    turn.toArray(this.numbers, snapshot * this.stride + POSE * frame + 3);
   }
 
-  setCurvePoint(snapshot: number, curve: number, index: number, point: Vector3): void {
-    point.toArray(this.numbers, snapshot * this.stride + this.starts[curve] + 3 * index);
+  /** Multiplies each point's distance from where it is when the beam is straight. */
+  magnifyBeam(curve: number, factor: number): void {
+    const { length, points } = this.scene.curves[curve];
+    for (let start = this.starts[curve]; start < this.numbers.length; start += this.stride)
+      for (let i = 0; i < 3 * points; ++i) {
+        const rest = i % 3 === 0 ? (length * i) / (3 * points - 3) : 0;
+        this.numbers[start + i] = rest + factor * (this.numbers[start + i] - rest);
+      }
   }
 }

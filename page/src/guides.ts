@@ -2,6 +2,7 @@
 import {
   Box3,
   BoxGeometry,
+  BufferAttribute,
   BufferGeometry,
   Group,
   Line,
@@ -92,11 +93,16 @@ export function gridOf(scene: Scene, { bounds, normal, up, size, travels }: Layo
   const steps = Array.from({ length: 2 * half + 1 }, (_, i) => i - half);
   const pieces = normal ? 1 : GRID_PIECES;
   const cuts = Array.from({ length: 2 * pieces }, (_, k) => half * ((2 * ((k + 1) >> 1)) / pieces - 1));
-  const ends = steps.flatMap((i) => [
-    ...cuts.map((c) => new Vector3(i, 0, c)),
-    ...cuts.map((c) => new Vector3(c, 0, i)),
-  ]);
-  const lines = new LineSegments(new BufferGeometry().setFromPoints(ends), ink(STEEL, normal ? 0.16 : 0.3));
+  const ends = new Float32Array(6 * steps.length * cuts.length);
+  steps.forEach((step, i) =>
+    cuts.forEach((cut, k) => {
+      const at = 3 * (i * cuts.length + k);
+      ends[at] = ends[ends.length / 2 + at + 2] = step;
+      ends[at + 2] = ends[ends.length / 2 + at] = cut;
+    }),
+  );
+  const geometry = new BufferGeometry().setAttribute("position", new BufferAttribute(ends, 3));
+  const lines = new LineSegments(geometry, ink(STEEL, normal ? 0.16 : 0.3));
   const axis = normal ?? up;
   const ground = scene.guides.find(
     (g) => g.kind === "plane" && g.frame === 0 && new Vector3(...g.axis).dot(up) > 0.999,

@@ -6,7 +6,7 @@ import { type Landmark, landmarksOf } from "./landmarks";
 import type { Scene } from "./scene";
 
 /** A large model is measured at fewer times, so as to keep to about this many points. */
-const MOST_POINTS = 12_000;
+const MOST_POINTS = 3000;
 /** A point is at rest below this share of the whole, and stays in a plane below that share of the longest way. */
 const [STILL_SHARE, LEVEL_SHARE] = [1e-5, 0.02];
 /** The view follows a mechanism whose motion takes up more than so many times its own size. */

@@ -5,8 +5,8 @@ import type { Scene } from "./scene";
 import { Skin } from "./skin";
 
 export const MAGNIFICATIONS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
-/** At first, beams are shown bent by up to this share of their length. */
-const SHOWN_BENDING = 0.35;
+/** Beams that bend by less than the first share of their length open magnified, to at most the second. */
+const [PLAIN_BENDING, SHOWN_BENDING] = [0.08, 0.35];
 
 function bending(scene: Scene, film: Film, snapshot: number, curve: number, index: number): Vector3 {
   const { length, points } = scene.curves[curve];
@@ -21,7 +21,8 @@ export function usualMagnification(scene: Scene, film: Film): number {
       for (const index of [points >> 2, points >> 1, points - 1])
         most = Math.max(most, bending(scene, film, k, curve, index).length() / length);
   });
-  return MAGNIFICATIONS.filter((factor) => most > 0 && factor * most <= SHOWN_BENDING).pop() ?? 1;
+  if (most === 0 || most > PLAIN_BENDING) return 1;
+  return MAGNIFICATIONS.filter((factor) => factor * most <= SHOWN_BENDING).pop() ?? 1;
 }
 
 /** For a frame that is a member of a flexible body, such as its tip: its displacement at each snapshot. */
@@ -63,11 +64,6 @@ export function magnify(scene: Scene, film: Film, factor: number): void {
       const shown = displacement ? timesTurn(turn, factor) : turn;
       film.setPose(k, frame, film.point(k, parent, at), film.turn(k, parent).multiply(shown));
     });
-    scene.curves.forEach(({ length, points }, curve) => {
-      for (let i = 0; length > 0 && i < points; ++i) {
-        const point = film.curvePoint(k, curve, i).addScaledVector(bending(scene, film, k, curve, i), factor - 1);
-        film.setCurvePoint(k, curve, i, point);
-      }
-    });
   });
+  scene.curves.forEach(({ length }, curve) => length > 0 && film.magnifyBeam(curve, factor));
 }

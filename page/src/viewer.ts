@@ -156,7 +156,8 @@ export class Viewer {
   }
 
   private explain({ peak, cell }: Drawing): void {
-    const { strongest } = this.layout;
+    const { strongest, normal } = this.layout;
+    const plane = [..."xyz"].filter((_, axis) => normal?.getComponent(axis) === 0).join("–");
     const note = (text: string, attributes = {}): HTMLElement => element("span", attributes, text);
     const forces = this.scene.arrows.map(({ name }) => name).join(", ");
     this.legend.replaceChildren();
@@ -169,7 +170,7 @@ export class Viewer {
     if (strongest > 0)
       this.legend.append(note(`→ ${forces}: up to ${figure(strongest, 3)}`, { style: `color: ${FORCE}` }));
     if (this.film.magnification > 1) this.legend.append(note(`deformation × ${this.film.magnification}`));
-    this.legend.append(note(`grid ${figure(cell)}`, { class: "scale" }));
+    this.legend.append(note(`${plane} grid ${figure(cell)}`, { class: "scale" }));
   }
 
   private middle(): Vector3 {

@@ -86,3 +86,10 @@ test("a force is an arrow that can be hidden, with its greatest size", () =>
       assert.notEqual(await picture(page), before);
     },
   ));
+
+test("each mode of a beam is seen in the plane that it bends in", () =>
+  look(["linearize", model("beam B(length = 2, density = 1, EIz = 100, EIy = 200, modes = 1)")], async (page) => {
+    assert.match(await page.locator(".view").textContent(), /x–y grid/);
+    await page.getByRole("button", { name: "Mode 2" }).click();
+    assert.match(await page.locator(".view").textContent(), /x–z grid/);
+  }));
