@@ -4,7 +4,7 @@ import { launch, open, shows, textOf } from "./tests/support.js";
 const [EDITS, SLIDING_MS] = [21, 4000];
 const { browser } = await launch("chromium");
 const { page } = await open(browser);
-await shows(page, ".formula annotation", "\\ddot{\\phi}");
+await shows(page, ".formula", "\\ddot{\\phi}");
 const ready = await page.evaluate(() => performance.now());
 
 /** Runs in the page. */

@@ -35,7 +35,7 @@ for (const name of ["chromium", "firefox"]) {
     }
 
     test("it opens with an example, its equations and its motion", async () => {
-      await shows(page, ".formula annotation", "\\ddot{\\phi}");
+      await shows(page, ".formula", "\\ddot{\\phi}");
       await shows(page, ".hint", "Simulated to t = ");
       assert.match(await textOf(page), /pendulum on a cart/);
     });
@@ -47,7 +47,7 @@ for (const name of ["chromium", "firefox"]) {
       await page.focus(".cm-content");
       await page.evaluate(() => window.studio.editor.view.dispatch({ selection: { anchor: window.studio.editor.view.state.doc.length } }));
       await page.keyboard.type("potential 5*x^2/2");
-      await shows(page, ".formula annotation", "k + 5");
+      await shows(page, ".formula", "k + 5");
       const [t, x] = await lastRow("Simulated to t = 5");
       assert.ok(t === 5 && Math.abs(x - Math.cos(15)) < 1e-4, `${x}`);
     });
@@ -56,9 +56,9 @@ for (const name of ["chromium", "firefox"]) {
       await write(page, SPRING.replace("k*x", "kk*x"));
       await shows(page, ".cm-lintRange-error", "kk");
       await shows(page, ".failure", "did you mean 'k'?");
-      await shows(page, ".stale .formula annotation", "k + 5");
+      await shows(page, ".stale .formula", "k + 5");
       await write(page, SPRING);
-      await shows(page, ".result:not(.stale) .formula annotation", "m\\ddot{x} + kx");
+      await shows(page, ".result:not(.stale) .formula", "m\\ddot{x} + kx");
       assert.equal(await page.$(".cm-lintRange-error"), null);
     });
 
@@ -98,7 +98,7 @@ for (const name of ["chromium", "firefox"]) {
       await press(page, "Show");
       await fill(page, "Expression", "x''");
       await fill(page, "On the motion", true);
-      await shows(page, ".formula annotation", "\\frac{kx}{m}");
+      await shows(page, ".formula", "\\frac{kx}{m}");
       await press(page, "Modes");
       await fill(page, "Vary", "k=-1:2:4");
       await shows(page, ".result", "becomes stable");
@@ -126,7 +126,7 @@ for (const name of ["chromium", "firefox"]) {
       assert.ok(Math.abs((await lastRow("Simulated"))[1] - 6.25) < 1e-6);
       await press(page, "Examples");
       await press(page, "quarter_car");
-      await shows(page, ".formula annotation", "road");
+      await shows(page, ".formula", "road");
       await fill(page, "Your models", "model.mech");
       await shows(page, ".cm-content", "push.csv");
       assert.equal(await textOf(page), text);

@@ -45,7 +45,7 @@ export async function open(browser) {
 export function shows(page, selector, text) {
   return page.waitForFunction(
     (selector, text) => [...document.querySelectorAll(selector)].some((each) => each.checkVisibility() && each.textContent.includes(text)),
-    { polling: 20, timeout: 90_000 },
+    { polling: 20, timeout: Number(process.env.PATIENCE_MS ?? 90_000) },
     selector,
     text,
   );
