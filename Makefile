@@ -49,6 +49,7 @@ studio: $(PAGE_TOOLS)
 test-studio: studio
 	@scripts/setup chromium firefox-esr
 	npm --prefix page --silent run test:studio
+	scripts/tidy $(JOBS) studio
 
 # The exports in other people's programs: FMPy, Octave and SymPy.
 test-exports: python $(VENV)/importers

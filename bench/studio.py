@@ -9,9 +9,16 @@ from common import ROOT, Table, figure, run
 READY_MS, EDIT_MS, RESULTS_A_SECOND, GREATEST_RATIO = 3000, 100, 30, 4
 
 
+def measure(*flags: str) -> dict[str, float]:
+    figures: dict[str, float] = json.loads(
+        subprocess.check_output(["node", str(ROOT / "page/studio/timing.js"), *flags])
+    )
+    return figures
+
+
 def main() -> int:
     subprocess.run(["make", "studio"], cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
-    got = json.loads(subprocess.run(["node", ROOT / "page/studio/timing.js"], check=True, stdout=subprocess.PIPE).stdout)
+    got, flat = measure(), measure("--disable-3d-apis")
     native = run("stats", ROOT / "examples" / "chain.mech").result["ns_per_call"]
     table = Table("studio", ["measure", "in the studio"])
     table.add("the file", f"{figure((ROOT / 'dist' / 'studio.html').stat().st_size / 1e6)} MB")
@@ -21,6 +28,8 @@ def main() -> int:
     table.judge(f"{EDIT_MS} ms", got["edit"] <= EDIT_MS)
     table.add("results a second, under a slider", figure(got["slider"]))
     table.judge(f"{RESULTS_A_SECOND}", got["slider"] >= RESULTS_A_SECOND)
+    table.add("without the view of the motion: an edit", f"{figure(flat['edit'])} ms")
+    table.add("without that view: results a second", figure(flat["slider"]))
     ratio = got["chain"] / native
     table.add("one evaluation of a chain of 10 links", f"{figure(got['chain'])} ns, or {figure(ratio)}× machine code's")
     table.judge(f"{GREATEST_RATIO}×", ratio <= GREATEST_RATIO)

@@ -114,7 +114,16 @@ class Toolchain:
         shutil.copy(flint / "fft_tuning32.in", flint / "fft_tuning.h")
         polynomials = (flint / "qadic" / "CPimport.txt").read_text()
         (flint / "CPimport.h").write_text(polynomials.replace(" ", ",").replace("\n", ",\n"))
-        off = ("USES_TLS", "USES_FENV", "USES_PTHREAD", "USES_BLAS", "USES_GC", "USES_CPUSET", "BIG_ENDIAN", "WANT_ASSERT")
+        off = (
+            "USES_TLS",
+            "USES_FENV",
+            "USES_PTHREAD",
+            "USES_BLAS",
+            "USES_GC",
+            "USES_CPUSET",
+            "BIG_ENDIAN",
+            "WANT_ASSERT",
+        )
         config: dict[str, object] = {f"FLINT_{name}": 0 for name in off}
         (flint / "flint-config.h").write_text(defines(config | {"FLINT_REENTRANT": 1, "FLINT_DLL": ""}))
         (include / "flint").symlink_to(flint)
@@ -128,7 +137,9 @@ class Toolchain:
         run("icupkg", "--add", "items.txt", "--sourcedir", ".", "new", whole.name, cwd=icu)
         numbers = ",".join(map(str, (icu / whole.name).read_bytes()))
         symbol = whole.stem.removesuffix("l") + "_dat"
-        (icu / "data.cpp").write_text(f'extern "C" {{ alignas(16) extern const unsigned char {symbol}[] = {{{numbers}}}; }}\n')
+        (icu / "data.cpp").write_text(
+            f'extern "C" {{ alignas(16) extern const unsigned char {symbol}[] = {{{numbers}}}; }}\n'
+        )
         (self.prefix / "include" / "unicode").symlink_to(icu / "common" / "unicode")
 
     def prepare(self) -> None:

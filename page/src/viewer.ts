@@ -1,5 +1,13 @@
 // The view in space: the camera, the light, and the ways to move about.
-import { DirectionalLight, HemisphereLight, PerspectiveCamera, Scene as World, Vector3, WebGLRenderer } from "three";
+import {
+  type Object3D,
+  DirectionalLight,
+  HemisphereLight,
+  PerspectiveCamera,
+  Scene as World,
+  Vector3,
+  WebGLRenderer,
+} from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Clock } from "./clock";
 import { button, element, figure, select, toggle } from "./dom";
@@ -54,6 +62,8 @@ export class Viewer {
   private layout!: Layout;
   private drawing?: Drawing;
   private centre = new Vector3();
+  private readonly retired: Object3D[] = [];
+  private isPaintDue = false;
 
   constructor(
     scene: Scene,
@@ -91,7 +101,7 @@ export class Viewer {
     if (flexible) magnify(scene, this.film, MAGNIFICATIONS[factors.selectedIndex]);
     this.layout = layoutOf(scene, this.film, !flexible);
 
-    if (this.drawing) dispose(this.drawing.root.removeFromParent());
+    if (this.drawing) this.retired.push(this.drawing.root.removeFromParent());
     this.drawing = new Drawing(scene, this.film, this.layout);
     this.world.add(this.drawing.root);
     this.magnifier.style.display = flexible ? "" : "none";
@@ -205,7 +215,18 @@ export class Viewer {
     this.paint();
   }
 
+  /** Once for all that changes in one turn. What is retired goes afterwards, so that the new drawing inherits its shaders. */
   private paint(): void {
+    if (this.isPaintDue) return;
+    this.isPaintDue = true;
+    queueMicrotask(() => {
+      this.isPaintDue = false;
+      this.paintNow();
+      for (const root of this.retired.splice(0)) dispose(root);
+    });
+  }
+
+  private paintNow(): void {
     this.renderer?.render(this.world, this.camera);
   }
 }

@@ -18,7 +18,7 @@ export function galleryTab(open: (model: Model) => void): HTMLElement {
       .filter((example) => example.group === group)
       .map((example) => {
         const opener = button(example.name.replace(".mech", ""), () => open(exampleModel(example)));
-        return element("li", {}, opener, /^# (.*)/.exec(example.text)?.[1]);
+        return element("li", {}, opener, /^# (.*,\n)*.*/.exec(example.text)?.[0].replaceAll("# ", ""));
       });
     return card(group, [], element("ul", { class: "gallery" }, ...items));
   });

@@ -97,16 +97,14 @@ export class Studio {
 
   private async openLast(): Promise<void> {
     const last = this.shelf.list().find(({ id }) => id === this.shelf.last) ?? this.shelf.list().at(-1);
-    if (last) this.open(await this.shelf.open(last));
+    if (last) await this.open(last);
     else await this.add(exampleModel(examples.find(({ name }) => name === FIRST_EXAMPLE) ?? examples[0]));
   }
 
   private tools(): HTMLElement {
     const picker = element("input", { type: "file", multiple: "", hidden: "" });
     picker.addEventListener("change", () => void this.take([...(picker.files ?? [])]).then(() => (picker.value = "")));
-    this.menu.addEventListener("change", async () =>
-      this.open(await this.shelf.open(this.shelf.list()[this.menu.selectedIndex])),
-    );
+    this.menu.addEventListener("change", () => void this.open(this.shelf.list()[this.menu.selectedIndex]));
     return element(
       "div",
       { class: "tools" },
@@ -161,11 +159,13 @@ export class Studio {
   }
 
   private async add(model: Model): Promise<void> {
-    this.open(await this.shelf.open(this.shelf.add(model)));
+    await this.open(this.shelf.add(model));
     if (this.tabs.chosen > questions.length) this.tabs.choose(0);
   }
 
-  private open(work: Work): void {
+  private async open(kept: Omit<Work, "files">): Promise<void> {
+    const work = await this.shelf.open(kept);
+    if (work.id !== this.shelf.last) return; // another was asked for meanwhile
     this.work = work;
     this.editor.open(work.text);
     this.sliders.show([], "");

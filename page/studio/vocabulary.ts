@@ -10,6 +10,7 @@ interface Row {
   /** The keyword or the section that heads its table. */
   subject: string;
   first: string;
+  /** As Markdown. */
   line: string;
 }
 
@@ -21,8 +22,8 @@ function tableRows(): Row[] {
     if (line.startsWith("#") && !line.startsWith("# ")) subject = "";
     if (opening && (!line.startsWith("|") || line.endsWith("| meaning |"))) subject = opening;
     const cells = line.startsWith("| `") ? line.slice(2, -2).split(" | ") : [];
-    if (cells.length > 1) rows.push({ subject, first: cells[0], line: plain(cells.join(": ")) });
-    else if (/^`\w+ /.test(line)) rows.push({ subject, first: line.split("`", 2).join("`"), line: plain(line) });
+    if (cells.length > 1) rows.push({ subject, first: cells[0], line: cells.join(": ") });
+    else if (/^`\w+ /.test(line)) rows.push({ subject, first: line.split("`", 2).join("`"), line });
   }
   return rows;
 }
@@ -36,7 +37,7 @@ for (const { first, line, subject } of rows) {
     const word = /^\w+/.exec(code)?.[0] ?? "";
     const called = /^[a-z0-9 ]+$/.test(code) && code.split(" ").length > 3 ? code.split(" ") : [];
     if (!subject) called.push(...[...code.matchAll(/(?<![\w.])(?<!\w )([a-z]\w+)\(/g)].map((match) => match[1]));
-    for (const each of keywords.has(word) ? [word] : called) if (!manual.has(each)) manual.set(each, line);
+    for (const each of keywords.has(word) ? [word] : called) if (!manual.has(each)) manual.set(each, plain(line));
   }
 }
 
@@ -49,16 +50,8 @@ export function keysOf(keyword: string): string[] {
   for (const { subject, first, line } of rows) {
     const isOwn = new RegExp(`^\`${keyword}\\b`).test(first);
     if (isOwn) for (const [, key] of first.matchAll(/(\w+) = /g)) keys.add(key);
-    if (isOwn && first.includes("(…)")) for (const key of wordsInCode(line)) keys.add(key);
+    if (isOwn && first.includes("(…)")) for (const [, key] of line.matchAll(/(?<!\()`([a-z]\w+)`/g)) keys.add(key);
     if (subject === keyword) for (const [, key] of first.matchAll(/`(\w+)`/g)) keys.add(key);
   }
   return [...keys];
-}
-
-/** The single words that the manual sets as code in this line. */
-function wordsInCode(line: string): string[] {
-  const source = language
-    .split("\n")
-    .find((each) => each.startsWith("| `") && plain(each.slice(2, -2).replaceAll(" | ", ": ")) === line);
-  return [...(source ?? "").matchAll(/(?<!\()`([a-z]\w+)`/g)].map((match) => match[1]);
 }

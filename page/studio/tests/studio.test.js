@@ -45,7 +45,9 @@ for (const name of ["chromium", "firefox"]) {
       await shows(page, ".cm-content", "A mass on a spring");
       await write(page, SPRING);
       await page.focus(".cm-content");
-      await page.evaluate(() => window.studio.editor.view.dispatch({ selection: { anchor: window.studio.editor.view.state.doc.length } }));
+      await page.evaluate(() =>
+        window.studio.editor.view.dispatch({ selection: { anchor: window.studio.editor.view.state.doc.length } }),
+      );
       await page.keyboard.type("potential 5*x^2/2");
       await shows(page, ".formula", "k + 5");
       const [t, x] = await lastRow("Simulated to t = 5");
@@ -65,11 +67,15 @@ for (const name of ["chromium", "firefox"]) {
     test("keys and names are completed, and a keyword is explained", async () => {
       await write(page, `${SPRING}body B(mass = m, `);
       await page.focus(".cm-content");
-      await page.evaluate(() => window.studio.editor.view.dispatch({ selection: { anchor: window.studio.editor.view.state.doc.length } }));
+      await page.evaluate(() =>
+        window.studio.editor.view.dispatch({ selection: { anchor: window.studio.editor.view.state.doc.length } }),
+      );
       await page.keyboard.type("ine");
       await shows(page, ".cm-completionLabel", "inertia");
       await write(page, SPRING);
-      const { left, top } = await page.evaluate(() => window.studio.editor.view.coordsAtPos(window.studio.editor.view.state.doc.line(2).from + 2));
+      const { left, top } = await page.evaluate(() =>
+        window.studio.editor.view.coordsAtPos(window.studio.editor.view.state.doc.line(2).from + 2),
+      );
       await page.mouse.move(left + 1, top + 6);
       await shows(page, ".manual", "generalized coordinates");
     });
@@ -117,7 +123,8 @@ for (const name of ["chromium", "firefox"]) {
     });
 
     test("a dropped table is read, and all of it survives a reload and an example", async () => {
-      const text = 'table F(file = "push.csv", x = "t", y = "F")\ncoord x = 0\nkinetic x\'^2/2\nforce(on = x, value = F(t))\n';
+      const text =
+        'table F(file = "push.csv", x = "t", y = "F")\ncoord x = 0\nkinetic x\'^2/2\nforce(on = x, value = F(t))\n';
       await write(page, text);
       await shows(page, ".failure", "push.csv");
       await drop(page, [["push.csv", Buffer.from("\ufefft;F\r\n0;0,5\r\n10;0,5\r\n", "utf16le")]]);
@@ -156,10 +163,16 @@ for (const name of ["chromium", "firefox"]) {
       const link = await page.$eval('[aria-label="Link"]', (field) => field.value);
       await write(page, SPRING);
       const other = await open(browser);
-      await other.page.evaluate((link) => (location.href = link), link.replace("name=old", `name=${encodeURIComponent("<i>x")}`));
+      await other.page.evaluate(
+        (link) => (location.href = link),
+        link.replace("name=old", `name=${encodeURIComponent("<i>x")}`),
+      );
       await shows(other.page, ".failure", markup);
       assert.equal(await textOf(other.page), text);
-      assert.equal(await other.page.evaluate(() => window.ran ?? document.querySelector('[src="x.png"], option i')), null);
+      assert.equal(
+        await other.page.evaluate(() => window.ran ?? document.querySelector('[src="x.png"], option i')),
+        null,
+      );
       assert.deepEqual(other.faults, []);
       await other.page.close();
       await page.bringToFront();
@@ -167,7 +180,8 @@ for (const name of ["chromium", "firefox"]) {
     });
 
     test("a link whose model exhausts the memory ends in a message", async () => {
-      const model = "const n = 9000\nfor i in 1..n\n  coord q[i] = 0\n  kinetic q[i]'^2\n  constraint q[i]^2 + q[i] = 0\nend\n";
+      const model =
+        "const n = 9000\nfor i in 1..n\n  coord q[i] = 0\n  kinetic q[i]'^2\n  constraint q[i]^2 + q[i] = 0\nend\n";
       await page.evaluate((link) => (location.href = link), `${address}#${new URLSearchParams({ model })}`);
       await shows(page, ".failure", "past the limit");
       await write(page, SPRING);
@@ -175,7 +189,9 @@ for (const name of ["chromium", "firefox"]) {
     });
 
     test("it prints, with every formula typeset, and fits a phone", async () => {
-      await page.evaluate(() => [...document.querySelectorAll("label")].find((each) => each.textContent === "Worked steps").click());
+      await page.evaluate(() =>
+        [...document.querySelectorAll("label")].find((each) => each.textContent === "Worked steps").click(),
+      );
       await shows(page, "h3", "Generalized momenta");
       assert.ok((await page.pdf()).length > 10_000);
       assert.equal(await page.$$eval(".formula:empty", (lines) => lines.length), 0);
