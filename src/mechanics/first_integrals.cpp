@@ -250,7 +250,10 @@ ExprMatrix without_rates(const Exprs& expressions, const std::vector<std::pair<E
   // a v² + b v + c = 0 gives the square of w = v + b/2a. Any expression is E(w²) + w O(w²).
   ZeroTest is_zero;
   const Expr miss = put(energy->value - energy->constant);
-  for (const Expr v : symbols_of(miss, tiers(Tier::velocity))) {
+  Exprs candidates = symbols_of(miss, tiers(Tier::velocity));
+  const auto is_read = [read = symbols_of(results[0])](Expr v) { return contains(read, v); };
+  if (std::ranges::any_of(candidates, is_read)) std::erase_if(candidates, std::not_fn(is_read));
+  for (const Expr v : candidates) {
     Derivative by(v);
     Rewriter resting = zeroing({v});
     const Expr a = resting(by(by(miss))) / 2, b = resting(by(miss)), c = resting(miss);

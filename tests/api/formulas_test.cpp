@@ -202,6 +202,11 @@ TEST(Readable, DefinitionsOfALongResultGiveItsAccelerations) {
   for (const char* name : {"miss0", "miss1", "miss2"}) EXPECT_NEAR(values[name], 0, 1e-9);
 }
 
+TEST(Formulas, TheEnergyRemovesARateThatTheExpressionReads) {
+  Model thrown = model("param g = 9.81, h = 2\ncoord x = 0, y = h\nparticle P(mass = 1, at = [x, y])\ngravity [0, -g]");
+  EXPECT_TRUE(same(thrown.show("y'^2", {.integrals = {"energy"}}).value.rows[0], {"2*g*(h - y) - x'^2"}));
+}
+
 TEST(Formulas, WhatHasNoClosedFormIsAnErrorThatNamesIt) {
   EXPECT_TRUE(mentions(
       error_of([] {
