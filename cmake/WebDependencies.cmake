@@ -18,4 +18,5 @@ appell_web_library(appell_icuuc icu)
 appell_web_library(appell_pugixml pugixml)
 
 find_program(NPM npm REQUIRED)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)  # a layer at a time, since most of Clang's time goes into the headers' templates
 add_compile_options(-fwasm-exceptions -sSUPPORT_LONGJMP=0)
