@@ -22,8 +22,9 @@ test("a linear model's page", (t) =>
         return page
           .locator(".view canvas")
           .first()
-          .evaluate((canvas, now) => {
+          .evaluate(async (canvas, now) => {
             window.appell.clock.seek(now);
+            await Promise.resolve(); // the view paints at the end of the turn
             const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
             pen.drawImage(canvas, 0, 0);
             const { data } = pen.getImageData(0, 0, canvas.width, canvas.height);
