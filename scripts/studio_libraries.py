@@ -2,8 +2,8 @@
 
 Usage: studio_libraries.py FOLDER. It leaves FOLDER/emscripten, and FOLDER/wasm with `include`, `lib` and `licences`.
 
-Only the files that Appell reaches are compiled; studio/libraries lists them. If a link lacks a symbol, add its file there.
-To use a changed library, change it in FOLDER/wasm/sources and run this again.
+Only the files that Appell reaches are compiled; studio/libraries lists them. If a link lacks a symbol, add its file
+there. To use a changed library, change it in FOLDER/wasm/sources and run this again.
 """
 
 import os

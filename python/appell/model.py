@@ -182,7 +182,7 @@ class Model:
         The parameters or inputs named are solved for so that the outputs are as `require` says: `{"F.x": 0}`.
         """
         _options.only_symbolic(symbolic, at=at)
-        options = {"unknowns": unknowns, "require": require, "symbolic": symbolic, "at": at}
+        options: dict[str, Any] = {"unknowns": unknowns, "require": require, "symbolic": symbolic, "at": at}
         options |= {"method": method, "backend": backend}
         goal, numeric = (_options.names(unknowns), _options.equations(require)), _options.numeric(method, backend)
         if symbolic:

@@ -16,7 +16,6 @@ from ._symbolic import Converter, display_math
 from .errors import optional
 from .page import Page, page_of
 
-
 # The keys of each command that hold pairs of a name and its formula.
 _PAIRS = {"derive": ("kinematics", "accelerations", "momenta", "canonical"), "lyapunov": ("erugin",)}
 

@@ -18,22 +18,22 @@ Fraction scaled(const Fraction& fraction, const Rational& k) { return {fraction.
 
 }  // namespace
 
-Expansion::Expansion(const Exprs& roots, long budget, AngleBasis::Of kind) : budget_(budget) {
-  Exprs symbols, angles;
+Expansion::Expansion(const Exprs& roots, long budget, AngleBasis::Of angles) : budget_(budget) {
+  Exprs symbols, arguments;
   for (const Expr e : nodes_of(roots)) {
     const Op op = e.op();
     if (op == Op::symbol || op == Op::pi || op == Op::real) {
       symbols.push_back(e);
     } else if (is_trigonometric(op)) {
-      angles.push_back(e.arg(0));
+      arguments.push_back(e.arg(0));
     } else if (op >= Op::pow && op != Op::ratio && !(op == Op::pow && as_integer(e.arg(1)))) {
       first_sine_ += op == Op::cosh ? 2 : 1;
     }
   }
-  if (isize(symbols) + first_sine_ > max_variables || isize(angles) > 2 * max_variables) throw TooLong();
+  if (isize(symbols) + first_sine_ > max_variables || isize(arguments) > 2 * max_variables) throw TooLong();
   first_sine_ += 4;  // room for powers too high to multiply out
   first_atom_ = first_sine_;
-  angles_.emplace(angles, kind);
+  angles_.emplace(arguments, angles);
 
   // A variable that reduces must come before all in its square.
   const int n = angles_->size();

@@ -17,12 +17,14 @@ constexpr double fraction_rounding = 1e-12;
 /// By its continued fraction.
 std::optional<Rational> simple_fraction(double size) {
   std::array<double, 2> above = {1, 0}, below = {0, 1};
-  for (double rest = size; rest < 1 / fraction_rounding; rest = 1 / (rest - std::floor(rest))) {
+  double rest = size;
+  while (rest < 1 / fraction_rounding) {
     above = {std::floor(rest) * above[0] + above[1], above[0]};
     below = {std::floor(rest) * below[0] + below[1], below[0]};
     if (above[0] > most_denominator || below[0] > most_denominator) break;
     if (std::abs(above[0] / below[0] - size) <= fraction_rounding * size)
       return Rational(std::lround(above[0]), std::lround(below[0]));
+    rest = 1 / (rest - std::floor(rest));
   }
   return std::nullopt;
 }

@@ -268,7 +268,7 @@ std::vector<Formula> closed_forms(const Exprs& expressions) { return shortest_fo
 Readable make_readable(const Exprs& expressions, const std::function<std::vector<NamedPart>()>& parts) {
   const Exprs ready = prepared(expressions);
   const std::vector<Formula> forms = shortest_forms(ready);
-  const Readable plain = with_definitions(ready, forms, {});
+  Readable plain = with_definitions(ready, forms, {});
   if (!parts || total_size(plain) < least_size_for_names) return plain;
   std::vector<NamedPart> named = parts();
   if (!plain.definitions.empty()) {

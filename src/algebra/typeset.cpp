@@ -229,7 +229,7 @@ Formula Typesetter::formula_of(const Fraction& fraction, bool whole) {
   std::vector<Formula> forms = groupings(fraction, terms);
   forms.insert(forms.begin(), customary);
   const int least = std::ranges::min(forms, {}, [](const Formula& form) { return form->size; })->size;
-  const Formula apart = whole && !is_inertial(terms) ? quotient_and_rest(terms) : nullptr;
+  Formula apart = whole && !is_inertial(terms) ? quotient_and_rest(terms) : nullptr;
   if (apart && apart->size <= customary_excess * least + customary_slack + apart_slack) return apart;
   const double enough = customary_excess * least + (whole ? customary_slack : 0);
   const Formula chosen = *std::ranges::find_if(forms, [&](const Formula& form) { return form->size <= enough; });

@@ -68,6 +68,7 @@ class Requirements {
 
   static std::vector<Reading> readings(mechanics::System& system) {
     std::vector<Reading> all;
+    all.reserve(all.size() + system.model.requirements.size());
     for (const auto& [name, span, values] : system.model.requirements)
       all.push_back({name,
                      system.model.sources.at(span,

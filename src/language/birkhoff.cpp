@@ -85,9 +85,9 @@ std::optional<model::Birkhoff> birkhoff_form(const model::Model& model) {
   Expr L;
   for (const model::Quantity& given : model.potentials) L -= given.values[0];
   Rewriter resting = zeroing(model.velocities);
-  const model::Birkhoff form{std::ranges::find(model.potentials, model::lagrangian_term, &model::Quantity::name)->span,
-                             model.positions, each(resting, gradient(L, model.velocities)),
-                             Exprs(model.positions.size()), -resting(L)};
+  model::Birkhoff form{std::ranges::find(model.potentials, model::lagrangian_term, &model::Quantity::name)->span,
+                       model.positions, each(resting, gradient(L, model.velocities)), Exprs(model.positions.size()),
+                       -resting(L)};
   if (L.reads(tiers(Tier::waiting)) || !ZeroTest()(dot(form.R, model.velocities) - form.B - L)) return std::nullopt;
   return form;
 }

@@ -23,7 +23,7 @@ std::optional<pid_t> spawn(std::vector<std::string> words, const std::string& lo
   posix_spawnattr_init(&attributes);
   if (own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t child = 0;
-  #ifdef __EMSCRIPTEN__
+#ifdef __EMSCRIPTEN__
   const int failure = ENOSYS;
 #else
   const int failure = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
