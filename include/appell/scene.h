@@ -123,6 +123,17 @@ struct Scene {
     bool fixed = false;  ///< in the world
   };
 
+  /// A joint of the library, at the origin of a frame.
+  struct Joint {
+    enum class Kind { hinge, slider, cylindrical, screw, universal, ball, weld, link, bushing };
+
+    std::string name;
+    Kind kind = Kind::hinge;
+    int frame = 0;
+    Point axis{};   ///< in that frame's axes; 0 if it has none
+    int other = 0;  ///< the frame on its other side, whose origin is the same point as drawn, or a link's other end
+  };
+
   /// An output that is a force.
   struct Arrow {
     std::string name;
@@ -138,6 +149,7 @@ struct Scene {
   std::vector<Link> links;
   std::vector<Spring> springs;
   std::vector<Pivot> pivots;
+  std::vector<Joint> joints;
   std::vector<Place> contacts;  ///< where something rolls
   std::vector<Arrow> arrows;
   int vectors = 0;  ///< how many a snapshot has

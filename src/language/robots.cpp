@@ -264,10 +264,7 @@ void read_import(const Statement& statement, const Declare& declare, Scope& scop
   const Syntax& named = statement.name.value();
   const Mounting mounting{scope.full_name(named), keys.has("prefix") ? keys.text("prefix") : "", named.span,
                           is_free(keys, model.sources), read_frame(keys, "", statement.span)};
-  const std::string given = keys.text("file");
-  text::DataFile file = scope.at(keys.syntax("file").span, [&] {
-    return read_data(model, {given, "a URDF", max_urdf_bytes});
-  });
+  text::DataFile file = scope.file(keys.syntax("file"), {"", "a URDF", max_urdf_bytes});
   const urdf::Robot robot = urdf::read(std::move(file), model, notify, ignored_closures(keys, scope));
   add_robot(robot, mounting, declare, scope, model, notify);
 }

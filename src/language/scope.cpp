@@ -66,6 +66,11 @@ std::string Scope::text(const Syntax& syntax, const std::string& what) {
   throw model_.sources.error(syntax.span, what + " must be a string", "put it in double quotes");
 }
 
+text::DataFile Scope::file(const Syntax& syntax, FileRequest request) {
+  request.path = text(syntax, "the name of " + request.what);
+  return at(syntax.span, [&] { return model_.files.read(request, {model_.sources.name(syntax.span.source)}); });
+}
+
 const Value* Scope::find(const std::string& name) const {
   for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
     if (local->first == name) return &local->second;

@@ -21,6 +21,8 @@ class Scope {
 
   /// The content of an expression that is a "string".
   std::string text(const Syntax& syntax, const std::string& what);
+  /// The file that such a string names, from the folder of the file that holds the string. `request.path` is not read.
+  text::DataFile file(const Syntax& syntax, FileRequest request);
   /// A name with its indices worked out: `q[3]`.
   std::string full_name(const Syntax& name);
   void declare(const std::string& name, Value value, text::Span span);

@@ -54,7 +54,7 @@ Solid::Solid(const Statement& statement, const Keys& keys, Scope& scope, model::
   }
   const text::Span file = keys.syntax("mesh").span;
   mesh_ = scope.at(file, [&] {
-    return flexible::read_mesh(read_data(model, {keys.text("mesh"), "a mesh"}), scale, notify_, model.files);
+    return flexible::read_mesh(scope.file(keys.syntax("mesh"), {"", "a mesh"}), scale, notify_, model.files);
   });
   flexible::raise_tetrahedra(mesh_);
   task_.root = set_of(keys.syntax("root"));

@@ -146,14 +146,14 @@ Terms terms_of(Expr root) {
 void read_table(const Statement& statement, Scope& scope, model::Model& model, const text::Notify& notify) {
   using enum Table::Kind;
   const Keys keys(statement, {"file", "x", "y", "interpolate", "outside"}, scope, model);
-  const std::string name = scope.full_name(statement.name.value()), given = keys.text("file");
+  const std::string name = scope.full_name(statement.name.value());
   const std::vector<std::string> names = {keys.text("x"), keys.text("y")};
   const auto kind = chosen<Table::Kind>(
       keys, "interpolate", {{"linear", linear}, {"spline", spline}, {"cubic", spline}, {"pchip", pchip}}, scope);
   const auto extends = chosen<bool>(keys, "outside", {{"hold", false}, {"extend", true}}, scope);
   const text::Span span = keys.syntax("file").span;
   const auto table = scope.at(span, [&] {
-    text::DataFile file = read_data(model, {given, "a table"});
+    text::DataFile file = scope.file(keys.syntax("file"), {"", "a table"});
     const std::string path = file.path;
     text::Columns columns = text::read_columns(
         std::move(file), names, [&](const std::string& text) { notify(model.sources.warning(span, text)); });

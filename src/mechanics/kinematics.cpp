@@ -188,8 +188,11 @@ void Kinematics::add_frame(int index) {
   auto [before, last] = last_turns_[frame.parent];
 
   if (const Vec3 at = each(placed, frame.at); !is_zero(at)) {
-    pose.link = add_link({pose.link, identity(), at, {rates(at), {}}, {}});
-    pose.p_WF = pose.p_WF + pose.R_WF * at;
+    const int start = is_zero(pose.shift) ? pose.link : links_[pose.link].parent;
+    pose.p_WF = pose.point(at);
+    pose.shift = pose.shift + at;
+    pose.link = is_zero(pose.shift) ? start : add_link({start, identity(), pose.shift, {rates(at), {}}, {}});
+    if (!is_zero(rates(at))) std::tie(pose.p_WA, pose.shift) = std::pair(pose.p_WF, Vec3{});
   }
   for (const Turn& given : frame.rotate) {
     Turn turn = given.kind == Turn::Kind::about_axis
@@ -200,6 +203,7 @@ void Kinematics::add_frame(int index) {
     const Vec3 spin = spin_of(turn, std::ref(rate_));
     pose.link = add_link({pose.link, turn.R, {}, {{}, spin}, {}});
 
+    std::tie(pose.p_WA, pose.shift) = std::pair(pose.p_WF, Vec3{});
     const Mat3 R_WP = pose.R_WF;
     last = model::compose(last, {turn});
     if (last.size() > 1) std::tie(before, last) = std::pair(R_WP, model::Rotation{turn});

@@ -42,6 +42,12 @@ struct Pose {
   int link = 0;
   Vec3 p_WF, w_WF;
   Mat3 R_WF = algebra::identity();
+  /// Where the frame ends in a constant shift: that shift, in its axes, and where it starts. A further shift joins it,
+  /// so a joint far from the drawing's origin costs neither operations nor digits.
+  Vec3 shift = {}, p_WA = {};
+
+  /// Where a point is that is given in the frame's axes.
+  [[nodiscard]] Vec3 point(const Vec3& local) const { return p_WA + R_WF * (shift + local); }
 };
 
 struct Resolution {
@@ -50,6 +56,7 @@ struct Resolution {
   bool keep_state_rates = false;       ///< leave z' as it is, and do not put in its ode
   int varied = 0;                      ///< for computing, the first so many parameters stay symbols all the same
   bool write_out_functions = false;    ///< for reading, put in each function's definition all the same
+  bool released = false;               ///< some joints have been given all freedoms, to find their reactions
 };
 
 class Kinematics {

@@ -40,7 +40,7 @@ MassElement rigid_element(const model::Body& body, const model::Model& model, Ki
   element.b =
       joined(m * cross(w, v) + cross(w, cross(w, moment)), cross(w, about_origin * w) + cross(moment, cross(w, v)));
 
-  const Vec3 p_WC = pose.p_WF + pose.R_WF * c, v_WC = kinematics.rates(p_WC);
+  const Vec3 p_WC = pose.point(c), v_WC = kinematics.rates(p_WC);
   element.T = m * dot(v_WC, v_WC) / 2 + dot(w, element.spin) / 2;
   // The second moments Σ m ρρᵀ about the centre weigh the axes.
   const Mat3 second = ((I[0][0] + I[1][1] + I[2][2]) / 2) * identity() - I;

@@ -20,7 +20,9 @@ Release::Release(const System& whole, const std::vector<int>& frames) : whole_(w
       }
     }
   }
-  system_.emplace(model_, whole.resolution);
+  Resolution resolution = whole.resolution;
+  resolution.released = true;
+  system_.emplace(model_, resolution);
   held_ = zeroing(still);
 }
 

@@ -122,8 +122,7 @@ int System::order() const {
 }
 
 Vec3 System::centre(const MassElement& element) const {
-  const Pose& pose = kinematics.pose(element.frame);
-  return pose.p_WF + pose.R_WF * element.com;
+  return kinematics.pose(element.frame).point(element.com);
 }
 
 Vec3 System::first_moment() const {
@@ -188,6 +187,7 @@ Expr System::by_symbolic_system(Expr symbol) {
 
 Expr System::operation(Expr symbol) {
   const auto& [kind, f, g, order] = model.operations[symbol.symbol().tag.index];
+  if (kind == model::Operation::Kind::slack) return resolution.released ? kinematics.resolve(f) : 0;
   if (kind == model::Operation::Kind::poisson)
     return poisson_bracket(*this, kinematics.resolve(f), kinematics.resolve(g));
   if (resolution.purpose == Purpose::computing && g.reads(tiers(Tier::parameter))) return by_symbolic_system(symbol);

@@ -79,8 +79,8 @@ void check_bound(const model::Bound& bound, System& system, const Values& varied
   if (margin.reads(all_tiers & ~tiers(Tier::parameter, Tier::branch))) return;
   Evaluator value(varied);
   if (std::isfinite(value(margin)) && (bound.strict ? value(margin) > 0 : value(margin) >= 0)) return;
-  throw system.model.sources.error(
-      bound.span, fmt::format("{} is {:g}", bound.what, value(system.kinematics.resolve(bound.value))), bound.cure);
+  const std::string shown = bound.shows_value ? fmt::format(" is {:g}", value(system.kinematics.resolve(bound.value))) : "";
+  throw system.model.sources.error(bound.span, bound.what + shown, bound.cure);
 }
 
 void check_continuum(const model::Continuum& continuum, System& system, const Values& varied) {

@@ -128,7 +128,13 @@ struct Assumption {
 
 /// What can be worked out only once its arguments have no waiting symbols.
 struct Operation {
-  enum class Kind { series, poisson };
+  enum class Kind {
+    series,
+    poisson,
+    /// An f that is 0 as the frames stand, but not once their joints are released. Added to a formula in bare
+    /// coordinates, it makes a load on that formula act on the frames that f reads.
+    slack,
+  };
 
   Kind kind = Kind::series;
   Expr f, g;  ///< of a series, g is the variable
@@ -191,6 +197,22 @@ struct Bound {
   Expr value, margin;
   bool strict = true;
   std::string cure;
+  bool shows_value = true;  ///< if not, `what` is the whole cause
+};
+
+/// The sign of a joint, for a picture. No motion depends on it.
+struct Joint {
+  std::string name;
+  Scene::Joint::Kind kind = Scene::Joint::Kind::hinge;
+  int frame = 0;  ///< it is at this one's origin
+  Vec3 axis;      ///< in that frame's axes
+  int other = 0;  ///< the frame on its other side, whose origin is the same point as drawn, or a link's other end
+};
+
+/// A unit as it is written, and its size in SI.
+struct Unit {
+  std::string text;
+  double factor = 1;
 };
 
 /// A computation fails where the margin is not above 0. The time goes after the cause.
@@ -251,6 +273,12 @@ struct Model {
   std::vector<Spring> springs;
 
   std::vector<Shape> shapes;
+  std::vector<Joint> joints;
+  /// By the name of a result, a parameter or an input: the unit that its numbers are in, where that is known. It is SI's,
+  /// but for an output with `in`. A vector has one entry, under its own name.
+  std::map<std::string, Unit> units;
+  /// By a name that `--set` takes: the unit that the model writes its value in, where that is not SI's.
+  std::map<std::string, Unit> written_units;
 };
 
 constexpr const char* lagrangian_term = "lagrangian";
@@ -261,8 +289,6 @@ bool has_all_values(const Model& model);
 /// A name for a symbol of ours that the model does not use.
 std::string free_name(const Model& model, std::string wanted);
 
-/// A file that the model names, from its own folder.
-text::DataFile read_data(const Model& model, const FileRequest& request);
 
 /// Adds a plain coordinate.
 Expr add_coordinate(Model& model, const std::string& name, text::Span span);

@@ -41,8 +41,26 @@ int Sources::add(std::string name, const std::vector<std::string>& lines) {
 }
 
 int Sources::add_text(std::string name, std::string text) {
-  sources_.push_back({std::move(name), std::move(text)});
+  sources_.push_back({std::move(name), std::make_shared<const std::string>(std::move(text))});
   return static_cast<int>(sources_.size()) - 1;
+}
+
+int Sources::add_use(int source, Span use, std::string what) {
+  Source copy{sources_[source].name, sources_[source].text, use, std::move(what)};
+  sources_.push_back(std::move(copy));
+  return static_cast<int>(sources_.size()) - 1;
+}
+
+Span Sources::outermost(Span span) const {
+  while (!sources_[span.source].what.empty()) span = sources_[span.source].use;
+  return span;
+}
+
+std::string Sources::uses(Span span) const {
+  std::string text;
+  for (const Source* source = &sources_[span.source]; !source->what.empty(); source = &sources_[source->use.source])
+    text += fmt::format("\n  {}: {}", place(source->use), source->what);
+  return text;
 }
 
 std::string Sources::place(Span span) const {
@@ -50,7 +68,7 @@ std::string Sources::place(Span span) const {
 }
 
 std::string Sources::quote(Span span) const {
-  std::string_view rest = sources_[span.source].text;
+  std::string_view rest = *sources_[span.source].text;
   for (int line = 1; line < span.line && !rest.empty(); ++line) rest.remove_prefix(rest.find('\n') + 1);
   if (span.line < 1 || rest.empty()) return "";
   // Of a very long line, show the part around the column.
@@ -69,10 +87,12 @@ std::string Sources::quote(Span span) const {
 }
 
 Error Sources::error(Span span, const std::string& cause, const std::string& cure, Error::Kind kind) const {
-  return {place(span), quote(span), cause, cure, kind};
+  return {place(span), quote(span) + uses(span), cause, cure, kind};
 }
 
-std::string Sources::warning(Span span, const std::string& text) const { return place(span) + ": warning: " + text; }
+std::string Sources::warning(Span span, const std::string& text) const {
+  return place(span) + ": warning: " + text + uses(span);
+}
 
 std::string listed(const std::vector<std::string>& items) {
   constexpr std::size_t most = 40;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,12 @@ class Sources {
   int add(std::string name, const std::vector<std::string>& lines);
   /// The same, for a text whose lines each end in a line feed.
   int add_text(std::string name, std::string text);
+  /// The same text under a new number, for one use of it: an include, or an instance of a component. A message about a
+  /// place in it names that use too. `what` is as in "in the instance 'leg'".
+  int add_use(int source, Span use, std::string what);
   [[nodiscard]] const std::string& name(int source) const { return sources_.at(source).name; }
+  /// The place in the first file that this one goes back to, by way of its uses.
+  [[nodiscard]] Span outermost(Span span) const;
 
   [[nodiscard]] Error error(Span span, const std::string& cause, const std::string& cure = "",
                             Error::Kind kind = Error::Kind::input) const;
@@ -42,11 +48,15 @@ class Sources {
 
  private:
   struct Source {
-    std::string name, text;
+    std::string name;
+    std::shared_ptr<const std::string> text;
+    Span use = {};
+    std::string what = {};  // empty, if it has no use
   };
 
   [[nodiscard]] std::string place(Span span) const;
   [[nodiscard]] std::string quote(Span span) const;
+  [[nodiscard]] std::string uses(Span span) const;
 
   std::vector<Source> sources_;
 };
