@@ -8,6 +8,7 @@
 #include "algebra/callee.h"
 #include "algebra/table.h"
 #include "algebra/taylor.h"
+#include "language/joints.h"
 #include "language/tables.h"
 
 namespace appell::language {
@@ -23,6 +24,7 @@ const std::map<std::string, std::string> usages = {
     {"rotx", "rotx(angle)"},       {"roty", "roty(angle)"},
     {"rotz", "rotz(angle)"},       {"rot", "rot(axis, angle)"},
     {"diff", "diff(f, x)"},        {"sum", "sum(i, from, to, f)"},
+    {"common", "common(A, B)"},    {"turned", "turned(A, B)"},
     {"series", "series(f, x, n)"}, {"poisson", "poisson(f, g)"},
     {"mod", "mod(i, n)"},          {"integral", "integral(s, from, to, f)"},
 };
@@ -44,7 +46,7 @@ Expr remainder(Expr a, Expr n) {
 }  // namespace
 
 std::vector<std::string> Scope::builtin_names() {
-  std::vector<std::string> names = {"sqrt", "pick"};
+  std::vector<std::string> names = {"sqrt", "pick", "not", "given", "fixed", "known", "scalar", "parallel"};
   for (auto op = static_cast<int>(Op::sin); op <= static_cast<int>(Op::max); ++op)
     names.emplace_back(function_name(static_cast<Op>(op)));
   for (const auto& [name, usage] : usages) names.push_back(name);
@@ -112,19 +114,15 @@ Value Scope::slope_of(const Value& owner, const Syntax& syntax) {
 }
 
 Value Scope::call_user(const Function& function, const std::vector<Value>& arguments, const std::string& name) {
-  Locals locals = function.captured;
-  for (int i = 0; i < isize(arguments); ++i) locals.emplace_back(function.parameters[i], arguments[i]);
+  Context context = function.captured;
+  for (int i = 0; i < isize(arguments); ++i) context.locals.emplace_back(function.parameters[i], arguments[i]);
   if (calls_ >= max_depth)
     throw Error(fmt::format("calls of '{}' are past the limit of 500 deep", name), "a function may not call itself");
+  const Names::Within within(names_, std::move(context));
   struct Return {
-    Scope& scope;
-    Locals callers;
-    ~Return() {
-      scope.locals_ = std::move(callers);
-      --scope.calls_;
-    }
-  } const leave{*this, std::exchange(locals_, std::move(locals))};
-  ++calls_;
+    int& calls;
+    ~Return() { --calls; }
+  } const leave{++calls_};
   return evaluate(function.body);
 }
 
@@ -177,35 +175,19 @@ Value Scope::call_spatial(const Syntax& syntax) {
   return Matrix::of({model::turn_about(v / norm(v), evaluate(syntax.args[2], as_scalar, "an angle"))});
 }
 
-Value Scope::choose(const Syntax& syntax) {
-  const Syntax& test = syntax.args[1];
-  if (test.kind != Syntax::Kind::compare) throw Error("'if' needs a comparison first", "write if(a < b, x, y)");
-  Expr a = evaluate(test.args[0], as_scalar, "what is compared"),
-       b = evaluate(test.args[1], as_scalar, "what is compared");
-  if (test.text[0] == '>') std::swap(a, b);
-  const Op op = test.text.size() == 1 ? Op::if_less : Op::if_at_most;
-  if (const Expr gap = a - b; is_constant(gap)) {  // only the branch taken need make sense
-    const int sign = gap.op() == Op::number    ? gap.number().sign()
-                     : ZeroTest()(gap)         ? 0
-                     : constant_value(gap) < 0 ? -1
-                                               : 1;
-    const bool holds = test.text == "==" ? sign == 0 : sign < 0 || (sign == 0 && op == Op::if_at_most);
-    return evaluate(syntax.args[holds ? 2 : 3]);
+/// The turn is a sum of bare coordinates. The slack makes a load on it act between the two frames.
+Value Scope::call_on_frames(const Syntax& syntax) {
+  const std::string what = "an argument of " + syntax.text;
+  const int A = evaluate(syntax.args[1], as_frame, what), B = evaluate(syntax.args[2], as_frame, what);
+  if (syntax.text == "common") return Reference{Reference::Kind::frame, common_frame(model_, A, B)};
+  const model::Turn between = turn_between(model_, A, B);
+  const Mat3 miss = transpose(members_.axes(A) * between.R) * members_.axes(B);
+  Vec3 turn = between.angle * between.axis;
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3, k = (i + 2) % 3;
+    turn[i] += operation({model::Operation::Kind::slack, (miss[k][j] - miss[j][k]) / 2, 0}, "turned");
   }
-  if (test.text == "==") throw Error("== compares only constants", "use < or >, or declare the number with 'const'");
-  model_.switches.push_back({"if", syntax.span, {a - b}});
-  const Expr outer = guard_;
-  guard_ = make(op, {a, b, outer, 0});
-  const Value yes = evaluate(syntax.args[2]);
-  guard_ = make(op, {a, b, 0, outer});
-  const Value no = evaluate(syntax.args[3]);
-  guard_ = outer;
-  return zip_entries(
-      yes, no,
-      [&](Expr x, Expr y) {
-        return make(op, {a, b, x, y});
-      },
-      "choose between");
+  return Value(turn).with(measured({si::one, Measure::Grade::expected, 0, 1}));
 }
 
 Expr Scope::variable_of(const Syntax& call) {
@@ -254,15 +236,18 @@ Value Scope::differentiate(const Syntax& syntax) {
       evaluate(syntax.args[1]), [&](Expr f) { return partial(showing(by, f)); }, "what is differentiated");
 }
 
+Value Scope::call_function(const Function& function, const Syntax& syntax, const std::string& name) {
+  if (function.table >= 0) return call_table(function.table, syntax);
+  return function.callee >= 0 ? call_named(function, syntax) : call_user(function, arguments_of(function, syntax), name);
+}
+
 Value Scope::call(const Syntax& syntax) {
   const std::vector<Syntax>& args = syntax.args;
-  const std::string name = full_name(args[0]);
+  const std::string name = spelled(args[0]);
   const Value* own = find(name);
-  if (own != nullptr && std::holds_alternative<std::shared_ptr<const Function>>(*own)) {
-    const auto function = std::get<std::shared_ptr<const Function>>(*own);
-    if (function->table >= 0) return call_table(function->table, syntax);
-    return function->callee >= 0 ? call_named(*function, syntax)
-                                 : call_user(*function, arguments_of(*function, syntax), name);
+  if (const auto* function = std::get_if<std::shared_ptr<const Function>>(own)) {
+    const std::shared_ptr<const Function> kept = *function;  // a local name may move while it runs
+    return call_function(*kept, syntax, name);
   }
   if (const std::optional<Op> op = function_named(name)) return call_scalar(*op, syntax);
   if (name == "pick") {
@@ -273,6 +258,8 @@ Value Scope::call(const Syntax& syntax) {
   }
   const auto usage = usages.find(name);
   if (usage == usages.end()) {
+    if (own == nullptr && question(syntax))
+      throw Error("a condition has no value of its own", "use it in if(…, x, y)");
     if (own == nullptr) unknown(args[0], name, true);
     throw Error(fmt::format("'{}' is {}, not a function", name, describe(*own)),
                 fmt::format("to multiply, write {}*(…)", name));
@@ -280,6 +267,7 @@ Value Scope::call(const Syntax& syntax) {
   check_count(syntax, 1 + static_cast<int>(std::count(usage->second.begin(), usage->second.end(), ',')), usage->second);
   if (name == "if") return choose(syntax);
   if (name == "diff") return differentiate(syntax);
+  if (name == "common" || name == "turned") return call_on_frames(syntax);
   if (name == "series") return series(syntax);
   if (name == "poisson") {
     if (!has_momenta_) throw Error("a model cannot hold a Poisson bracket", "give it to the command 'show'");

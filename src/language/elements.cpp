@@ -109,25 +109,36 @@ void add_spring(const Statement& statement, Scope& scope, Model& model) {
   model.dissipations.push_back({"", statement.span, {keys.get("damping", as_scalar) * squared_rate / 2}});
 }
 
-model::Load generalized_force(const Statement& statement, Expr on, const Keys& keys) {
-  if (on.op() != Op::symbol || model::role_of(on) != model::Role::coordinate || on.symbol().primes > 0) {
+/// The coordinate of a joint that closes a loop is a formula in frames.
+model::Load generalized_force(const Statement& statement, const Value& coordinate, const Keys& keys, Scope& scope) {
+  const Expr on = std::get<Expr>(coordinate);
+  const bool is_plain = on.op() == Op::symbol && model::role_of(on) == model::Role::coordinate && on.symbol().primes == 0;
+  if (!is_plain && (on.op() == Op::symbol || !on.reads(tiers(Tier::waiting)))) {
     throw Error("'on' must be a frame or a coordinate", "name one, as in force(on = x, value = F)");
   }
   if (keys.has("at") || keys.has("against")) {
     throw Error("a force on a coordinate has no 'at' and no 'against'", "remove the key, or put the force on a body");
   }
-  return {statement.span, {keys.get("value", as_scalar)}, {prime(on)}};
+  const Expr value = keys.get("value", [&](const Value& given, const std::string& what) {
+    const bool is_impulse = statement.word == "impulse";
+    require_generalized_force(is_impulse ? product_of(given.measure, expecting(si::time), -1) : given.measure,
+                              coordinate.measure);
+    return as_scalar(given, what);
+  });
+  return {statement.span, {value}, {scope.rate(on)}};
 }
 
 /// A torque has no site to find.
 model::Load force_or_torque(const Statement& statement, const Keys& keys, Scope& scope, const FindSite& find_site) {
   const bool is_force = find_site != nullptr;
   if (const Value on = scope.evaluate(keys.syntax("on")); is_force && std::holds_alternative<Expr>(on)) {
-    return generalized_force(statement, std::get<Expr>(on), keys);
+    return generalized_force(statement, on, keys, scope);
   }
   const int frame = keys.get("on", as_frame);
   const Vec3 point = keys.has("at") ? keys.get("at", as_vector) : scope.members().com(frame);
   const Vec3 value = keys.get("value", [&](const Value& given, const std::string& what) {
+    if (is_force)
+      require_fit(given.measure, expecting(times(si::force, si::time, statement.word == "impulse" ? 1 : 0)), what);
     return !is_force && std::holds_alternative<Expr>(given) ? Vec3{0, 0, std::get<Expr>(given)}
                                                             : as_vector(given, what);
   });

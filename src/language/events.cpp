@@ -10,6 +10,10 @@ void read_event(const Statement& statement, Scope& scope, model::Model& model) {
     throw model.sources.error(when.span, "'when' is a number that falls through zero, not a comparison",
                               when.text[0] == '>' ? "for a > b, write b - a" : "for a < b, write a - b");
   }
+  if (const Syntax& when = keys.syntax("when"); when.kind == Syntax::Kind::all || when.kind == Syntax::Kind::any) {
+    throw model.sources.error(when.span, "'when' is a number that falls through zero, not a condition",
+                              "for a < 0 and b < 0, write max(a, b); for a < 0 or b < 0, write min(a, b)");
+  }
   model::Event event{statement.name ? scope.full_name(*statement.name) : "", statement.span,
                      keys.get("when", as_scalar), std::nullopt};
   const Syntax& action = keys.syntax("action");

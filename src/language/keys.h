@@ -14,7 +14,9 @@ class Keys {
 
   template <class Convert>
   auto get(const std::string& key, Convert convert) const {
-    return scope_.evaluate(syntax(key), convert, "'" + key + "'");
+    const std::optional<Dimension> dimension = dimension_of(key);
+    return dimension ? scope_.evaluate(syntax(key), measuring(*dimension, convert), "'" + key + "'")
+                     : scope_.evaluate(syntax(key), convert, "'" + key + "'");
   }
   /// The value, or 0, the world or the zero vector.
   template <class Convert>
@@ -25,6 +27,8 @@ class Keys {
   [[nodiscard]] std::string text(const std::string& key) const;
 
  private:
+  /// What the key of this statement expects, if that is always the same.
+  [[nodiscard]] std::optional<Dimension> dimension_of(const std::string& key) const;
   const Statement& statement_;
   Scope& scope_;
 

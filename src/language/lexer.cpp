@@ -151,6 +151,7 @@ class Lexer {
       ++at_;
       return;
     }
+    token.spaced = token.span.column == 1 || ascii_twin(original_[token.span.column - 2]) == U" ";
     if (c == '"' && at_ > 0 &&
         (continues_name(text_[at_ - 1]) || text_[at_ - 1] == ')' || text_[at_ - 1] == ']')) {  // x" is a double prime
       tokens_.insert(tokens_.end(), 2, {Token::Kind::sign, "'", span()});
@@ -182,7 +183,11 @@ class Lexer {
 
 std::vector<Token> tokenize(std::string_view bytes, const std::string& name, text::Sources& sources) {
   const std::vector<std::string> lines = decode_lines(bytes);
-  Lexer lexer(sources, sources.add(name, lines));
+  return tokenize(lines, sources.add(name, lines), sources);
+}
+
+std::vector<Token> tokenize(const std::vector<std::string>& lines, int source, const text::Sources& sources) {
+  Lexer lexer(sources, source);
   for (const std::string& line : lines) lexer.read_line(line);
   return lexer.finish();
 }

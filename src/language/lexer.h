@@ -12,10 +12,13 @@ struct Token {
   Kind kind = Kind::end;
   std::string text;
   text::Span span;
+  bool spaced = false;  ///< a blank or the start of a line comes before it
 };
 
 /// Adds the text to the sources, and cuts it into tokens. Brackets are known to match, and a line end is a token only
 /// where a statement ends.
 std::vector<Token> tokenize(std::string_view bytes, const std::string& name, text::Sources& sources);
+/// The same for the lines of a source that is there already.
+std::vector<Token> tokenize(const std::vector<std::string>& lines, int source, const text::Sources& sources);
 
 }  // namespace appell::language

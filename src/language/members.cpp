@@ -11,28 +11,28 @@ namespace {
 
 using namespace algebra;
 using model::Role;
-using Names = std::vector<std::string>;
+using Words = std::vector<std::string>;
 
-const Names vector_members = {"x", "y", "z"};
-const Names attitude_members = {"q0", "q1", "q2", "q3", "w1", "w2", "w3"};
-const Names frame_members = {"origin",          "x",    "y",      "z",        "R",
+const Words vector_members = {"x", "y", "z"};
+const Words attitude_members = {"q0", "q1", "q2", "q3", "w1", "w2", "w3"};
+const Words frame_members = {"origin",          "x",    "y",      "z",        "R",
                              "omega",           "com",  "point",  "velocity", "reaction",
                              "reaction_torque", "mass", "inertia"};
-const Names system_members = {"kinetic", "potential", "energy", "lagrangian", "com", "momentum", "angular_momentum"};
+const Words system_members = {"kinetic", "potential", "energy", "lagrangian", "com", "momentum", "angular_momentum"};
 
-int place_in(const Names& names, const std::string& name) {
+int place_in(const Words& names, const std::string& name) {
   const auto found = std::find(names.begin(), names.end(), name);
   return found == names.end() ? -1 : static_cast<int>(found - names.begin());
 }
 
-[[noreturn]] void no_member(const Value& owner, const std::string& member, const Names& known) {
+[[noreturn]] void no_member(const Value& owner, const std::string& member, const Words& known) {
   const std::string cure = known.empty() ? "remove it" : "its members are " + text::listed(known);
   throw Error(fmt::format("{} has no member '{}'", describe(owner), member), text::suggestion(member, known, cure));
 }
 
 }  // namespace
 
-const Names& frame_member_names() { return frame_members; }
+const Words& frame_member_names() { return frame_members; }
 
 Expr Members::waiting(Role role, int index, int part, const std::string& name) {
   Expr& symbol = waiting_[{role, index, part}];
@@ -104,14 +104,14 @@ Reference Members::add_robot(std::map<std::string, int> links) {
 Reference Members::link(const Reference& robot, const std::string& name) const {
   const std::map<std::string, int>& links = robots_[robot.index];
   if (const auto found = links.find(name); found != links.end()) return {Reference::Kind::frame, found->second};
-  Names known;
+  Words known;
   for (const auto& [other, frame] : links) known.push_back(other);
   no_member(robot, name, known);
 }
 
 Value Members::get(const Value& owner, const std::string& member) {
   if (const auto* vector = std::get_if<Vec3>(&owner)) {
-    if (const int axis = place_in(vector_members, member); axis >= 0) return (*vector)[axis];
+    if (const int axis = place_in(vector_members, member); axis >= 0) return Value((*vector)[axis]).with(owner.measure);
     no_member(owner, member, vector_members);
   }
   if (const auto* matrix = std::get_if<Matrix>(&owner); matrix != nullptr && matrix->attitude >= 0) {
@@ -140,7 +140,7 @@ Value Members::call(const Value& owner, const std::string& method, const std::ve
   const int frame = as_frame(owner, fmt::format("what has a '{}'", method));
   if (args.size() != 1)
     throw Error(fmt::format("'{}' takes one vector", method), fmt::format("write .{}([x, y, z])", method));
-  const Vec3 p = as_vector(args[0], "the point");
+  const Vec3 p = measuring(si::length, as_vector)(args[0], "the point");
   if (method == "point") return origin(frame) + axes(frame) * p;
   return velocity(frame) + cross(omega(frame), p - origin(frame));
 }

@@ -5,6 +5,8 @@
 
 #include "algebra/expr.h"
 #include "language/slips.h"
+#include "language/unit_syntax.h"
+#include "language/units.h"
 
 namespace appell::language {
 namespace {
@@ -24,26 +26,30 @@ class Parser {
     refuse_decimal_commas(tokens, sources);
   }
 
-  std::vector<Statement> block(const Grammar& grammar, const Token* loop) {
+  /// Up to the word that closes what `opening` opened, or with no opening, to the end of the text.
+  std::vector<Statement> block(const Grammar& grammar, const Token* opening) {
     const Deeper deeper(*this);
     std::vector<Statement> statements;
     while (peek().kind != Token::Kind::end) {
-      if (peek().kind == Token::Kind::name && peek().text == "end") {
-        if (loop == nullptr) throw sources_.error(peek().span, "this 'end' closes no 'for'", "remove it");
-        next();
-        return statements;
+      if (is_word("end") || is_word("else")) {
+        if (opening != nullptr && (is_word("end") || opening->text == "if")) return statements;
+        throw sources_.error(peek().span,
+                             is_word("end") ? "this 'end' closes no 'for', 'if' or 'component'" : "this 'else' follows no 'if'",
+                             "remove it");
       }
       statements.push_back(statement(grammar));
       end_line();
     }
-    if (loop != nullptr) throw sources_.error(loop->span, "this 'for' is never closed", "add a line with 'end'");
+    if (opening != nullptr)
+      throw sources_.error(opening->span, fmt::format("this '{}' is never closed", opening->text), "add a line with 'end'");
     return statements;
   }
 
   Syntax expression() {
     const Deeper deeper(*this);
-    Syntax left = chain("+-", &Parser::product);
-    return compares() ? comparison(std::move(left)) : left;
+    Syntax first = comparisons();
+    if (is_word("and")) first = joined(std::move(first), "and");
+    return is_word("or") ? joined(std::move(first), "or") : first;
   }
 
   std::vector<Item> equations() {
@@ -99,20 +105,30 @@ class Parser {
 
   [[nodiscard]] bool compares() const { return is("<") || is("<=") || is(">") || is(">=") || is("=="); }
 
-  Syntax comparison(Syntax left) {
-    const Token& sign = next();
-    Syntax result = wrap(Kind::compare, sign.span, sign.text, std::move(left));
-    result.args.push_back(chain("+-", &Parser::product));
-    return result;
+  [[nodiscard]] bool is_word(std::string_view word) const { return peek().kind == Token::Kind::name && peek().text == word; }
+
+  /// A sum, a comparison, or a chain of comparisons.
+  Syntax comparisons() {
+    Syntax left = chain("+-", &Parser::product);
+    if (!compares()) return left;
+    Syntax all{Kind::all, peek().span, "", {}};
+    for (const Deeper deeper(*this); compares(); deeper.again()) {
+      const Token& sign = next();
+      all.args.push_back(wrap(Kind::compare, sign.span, sign.text, std::move(left)));
+      left = all.args.back().args.emplace_back(chain("+-", &Parser::product));
+    }
+    return all.args.size() == 1 ? all.args[0] : all;
   }
 
-  void comparisons(Statement& statement) {
-    do {
-      Syntax left = chain("+-", &Parser::product);
-      if (!compares()) unexpected("a comparison, as in r > 0,");
-      while (compares())
-        left = statement.items.emplace_back(Item{comparison(left), std::nullopt, false}).target.args[1];
-    } while (accept(","));
+  /// The conditions that `and` or `or` joins to the first.
+  Syntax joined(Syntax first, std::string_view word) {
+    Syntax result = wrap(word == "and" ? Kind::all : Kind::any, peek().span, "", std::move(first));
+    for (const Deeper deeper(*this); is_word(word); deeper.again()) {
+      next();
+      Syntax more = comparisons();
+      result.args.push_back(word == "or" && is_word("and") ? joined(std::move(more), "and") : std::move(more));
+    }
+    return result;
   }
 
   bool accept(std::string_view sign) {
@@ -136,7 +152,7 @@ class Parser {
     if (starts_value && function.kind == Token::Kind::name && algebra::function_named(function.text)) {
       cure = fmt::format("write the argument in brackets, and any power after them: {}(x)^2", function.text);
     } else if (at_ > 1 && after_value && starts_value && before.kind != Token::Kind::line_end) {
-      cure = fmt::format("to multiply, write * before '{}'; to list, write a comma", found.text);
+      cure = fmt::format("to multiply, write * before '{}'; to list, write a comma", found.text) + unit_cure();
     } else if (before.span.line < found.span.line && before.kind == Token::Kind::sign && !after_value) {
       cure = fmt::format("line {} ends in '{}', so its statement goes on here", before.span.line, before.text);
     } else if (is("'") && before.text == "=") {
@@ -146,6 +162,19 @@ class Parser {
     }
     const std::string shown = found.kind >= Token::Kind::line_end ? "the end of the line" : "'" + found.text + "'";
     throw sources_.error(found.span, fmt::format("expected {}, and found {}", wanted, shown), cure);
+  }
+
+  /// What to add to a cure, in case the word that was not expected was meant as a unit.
+  [[nodiscard]] std::string unit_cure() const {
+    const std::string& word = peek().text;
+    if (peek().kind != Token::Kind::name) return "";
+    if (word == "in") return ". Only an output is reported 'in' a unit";
+    if (unit_word(word)) {
+      return unit_end_ == at_ ? ". A unit has no blank in it, as in N*m"
+                              : fmt::format(". A unit follows a number or a bracket, as in (2*pi) {}", word);
+    }
+    if (const std::optional<std::string> meant = unit_meant_by(word)) return ". For the unit, write " + *meant;
+    return tokens_[at_ - 1].kind == Token::Kind::number ? ". There is no such unit" : "";
   }
 
   void arguments(Syntax& into, std::string_view close) {
@@ -159,11 +188,15 @@ class Parser {
     if (peek().kind != Token::Kind::name) unexpected("a name");
     const Token& token = next();
     Syntax result{Kind::name, token.span, token.text, {}};
+    indices(result);
+    return result;
+  }
+
+  void indices(Syntax& into) {
     while (accept("[")) {
-      result.args.push_back(expression());
+      into.args.push_back(expression());
       expect("]");
     }
-    return result;
   }
 
   Syntax primary() {
@@ -196,7 +229,7 @@ class Parser {
       if (is("'")) {
         value = wrap(Kind::prime, span, "", std::move(value));
         while (accept("'")) value.text += '\'';
-        if (value.args[0].kind == Kind::name && accept("(")) {
+        if ((value.args[0].kind == Kind::name || value.args[0].kind == Kind::member) && accept("(")) {
           value.kind = Kind::method;
           arguments(value, ")");
         }
@@ -206,26 +239,22 @@ class Parser {
         value = wrap(is("(") ? Kind::method : Kind::member, member.span, member.text, std::move(value));
         if (accept("(")) {
           arguments(value, ")");
-        } else if (accept("[")) {
+        } else if (is("[")) {
           value.kind = Kind::method;
           value.text += "[]";
-          value.args.push_back(expression());
-          expect("]");
+          indices(value);
         }
-      } else if (peek().kind == Token::Kind::name && peek().text == "deg") {
-        next();
-        value = wrap(Kind::degrees, span, "", std::move(value));
+      } else if (starts_unit(tokens_, at_)) {
+        value = parse_unit(std::move(value), tokens_, at_, sources_);
+        unit_end_ = at_;
       } else {
         return value;
       }
     }
   }
 
-  void check_degrees(const Syntax& whole) const {
-    const Token& last = tokens_[at_ - 1];
-    const Syntax& operand = whole.args.back();
-    const bool has_degrees = (operand.kind == Kind::negate ? operand.args[0] : operand).kind == Kind::degrees;
-    if (has_degrees && last.kind == Token::Kind::name) refuse_loose_degrees(whole, last, sources_);
+  void check_last_unit(const Syntax& whole) const {
+    if (unit_end_ == at_) refuse_loose_unit(whole, sources_);
   }
 
   Syntax unary() {
@@ -239,7 +268,7 @@ class Parser {
     const Deeper deeper(*this);
     Syntax power = wrap(Kind::power, next().span, "", std::move(base));
     power.args.push_back(unary());
-    check_degrees(power);
+    check_last_unit(power);
     return power;
   }
 
@@ -253,13 +282,13 @@ class Parser {
     while (goes_on()) {
       result.text += next().text;
       result.args.push_back((this->*operand)());
-      check_degrees(result);
+      check_last_unit(result);
     }
     return result;
   }
 
   void element(Statement& statement) {
-    if (statement.kind->form == Form::named || !is("(")) statement.name = name();
+    if ((statement.kind != nullptr && statement.kind->form == Form::named) || !is("(")) statement.name = name();
     expect("(");
     while (!accept(")")) {
       if (peek().kind != Token::Kind::name) unexpected("a key, as in 'at = …',");
@@ -274,6 +303,7 @@ class Parser {
   void equation(Statement& statement) {
     Syntax left = expression();
     if (left.kind == Kind::name && accept(":")) statement.name = std::exchange(left, expression());
+    if (left.kind == Kind::all) left = Syntax(left.args[0]);
     if (left.kind == Kind::compare) {
       throw sources_.error(left.span, fmt::format("a constraint is an equation, and this has '{}'", left.text),
                            "write it as lhs = rhs");
@@ -289,45 +319,88 @@ class Parser {
     Syntax from = expression();
     expect("..");
     statement.items.push_back({std::move(from), expression(), false});
-    end_line();
-    statement.body = block(grammar, &word);
+    body(statement, grammar, word);
   }
 
-  [[noreturn]] void unknown(const Token& word, const Grammar& grammar) const {
-    std::vector<std::string> known;
-    for (const StatementKind& kind : grammar) known.emplace_back(kind.word);
-    known.emplace_back("end");
-    throw sources_.error(
-        word.span, fmt::format("no statement starts with '{}'", word.text),
-        text::suggestion(word.text, known, "start with a word such as param, coord, let, body or force"));
+  void body(Statement& statement, const Grammar& grammar, const Token& word) {
+    end_line();
+    statement.body = block(grammar, &word);
+    if (next().text == "end") return;
+    end_line();
+    statement.otherwise = block(grammar, &word);
+    if (!is_word("end")) throw sources_.error(peek().span, "this 'if' has an 'else' already", "remove one");
+    next();
+  }
+
+  void definition(Statement& statement, const Grammar& grammar, const Token& word) {
+    statement.name = name();
+    expect("(");
+    while (!accept(")")) {
+      Item& argument = statement.items.emplace_back(Item{name(), std::nullopt, false});
+      if (is_word("in")) argument.unit = parse_conversion(tokens_, at_, sources_);
+      if (accept("=")) argument.value = expression();
+      if (!accept(",") && !is(")")) unexpected("',' or ')'");
+    }
+    body(statement, grammar, word);
+  }
+
+  void items(Statement& statement) {
+    const Form form = statement.kind->form;
+    do {
+      statement.items.push_back(form == Form::list || form == Form::reports ? item() : Item{expression(), std::nullopt});
+      if (form == Form::reports && is_word("in")) statement.items.back().unit = parse_conversion(tokens_, at_, sources_);
+    } while (form != Form::expression && accept(","));
+  }
+
+  /// Which components there are shows only when the model is read. So what has the form of an instance passes for one.
+  [[nodiscard]] bool starts_instance() const {
+    const auto sign_at = [this](std::size_t at, std::string_view sign) {
+      return at < tokens_.size() && tokens_[at].kind == Token::Kind::sign && tokens_[at].text == sign;
+    };
+    std::size_t at = at_ + (peek().kind == Token::Kind::name ? 1 : 0);
+    if (at > at_ && sign_at(at, "[")) return true;
+    if (!sign_at(at++, "(")) return false;
+    if (sign_at(at, ")")) return true;
+    return !sign_at(at + 1, ")") || !sign_at(at + 2, "=");  // that is a function's head, after a misspelt 'let'
   }
 
   Statement statement(const Grammar& grammar) {
     const Token& word = next();
     const auto kind = std::ranges::find(grammar, word.text, &StatementKind::word);
-    if (word.kind != Token::Kind::name || kind == grammar.end()) unknown(word, grammar);
-    Statement result{&*kind, word.text, word.span, std::nullopt, {}, {}};
-    switch (kind->form) {
-      case Form::list: do { result.items.push_back(item());
-        } while (accept(","));
-        break;
+    Statement result{kind == grammar.end() ? nullptr : &*kind, word.text, word.span, std::nullopt, {}, {}};
+    if (word.kind != Token::Kind::name || (result.kind == nullptr && !starts_instance()))
+      sources_.at(word.span, [&] { throw unknown_statement(word.text, grammar, {}); });
+    switch (result.kind == nullptr ? Form::nameable : kind->form) {
       case Form::named:
       case Form::nameable: element(result); break;
-      case Form::expression: result.items.push_back({expression(), std::nullopt, false}); break;
       case Form::equation: equation(result); break;
-      case Form::comparisons: comparisons(result); break;
       case Form::loop: loop(result, grammar, word); break;
+      case Form::definition: definition(result, grammar, word); break;
+      case Form::choice:
+        result.items.push_back({expression(), std::nullopt});
+        body(result, grammar, word);
+        break;
+      default: items(result);
     }
     return result;
   }
 
   const std::vector<Token>& tokens_;
   const text::Sources& sources_;
-  std::size_t at_ = 0;
+  std::size_t at_ = 0, unit_end_ = 0;  // the latter is where the last unit ended
   int depth_ = 0;
 };
 
 }  // namespace
+
+Error unknown_statement(const std::string& word, const Grammar& grammar, std::vector<std::string> components) {
+  for (const StatementKind& kind : grammar) components.emplace_back(kind.word);
+  components.emplace_back("end");
+  return Error(fmt::format("no statement starts with '{}'", word),
+               text::suggestion(word, components,
+                                "start with a word such as param, coord, let, body or force, or write an instance of a "
+                                "component that is defined above, as in hinge knee(…)"));
+}
 
 std::vector<Statement> parse_statements(const std::vector<Token>& tokens, const text::Sources& sources,
                                         const Grammar& grammar) {

@@ -6,6 +6,7 @@
 
 #include "algebra/evaluate.h"
 #include "language/birkhoff.h"
+#include "language/declarations.h"
 #include "language/elements.h"
 #include "language/text.h"
 
@@ -15,7 +16,6 @@ namespace {
 using namespace algebra;
 using model::Role;
 
-constexpr int max_coordinates = 10000;
 
 model::Model empty_model(text::Files files) {
   model::Model model;
@@ -25,19 +25,6 @@ model::Model empty_model(text::Files files) {
   return model;
 }
 
-void check_size(const model::Model& model) {
-  if (isize(model.velocities) + isize(model.states) > max_coordinates)
-    throw Error("the model is past the limit of 10,000 coordinates", "make it smaller");
-}
-
-/// Initial values and the values of parameters may read parameters, and nothing that moves.
-void require_fixed(Expr value, const std::string& what) {
-  for (const Expr symbol : symbols_of(value, all_tiers & ~tiers(Tier::parameter, Tier::waiting))) {
-    if (symbol.symbol().tier == Tier::parameter || symbol.symbol().tier == Tier::waiting) continue;
-    throw Error(fmt::format("{} may read only parameters, and this reads {}", what, symbol.symbol().text()),
-                "name the number with 'param' and use it in both places; an expression that varies is a 'let'");
-  }
-}
 
 }  // namespace
 
@@ -46,6 +33,9 @@ Reader::Reader(std::string_view bytes, const std::string& file_name, const std::
     : model_(empty_model(std::move(files))),
       scope_(model_),
       notify_(std::move(notify)),
+      settings_(scope_, model_),
+      components_(
+          grammar(), [this](const std::vector<Statement>& statements) { read(statements); }, scope_, model_),
       flexibles_(scope_, model_, notify_, consts_) {
   if (is_urdf(file_name, bytes)) {
     const urdf::Robot robot = urdf::read({file_name, std::string(bytes)}, model_, notify_);
@@ -62,6 +52,7 @@ Reader::Reader(std::string_view bytes, const std::string& file_name, const std::
                                  "start with a coordinate and a mass, as in docs/language.md");
     }
     add_settings(settings, varied);
+    components_.start_in(file_name);
     read(statements);
   }
   apply_input_settings();
@@ -76,10 +67,24 @@ Reader::Reader(std::string_view bytes, const std::string& file_name, const std::
   apply_start_settings();
   settle_birkhoff_system(model_);
   name_momenta();
+  label_rates();
+}
+
+void Reader::label_rates() {
+  if (scope_.has_units()) model_.units["t"] = {"s", 1};
+  for (const Expr velocity : model_.velocities) {
+    const std::string& name = velocity.symbol().name;
+    if (model::role_of(velocity) == Role::turn && scope_.has_units()) model_.units[name] = {"rad/s", 1};
+    const auto own = model_.units.find(name);
+    if (own == model_.units.end()) continue;
+    const bool is_rate = own->second.text.ends_with("/s");
+    model_.units[name + "'"] = {own->second.text + (is_rate ? "^2" : "/s"), 1};
+    model_.units[name + "''"] = {own->second.text + (is_rate ? "^3" : "/s^2"), 1};
+  }
 }
 
 void Reader::name_momenta() {
-  for (std::string& name : scope_.names()) model_.names.insert(model_.names.end(), std::move(name));
+  for (std::string& name : scope_.names().all()) model_.names.insert(model_.names.end(), std::move(name));
   for (const Expr v : model_.velocities) {
     if (model::role_of(v) != Role::coordinate) continue;
     const std::string& name = *model_.names.insert(free_name(model_, "p_" + v.symbol().name)).first;
@@ -88,35 +93,34 @@ void Reader::name_momenta() {
 }
 
 void Reader::add_settings(const std::vector<std::string>& settings, const std::vector<std::string>& varied) {
-  for (const std::string& text : settings)
-    add_setting(parse_setting(tokenize(text, "--set", model_.sources), model_.sources));
-  for (const std::string& name : varied) add_varied(name);
+  for (const std::string& text : settings) settings_.add(text);
+  for (const std::string& name : varied) settings_.add_varied(name);
 }
 
-void Reader::add_setting(Item item) {
-  // An index such as the n of q[n] has no value yet; such a setting can only be an initial value.
-  const bool is_function = item.target.kind == Syntax::Kind::call;
-  const Syntax& target = is_function ? item.target.args[0] : item.target;
-  const bool plain = target.kind == Syntax::Kind::name && std::ranges::all_of(target.args, [](const Syntax& index) {
-                       return (index.kind == Syntax::Kind::negate ? index.args[0] : index).kind == Syntax::Kind::number;
-                     });
-  const std::string name = plain ? scope_.full_name(target) + (is_function ? "()" : "") : "";
-  settings_.push_back({name, std::move(item), false});
+std::string Reader::canonical(const std::string& name) {
+  std::string text = normalized(with_twins(name));
+  std::erase(text, ' ');
+  return text;
 }
 
-void Reader::add_varied(const std::string& name) {
-  Syntax target = parse_expression(tokenize(name, "--vary", model_.sources), model_.sources);
-  const Syntax own{Syntax::Kind::name, target.span, "set." + name, {}};  // no text can spell this name
-  const Expr symbol = make_symbol(own.text, Tier::parameter, Role::parameter, isize(model_.parameters));
-  model_.parameters.push_back({symbol, std::nullopt, own.span});
-  scope_.declare(own.text, symbol, own.span);
-  add_setting({std::move(target), own, false});
+double Reader::number_for(const std::string& name, const std::string& text, const std::string& option) {
+  const Syntax syntax = parse_expression(tokenize(text, option, model_.sources), model_.sources);
+  const Syntax target = parse_expression(tokenize(name, option, model_.sources), model_.sources);
+  const KeptDecimals kept;
+  const Value value = settings_.given(canonical(name), syntax, scope_.evaluate(target).measure);
+  return scope_.at(syntax.span, [&] {
+    const Expr number = as_scalar(value, "this");
+    if (!is_constant(number)) throw Error("this is no number", "give a number, or a constant such as 2*pi or 250 mm");
+    return constant_value(number);
+  });
 }
 
 std::optional<std::string> Reader::as_declared(const std::string& heading) const {
-  const std::string text = normalized(with_twins(heading)), name(trimmed(text.substr(0, text.find_first_of("'."))));
+  const std::string text = normalized(with_twins(heading)), whole(trimmed(text.substr(0, text.find('\''))));
+  const auto is_whole = [&](const std::string& other) { return folded(other) == folded(whole); };
+  const std::string name = std::ranges::any_of(settable_, is_whole) ? whole : std::string(trimmed(whole.substr(0, whole.find('.'))));
   // An index may be any expression, and a member is a flexible body's or an attitude's.
-  const bool is_part = scope_.has(name) ? text.find('.') != std::string::npos : name.ends_with(']');
+  const bool is_part = scope_.has(name) ? text.find('.', name.size()) != std::string::npos : name.ends_with(']');
   if (is_part || std::count(settable_.begin(), settable_.end(), name) > 0) return heading;
   std::vector<std::string> alike = settable_;
   std::erase_if(alike, [&](const std::string& other) { return folded(other) != folded(name); });
@@ -146,7 +150,8 @@ std::map<Expr, Expr> Reader::values_at(const std::string& text) {
             (symbols[0].reads(tiers(Tier::waiting)) && model::role_of(symbols[0]) != Role::state))
           throw Error("this is no symbol of the formulas",
                       "name a coordinate, a rate, a speed, a state, an input, a parameter or t");
-        given = {scope_.evaluate(value_of(item), as_scalar, "a value")};
+        const Value value = settings_.given(symbols[0].symbol().text(), value_of(item), target.measure);
+        given = {scope_.at(value_of(item).span, [&] { return as_scalar(value, "a value"); })};
       }
       for (int i = 0; i < isize(symbols); ++i) {
         scope_.at(value_of(item).span, [&] { require_fixed(given[i], "a value of --at"); });
@@ -168,20 +173,24 @@ void Reader::require(const std::string& text) {
   }
 }
 
-Expr Reader::evaluate_value(const Syntax& syntax, const std::string& what) {
-  const bool before = Graph::current().has_decimals;
-  const Expr value = scope_.evaluate(syntax, as_scalar, what);
-  Graph::current().has_decimals = before;
-  return value;
-}
-
 void Reader::read(const std::vector<Statement>& statements) {
-  for (const Statement& statement : statements)
-    scope_.at(statement.span, [&] { statement.kind->read(*this, statement); });
+  for (const Statement& statement : statements) {
+    scope_.at(statement.span, [&] {
+      if (!components_.read_instance(statement)) statement.kind->read(*this, statement);
+    });
+  }
 }
 
+/// Where a loop imports one file again and again, the names of each robot go behind its own.
 void Reader::read_robot(const Statement& statement) {
-  read_import(statement, declarer(), scope_, model_, notify_);
+  const auto key = [&](const char* name) {
+    return std::ranges::find(statement.items, name, [](const Item& item) { return item.target.text; });
+  };
+  const Syntax& name = statement.name.value();
+  const bool repeats = !scope_.names().context.locals.empty() && !name.args.empty() && key("prefix") == statement.items.end() &&
+                       key("file") != statement.items.end() && value_of(*key("file")).kind == Syntax::Kind::string;
+  read_import(statement, declarer(repeats ? scope_.spelled(name) + "." : ""), scope_, model_, notify_);
+  if (repeats) scope_.names().add_instance(std::make_shared<const Instance>(Instance{scope_.full_name(name), {}, {}}), name.span);
   Graph::current().has_decimals = true;
 }
 
@@ -197,18 +206,27 @@ void Reader::read_any_force(const Statement& statement) {
 }
 
 void Reader::read_gravity(const Statement& statement) {
-  const Vec3 g = scope_.evaluate(statement.items[0].target, as_vector, "gravity");
+  const Vec3 g = scope_.evaluate(statement.items[0].target, measuring(si::acceleration, as_vector), "gravity");
   model_.gravity.push_back({"", statement.span, {g.begin(), g.end()}});
 }
 
 void Reader::read_lagrangian(const Statement& statement) {
-  const Expr term = scope_.evaluate(statement.items[0].target, as_scalar, "a Lagrangian");
+  const Expr term = scope_.evaluate(statement.items[0].target, measuring(si::energy, as_scalar), "a Lagrangian");
   model_.potentials.push_back({model::lagrangian_term, statement.span, {-term}});
 }
 
 void Reader::read_loop(const Statement& statement) {
   const Item& range = statement.items[0];
   scope_.repeat(statement.name.value(), range.target, value_of(range), [&] { read(statement.body); });
+}
+
+void Reader::read_choice(const Statement& statement) {
+  const std::optional<bool> holds = scope_.condition(statement.items[0].target).known;
+  if (!holds) {
+    throw Error("lines can be chosen only by what is known as the model is read",
+                "compare a 'const', or choose between two values with if(a < b, x, y)");
+  }
+  read(*holds ? statement.body : statement.otherwise);
 }
 
 const Syntax& Reader::value_of(const Item& item) const {
@@ -218,187 +236,9 @@ const Syntax& Reader::value_of(const Item& item) const {
                              "write name = value");
 }
 
-std::string Reader::settable_name(const Item& item) { return settable_.emplace_back(scope_.full_name(item.target)); }
-
-const Item& Reader::as_set(const std::string& name, const Item& item) {
-  const Item* given = &item;
-  for (Setting& setting : settings_) {
-    if (setting.name != name) continue;
-    setting.used = true;
-    given = &setting.item;
-  }
-  return *given;
-}
-
-void Reader::add_variable(std::vector<model::Variable>& list, Expr symbol, std::optional<Expr> value, text::Span span) {
-  list.push_back({symbol, value, span});
-  scope_.declare(symbol.symbol().name, symbol, span);
-}
-
-void Reader::read_const(const Item& item) {
-  const std::string name = settable_name(item);
-  const Syntax& syntax = value_of(as_set(name, item));
-  const Expr value = scope_.evaluate(syntax, as_scalar, fmt::format("the value of const '{}'", name));
-  if (!is_constant(value)) {
-    throw model_.sources.error(syntax.span, fmt::format("the const '{}' must be a number", name),
-                               "use 'param' or 'let' for an expression of other symbols");
-  }
-  consts_.insert(name);
-  scope_.declare(name, value, item.target.span);
-}
-
-void Reader::read_parameter(const Item& item) {
-  const std::string name = settable_name(item);
-  std::optional<Expr> value;
-  if (const Item& given = as_set(name, item); given.value) {
-    const Syntax& syntax = value_of(given);
-    value = evaluate_value(syntax, fmt::format("the value of param '{}'", name));
-    scope_.at(syntax.span, [&] { require_fixed(*value, "a parameter"); });
-  }
-  add_variable(model_.parameters, make_symbol(name, Tier::parameter, Role::parameter, isize(model_.parameters)), value,
-               item.target.span);
-}
-
-void Reader::read_input(const Item& item) {
-  const std::string name = settable_name(item);
-  std::optional<Expr> value;
-  if (&as_set(name, item) == &item && item.value)
-    value = evaluate_value(value_of(item), fmt::format("the value of input '{}'", name));
-  add_variable(model_.inputs, make_symbol(name, Tier::input, Role::input, isize(model_.inputs)), value,
-               item.target.span);
-}
-
-void Reader::finish_freedom(const Item& item) {
-  check_size(model_);
-  if (item.value) read_start(item);
-}
-
-void Reader::read_coordinate(const Item& item) {
-  const std::string name = settable_name(item);
-  scope_.declare(name, add_coordinate(model_, name, item.target.span), item.target.span);
-  finish_freedom(item);
-}
-
-void Reader::read_attitude(const Item& item) {
-  const std::string name = settable_name(item);
-  const text::Span span = item.target.span;
-  const int index = isize(model_.attitudes);
-  model::Attitude attitude{{}, {}, identity(), false, span};
-  for (int i = 0; i < 4; ++i)
-    attitude.q[i] = make_symbol(fmt::format("{}.q{}", name, i), Tier::position, Role::euler, index, i);
-  for (int i = 0; i < 3; ++i) {
-    attitude.w[i] = make_symbol(fmt::format("{}.w{}", name, i + 1), Tier::velocity, Role::turn, index, i);
-    model_.declarations[attitude.w[i]] = span;
-  }
-  Graph::current().add_unit_quaternion(attitude.q);
-  append(model_.positions, attitude.q);
-  append(model_.velocities, attitude.w);
-  model_.attitudes.push_back(attitude);
-  Matrix matrix = Matrix::of({model::known_turn(model::euler_matrix(attitude.q), attitude.w)});
-  matrix.attitude = index;
-  scope_.declare(name, matrix, span);
-  finish_freedom(item);
-}
-
-void Reader::read_state(const Item& item) {
-  add_variable(model_.states, make_symbol(settable_name(item), Tier::state, Role::state, isize(model_.states)),
-               std::nullopt, item.target.span);
-  finish_freedom(item);
-}
-
-void Reader::read_speed(const Item& item) {
-  const std::string name = settable_name(item);
-  const int index = isize(model_.speeds);
-  const Expr meaning = scope_.evaluate(value_of(item), as_scalar, "a speed");
-  model_.speeds.push_back({make_symbol(name, Tier::velocity, Role::speed, index), meaning, item.target.span});
-  scope_.declare(name, scope_.members().waiting(Role::speed_value, index, 0, name), item.target.span);
-}
-
-void Reader::read_let(const Item& item) {
-  if (item.target.kind == Syntax::Kind::call) return scope_.declare_function(item.target, value_of(item));
-  const std::string name = scope_.full_name(item.target);
-  const Value value = scope_.evaluate(value_of(item));
-  scope_.declare(name, value, item.target.span);
-  if (std::holds_alternative<Expr>(value) || std::holds_alternative<Vec3>(value))
-    model_.lets.push_back({name, item.target.span, as_components(value, "")});
-}
-
-void Reader::read_function(const Item& item) {
-  if (item.target.kind != Syntax::Kind::call || item.target.args.size() < 2 || item.guess)
-    throw Error("a function is declared with its arguments", "write function V(r), or function V(r) = -k/r");
-  scope_.declare_named_function(item.target, as_set(scope_.full_name(item.target.args[0]) + "()", item));
-}
-
-void Reader::read_assumption(const Item& item) {
-  const Syntax& comparison = item.target;
-  if (comparison.text == "==") throw Error("an assumption is an inequality", "write an equation with 'constraint'");
-  const Expr gap = scope_.evaluate(comparison.args[0], as_scalar, "what is compared") -
-                   scope_.evaluate(comparison.args[1], as_scalar, "what is compared");
-  model_.assumptions.push_back({comparison.span, comparison.text[0] == '>' ? gap : -gap, comparison.text.size() == 1});
-}
-
-void Reader::read_output(const Item& item) {
-  const std::string name = scope_.full_name(item.target);
-  const Value value = scope_.evaluate(value_of(item));
-  model_.outputs.push_back({name, item.target.span, as_components(value, "an output")});
-  scope_.declare(name, value, item.target.span);
-}
-
-void Reader::read_ode(const Item& item) {
-  const Expr rate = scope_.evaluate(item.target, as_scalar, "the left side of an ode");
-  if (rate.op() != Op::symbol || model::role_of(rate) != Role::state || rate.symbol().primes != 1) {
-    throw Error("an ode gives the first derivative of a state", "declare 'state z = 0', then write: ode z' = …");
-  }
-  model::Variable& state = model_.states[rate.symbol().tag.index];
-  if (state.value) {
-    throw Error(fmt::format("the state '{}' has an ode already, on line {}", rate.symbol().name, state.span.line),
-                "remove one");
-  }
-  state.value = scope_.evaluate(value_of(item), as_scalar, "the rate of a state");
-  state.span = item.target.span;
-}
-
-Expr Reader::state_symbol(const Value& named) const {
-  const Expr symbol = std::holds_alternative<Expr>(named) ? std::get<Expr>(named) : Expr();
-  const Role role = symbol.op() == Op::symbol ? model::role_of(symbol) : Role::other;
-  if (role == Role::speed_value) return prime(model_.speeds[symbol.symbol().tag.index].symbol, symbol.symbol().primes);
-  return role == Role::coordinate || role == Role::turn || (role == Role::state && symbol.symbol().primes == 0) ? symbol
-                                                                                                                : 0;
-}
-
-void Reader::read_start(const Item& item) {
-  if (!item.value) throw Error("this needs a value", "write name = value to hold it, or name ~ value to guess it");
-  const Value target = scope_.evaluate(item.target);
-  if (const auto* matrix = std::get_if<Matrix>(&target); matrix != nullptr && matrix->attitude >= 0) {
-    model::Attitude& attitude = model_.attitudes[matrix->attitude];
-    const Matrix start = scope_.evaluate(*item.value, as_matrix, "an attitude's value");
-    attitude.start = start.entries;
-    attitude.start_turns = start.factors();
-    attitude.held = !item.guess;
-    attitude.span = item.target.span;
-    for (const Vec3& row : attitude.start) {
-      for (const Expr entry : row) require_fixed(entry, "an initial value");
-    }
-    return;
-  }
-  const Expr symbol = state_symbol(target);
-  if (symbol.is_zero()) {
-    const auto* scalar = std::get_if<Expr>(&target);
-    throw Error("this has no value to set",
-                scalar != nullptr && scalar->op() == Op::symbol && model::role_of(*scalar) == Role::euler
-                    ? "give the whole attitude, as in e = rotz(0.3)"
-                    : "name a coordinate, a rate, a speed or a state; --set also takes a const, a param or an input");
-  }
-  const bool before = std::exchange(Graph::current().has_decimals, false);
-  const Expr value = scope_.evaluate(*item.value, as_scalar, "an initial value");
-  starts_at_decimals_ = std::exchange(Graph::current().has_decimals, before) || starts_at_decimals_;
-  scope_.at(item.value->span, [&] { require_fixed(value, "an initial value"); });
-  model_.starts[symbol] = {value, !item.guess, item.target.span};
-}
-
-Declare Reader::declarer() {
-  return [this](const std::string& word, const std::string& name, text::Span span) {
-    const Item item{{Syntax::Kind::name, span, name, {}}, std::nullopt, false};
+Declare Reader::declarer(const std::string& prefix) {
+  return [this, prefix](const std::string& word, const std::string& name, text::Span span) {
+    const Item item{{Syntax::Kind::name, span, prefix + name, {}}, std::nullopt, false};
     std::ranges::find(grammar(), word, &StatementKind::word)
         ->read(*this, {nullptr, word, span, std::nullopt, {item}, {}});
     return scope_.evaluate(item.target);
@@ -407,10 +247,14 @@ Declare Reader::declarer() {
 
 /// These wait until the model is read, so that a feedback law may name all of it.
 void Reader::apply_input_settings() {
-  for (const Setting& setting : settings_) {
+  for (const Settings::Setting& setting : settings_.all()) {
     for (model::Variable& input : model_.inputs) {
       if (input.symbol.symbol().name != setting.name) continue;
-      input.value = evaluate_value(value_of(setting.item), fmt::format("the value of input '{}'", setting.name));
+      const KeptDecimals kept;
+      const Syntax& syntax = value_of(setting.item);
+      input.value = scope_.at(syntax.span, [&] {
+        return as_scalar(settings_.given(setting.name, syntax), fmt::format("the value of input '{}'", setting.name));
+      });
     }
   }
 }
@@ -435,15 +279,13 @@ void Reader::order_inputs() {
 }
 
 void Reader::apply_start_settings() {
-  for (const Setting& setting : settings_) {
+  for (const Settings::Setting& setting : settings_.all()) {
     if (setting.used) continue;
     scope_.at(setting.item.target.span, [&] {
       if (setting.name.ends_with("()"))
         throw Error("the model declares no such function", "--set defines one that is declared with 'function'");
-      read_start(setting.item);
+      append(started_, set_start(setting.item, true));
     });
-    const Expr symbol = state_symbol(scope_.evaluate(setting.item.target));
-    started_.push_back(symbol.is_zero() ? setting.name : symbol.symbol().text());
   }
 }
 

@@ -3,8 +3,10 @@
 
 #include <set>
 
+#include "language/components.h"
 #include "language/flexibles.h"
 #include "language/robots.h"
+#include "language/settings.h"
 
 namespace appell::language {
 
@@ -27,6 +29,10 @@ class Reader {
   [[nodiscard]] std::optional<std::string> as_declared(const std::string& heading) const;
   /// What `--set` takes, without primes and members.
   [[nodiscard]] const std::vector<std::string>& settable() const { return settable_; }
+  /// The number in SI that the text of an option, such as `250 mm`, gives to a name that `--set` takes.
+  double number_for(const std::string& name, const std::string& text, const std::string& option);
+  /// Throws if this number needs a unit to be given to that name.
+  void refuse_bare(const std::string& name, double number) const { settings_.refuse_bare(canonical(name), number); }
   /// Any further expression among the model's names.
   std::pair<Value, text::Span> evaluate(const std::string& text);
   /// The text of `--at`: symbols, with values in the parameters.
@@ -39,15 +45,9 @@ class Reader {
   [[nodiscard]] bool starts_at_decimals() const { return starts_at_decimals_; }
 
  private:
-  struct Setting {
-    std::string name;
-    Item item;
-    bool used = false;
-  };
-
   void add_settings(const std::vector<std::string>& settings, const std::vector<std::string>& varied);
-  void add_setting(Item item);
-  void add_varied(const std::string& name);
+  /// A name that `--set` takes, as the model spells it.
+  static std::string canonical(const std::string& name);
   void read(const std::vector<Statement>& statements);
   /// The table of statements, in statements.cpp.
   static const Grammar& grammar();
@@ -57,11 +57,13 @@ class Reader {
   void read_gravity(const Statement& statement);
   void read_lagrangian(const Statement& statement);
   void read_loop(const Statement& statement);
+  void read_choice(const Statement& statement);
   /// The item's full name, which `--set` takes from now on.
   std::string settable_name(const Item& item);
-  /// The last setting of this name, or else the item itself.
-  const Item& as_set(const std::string& name, const Item& item);
-  void add_variable(std::vector<model::Variable>& list, Expr symbol, std::optional<Expr> value, text::Span span);
+  /// The value of the last setting of this name, or else the item's own, with its place. It has the model's measure.
+  std::optional<std::pair<Value, text::Span>> value_as_set(const std::string& name, const Item& item);
+  Expr add_parameter(const std::string& name, std::optional<Expr> value, text::Span span);
+  Vec3 add_vector_parameter(const std::string& name, const Item& item, const Value& whole);
   void finish_freedom(const Item& item);
   void read_const(const Item& item);
   void read_parameter(const Item& item);
@@ -75,14 +77,19 @@ class Reader {
   void read_assumption(const Item& item);
   void read_output(const Item& item);
   void read_ode(const Item& item);
-  void read_start(const Item& item);
-  Declare declarer();
+  void read_start(const Item& item) { set_start(item, false); }
+  /// Returns the names of what it has set.
+  std::vector<std::string> set_start(const Item& item, bool is_setting);
+  void set_attitude(model::Attitude& attitude, const Item& item);
+  /// Gives a coordinate or a state that has no dimension yet the one of its initial value.
+  void take_measure(const std::string& name, const Measured& measure);
+  /// `prefix` goes before each name.
+  Declare declarer(const std::string& prefix = "");
   void apply_input_settings();
   void order_inputs();
   void apply_start_settings();
   void name_momenta();
-  /// Evaluates a value that is in no formula, so that its decimals do not decide how fractions are printed.
-  Expr evaluate_value(const Syntax& syntax, const std::string& what);
+  void label_rates();
   /// The coordinate, rate, speed or state that a name stands for; else 0.
   [[nodiscard]] Expr state_symbol(const Value& named) const;
   [[nodiscard]] const Syntax& value_of(const Item& item) const;
@@ -90,7 +97,8 @@ class Reader {
   model::Model model_;
   Scope scope_;
   text::Notify notify_;
-  std::vector<Setting> settings_;
+  Settings settings_;
+  Components components_;
   std::vector<std::string> settable_, started_;
   bool starts_at_decimals_ = false;
   std::set<std::string> consts_;

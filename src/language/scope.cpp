@@ -43,14 +43,13 @@ Scope::Scope(model::Model& model)
             if (symbol.symbol().primes >= max_order) too_many_primes();
             return rate_of_symbol(model, symbol);
           },
-          {all_tiers & ~tiers(Tier::parameter)}) {
-  entries_ = {{"t", {model.time, {}}},
-              {"pi", {pi(), {}}},
-              {"system", {Reference{Reference::Kind::system, 0}, {}}},
-              {"world", {Reference{Reference::Kind::frame, 0}, {}}}};
-}
+          {all_tiers & ~tiers(Tier::parameter)}),
+      names_(model.sources, {{"t", model.time},
+                             {"pi", Value(pi()).with(measured({si::one, Measure::Grade::implied, 0, 0, 1}))},
+                             {"system", Reference{Reference::Kind::system, 0}},
+                             {"world", Reference{Reference::Kind::frame, 0}}}) {}
 
-std::string Scope::full_name(const Syntax& name) {
+std::string Scope::spelled(const Syntax& name) {
   if (name.kind != Kind::name)
     throw model_.sources.error(name.span, "expected a name here", "write a name, such as x or q[1]");
   std::string text = name.text;
@@ -62,54 +61,31 @@ std::string Scope::text(const Syntax& syntax, const std::string& what) {
   const bool bare = syntax.kind == Kind::name && syntax.args.empty() && find(syntax.text) == nullptr;
   const Value value = bare ? Value() : evaluate(syntax);
   const auto* thing = std::get_if<Reference>(&value);
-  if (thing != nullptr && thing->kind == Reference::Kind::string) return strings_[thing->index];
+  if (thing != nullptr && thing->kind == Reference::Kind::string) return strings_[thing->index].first;
   throw model_.sources.error(syntax.span, what + " must be a string", "put it in double quotes");
 }
 
 text::DataFile Scope::file(const Syntax& syntax, FileRequest request) {
   request.path = text(syntax, "the name of " + request.what);
-  return at(syntax.span, [&] { return model_.files.read(request, {model_.sources.name(syntax.span.source)}); });
-}
-
-const Value* Scope::find(const std::string& name) const {
-  for (auto local = locals_.rbegin(); local != locals_.rend(); ++local) {
-    if (local->first == name) return &local->second;
-  }
-  const auto entry = entries_.find(name);
-  if (entry != entries_.end()) return &entry->second.value;
-  return name == "π" ? find("pi") : nullptr;  // not reserved, since a model may have a π of its own
-}
-
-std::vector<std::string> Scope::names() const {
-  std::vector<std::string> all;
-  all.reserve(entries_.size());
-  for (const auto& [name, entry] : entries_) all.push_back(name);
-  for (const auto& [name, value] : locals_) all.push_back(name);
-  std::sort(all.begin(), all.end());
-  return all;
-}
-
-void Scope::declare(const std::string& name, Value value, text::Span span) {
-  const auto [entry, fresh] = entries_.try_emplace(name, Entry{std::move(value), span});
-  if (fresh) return;
-  const int line = entry->second.span.line;
-  if (line == 0) throw model_.sources.error(span, fmt::format("the name '{}' is reserved", name), "choose another");
-  if (const int source = entry->second.span.source; source != span.source) {
-    throw model_.sources.error(
-        span, fmt::format("'{}' is declared already, on line {} of '{}'", name, line, model_.sources.name(source)),
-        "rename this one, or import the robot with a prefix; to give a joint its start, use 'initial'");
-  }
-  const bool looped = line == span.line && entry->second.span.column == span.column;
-  throw model_.sources.error(span, fmt::format("'{}' is declared already, on line {}", name, line),
-                             looped ? "in a loop, give the name an index, as in a[i]" : "rename one, or remove one");
+  const int holder = strings_[std::get<Reference>(evaluate(syntax)).index].second;
+  return at(syntax.span, [&] { return model_.files.read(request, {model_.sources.name(holder)}); });
 }
 
 void Scope::unknown(const Syntax& name, const std::string& full, bool called) const {
-  std::vector<std::string> known = names();
+  std::vector<std::string> known = names_.all();
+  const auto inner = std::ranges::find_if(known, [&](const std::string& path) { return path.ends_with("." + full); });
+  const bool is_later = names_.at_path(full) != nullptr;
+  if (is_later || inner != known.end()) {
+    throw model_.sources.error(name.span, fmt::format("unknown name '{}'", full),
+                               is_later ? "a component sees only what is declared before it: move the declaration up, "
+                                          "or pass it as an argument"
+                                        : fmt::format("name its instance too, as in {}", *inner));
+  }
   if (called) append(known, builtin_names());
   std::string cure = "declare it before it is used";
 
   if (full == "ln") cure = "write log";
+  if (full.size() > 1 && unit_word(full)) cure += fmt::format(". A unit follows its number, as in 2 {}", full);
   if (!name.args.empty() && find(name.text) != nullptr)
     cure = "a vector's components are .x, .y and .z; to multiply, write *";
   throw model_.sources.error(name.span, fmt::format("unknown {} '{}'", called ? "function" : "name", full),
@@ -150,7 +126,7 @@ long Scope::least_steps(const Syntax& syntax, const std::vector<std::string>& pa
 
 const Value* Scope::find_quietly(const Syntax& name) {
   try {
-    return find(full_name(name));
+    return find(spelled(name));
   } catch (const Error&) {
     return nullptr;  // its index is known only in a call
   }
@@ -162,7 +138,7 @@ void Scope::reserve_steps(long count) const {
 }
 
 Function Scope::function_of(const Syntax& head, const std::optional<Syntax>& body) {
-  Function function{{}, body.value_or(Syntax{}), locals_};
+  Function function{{}, body.value_or(Syntax{}), names_.so_far()};
   for (std::size_t i = 1; i < head.args.size(); ++i) {
     const std::string name = at(head.args[i].span, [&] { return plain_name(head.args[i]); });
     if (std::count(function.parameters.begin(), function.parameters.end(), name) > 0) {
@@ -187,7 +163,10 @@ void Scope::declare_named_function(const Syntax& head, const Item& definition) {
                                            definition.target.args.size() - 1, head.args.size() - 1),
                                "give it the same");
   }
-  Function function = function_of(definition.target, definition.value);
+  Function function = [&] {
+    const Names::Within within(names_, &definition.target == &head ? names_.context : Context{});
+    return function_of(definition.target, definition.value);
+  }();
   Exprs variables;
   for (const std::string& parameter : function_of(head, std::nullopt).parameters)
     variables.push_back(make_symbol(parameter, Tier::bound, model::Role::other));
@@ -223,7 +202,7 @@ void Scope::pass(long count) {
     passes_ += count;
     return;
   }
-  throw Error("loops and sums are past the limit of 1,000,000 passes", "shorten the range");
+  throw Error("loops, sums and instances are past the limit of 1,000,000 passes", "shorten the range");
 }
 
 void Scope::repeat(const Syntax& name, const Syntax& from, const Syntax& to, const std::function<void()>& body) {
@@ -253,8 +232,14 @@ Value Scope::list(const Syntax& syntax) {
   std::vector<Value> parts;
   parts.reserve(syntax.args.size());
   for (const Syntax& arg : syntax.args) parts.push_back(evaluate(arg));
+  Measured measure;
+  for (int i = 0; i < isize(parts); ++i) {  // a plain 0 has any dimension
+    if (const auto* scalar = std::get_if<Expr>(&parts[i]); scalar != nullptr && scalar->is_zero() && !parts[i].measure) continue;
+    measure = at(syntax.args[i].span, [&] { return common_to(measure ? measure : parts[i].measure, parts[i].measure, "list"); });
+  }
   if (parts.size() == 3 && std::holds_alternative<Vec3>(parts[0])) {
-    return Matrix::of(Mat3{as_vector(parts[0], "a row"), as_vector(parts[1], "a row"), as_vector(parts[2], "a row")});
+    const Mat3 rows{as_vector(parts[0], "a row"), as_vector(parts[1], "a row"), as_vector(parts[2], "a row")};
+    return Value(Matrix::of(rows)).with(measure);
   }
   if (parts.size() < 2 || parts.size() > 3 || std::holds_alternative<Vec3>(parts[0])) {
     throw Error("this list is no vector and no matrix",
@@ -263,14 +248,65 @@ Value Scope::list(const Syntax& syntax) {
   Vec3 vector;
   for (int i = 0; i < isize(parts); ++i)
     vector[i] = at(syntax.args[i].span, [&] { return as_scalar(parts[i], "a component"); });
-  return vector;
+  return Value(vector).with(measure);
 }
 
 Value Scope::power(const Syntax& syntax) {
-  const Expr base = evaluate(syntax.args[0], as_scalar, "the base of a power");
-  const Expr exponent = evaluate(syntax.args[1], as_scalar, "an exponent");
+  const Value given = evaluate(syntax.args[0]);
+  const Expr base = at(syntax.args[0].span, [&] { return as_scalar(given, "the base of a power"); });
+  const Expr exponent = evaluate(syntax.args[1], measuring(si::one, as_scalar), "an exponent");
   const Expr result = pow(base, exponent);
-  return as_integer(exponent).value_or(-1) >= 0 ? result : watch("the power ^", syntax.span, result);
+  return Value(as_integer(exponent).value_or(-1) >= 0 ? result : watch("the power ^", syntax.span, result))
+      .with(given.measure && exponent.is_literal() ? product_of(pure_number(), given.measure, exponent.literal()) : nullptr);
+}
+
+std::optional<Value> Scope::instance_member(const Reference& owner, const Syntax& syntax) {
+  const bool is_indexed = syntax.text.ends_with("[]");
+  const std::string name =
+      is_indexed ? spelled({Kind::name, syntax.span, syntax.text.substr(0, syntax.text.size() - 2), {syntax.args.begin() + 1, syntax.args.end()}})
+                 : syntax.text;
+  const Value* found = names_.member(owner, name);
+  const std::vector<std::string>& of_frames = frame_member_names();
+  if (found == nullptr) {
+    const bool is_frame = owner.kind == Reference::Kind::frame;
+    if (is_frame ? std::ranges::count(of_frames, name) > 0 : owner.kind != Reference::Kind::instance) return std::nullopt;
+    if (std::optional<Value> flexible = is_frame ? more_members(owner, syntax) : std::nullopt) return flexible;
+    const std::vector<std::string> known = names_.members(owner);
+    throw Error(fmt::format("'{}' has no member '{}'", names_.path(owner), name),
+                text::suggestion(name, known, known.empty() ? "remove it" : "its members are " + text::listed(known)));
+  }
+  if (is_indexed || syntax.kind == Kind::member) return *found;
+  if (const auto* function = std::get_if<std::shared_ptr<const Function>>(found)) return call_function(**function, syntax, name);
+  throw Error(fmt::format("'{}' is not a function", name), "leave out the brackets, or write * before them");
+}
+
+Value Scope::member(const Syntax& syntax) {
+  const Value owner = evaluate(syntax.args[0]);
+  if (syntax.text[0] == '\'' || std::holds_alternative<std::shared_ptr<const Function>>(owner))
+    return slope_of(owner, syntax);
+  if (const auto* thing = std::get_if<Reference>(&owner); thing != nullptr && thing->instance >= 0) {
+    if (const std::optional<Value> own = instance_member(*thing, syntax)) return *own;
+  }
+  if (syntax.text.ends_with("[]") && syntax.args.size() > 2) throw Error("this member has no two indices", "remove one");
+  if (const std::optional<Value> own = more_members(owner, syntax)) return *own;
+  if (syntax.kind == Kind::member) return members_.get(owner, syntax.text);
+  std::vector<Value> args;
+  for (std::size_t i = 1; i < syntax.args.size(); ++i) args.push_back(evaluate(syntax.args[i]));
+  return members_.call(owner, syntax.text, args);
+}
+
+Value Scope::measured_call(const Syntax& syntax) {
+  Call present{syntax, std::vector<Measured>(syntax.args.size() - 1)};
+  struct Return {
+    Call*& call;
+    Call* before;
+    ~Return() { call = before; }
+  } const leave{call_, std::exchange(call_, &present)};
+  Value value = call(syntax);
+  const Value* own = find(syntax.text);
+  const bool is_own = !syntax.args[0].args.empty() || (own != nullptr && std::holds_alternative<std::shared_ptr<const Function>>(*own));
+  if (!is_own && !value.measure) value.measure = result_of(syntax.text, present.arguments);
+  return value;
 }
 
 Value Scope::compute(const Syntax& syntax) {
@@ -280,34 +316,29 @@ Value Scope::compute(const Syntax& syntax) {
       if ((value.denominator() / 5).is_integer()) Graph::current().has_decimals = true;
       return number(value);
     }
-    case Kind::string: strings_.push_back(syntax.text); return Reference{Reference::Kind::string, isize(strings_) - 1};
+    case Kind::string: strings_.emplace_back(syntax.text, syntax.span.source); return Reference{Reference::Kind::string, isize(strings_) - 1};
     case Kind::name: {
-      const std::string name = full_name(syntax);
+      const std::string name = spelled(syntax);
       if (const Value* value = find(name)) return *value;
       unknown(syntax, name, false);
     }
     case Kind::list: return list(syntax);
-    case Kind::call: return call(syntax);
+    case Kind::call: return measured_call(syntax);
     case Kind::member:
-    case Kind::method: {
-      const Value owner = evaluate(syntax.args[0]);
-      if (syntax.text[0] == '\'' || std::holds_alternative<std::shared_ptr<const Function>>(owner))
-        return slope_of(owner, syntax);
-      if (const std::optional<Value> own = more_members(owner, syntax)) return *own;
-      if (syntax.kind == Kind::member) return members_.get(owner, syntax.text);
-      std::vector<Value> args;
-      for (std::size_t i = 1; i < syntax.args.size(); ++i) args.push_back(evaluate(syntax.args[i]));
-      return members_.call(owner, syntax.text, args);
-    }
+    case Kind::method: return member(syntax);
     case Kind::prime: {
       if (syntax.text.size() > max_order) too_many_primes();
       Value value = evaluate(syntax.args[0]);
       for (std::size_t i = 0; i < syntax.text.size(); ++i)
-        value = map_entries(value, std::ref(rate_), "what has a derivative");
+        value = map_entries(value, std::ref(rate_), "what has a derivative")
+                    .with(value.measure ? product_of(value.measure, measured({si::time}), -1) : nullptr);
       return value;
     }
-    case Kind::degrees: return combine('*', evaluate(syntax.args[0]), pi() / 180);
-    case Kind::negate: return combine('*', Expr(-1), evaluate(syntax.args[0]));
+    case Kind::unit: return quantity(syntax);
+    case Kind::negate: {
+      const Value value = evaluate(syntax.args[0]);
+      return combine('*', Expr(-1), value).with(value.measure);
+    }
     case Kind::chain: {
       Value value = evaluate(syntax.args[0]);
       for (std::size_t i = 0; i < syntax.text.size(); ++i) {
@@ -339,7 +370,13 @@ Value Scope::evaluate(const Syntax& syntax) {
     if (depth_ > max_nesting) throw Error("calls are past the limit of 500 deep", "name the inner results with 'let'");
     reserve_steps(1);
     ++steps_;
-    return compute(syntax);
+    Value value = compute(syntax);
+    if (call_ != nullptr && value.measure) {
+      const std::vector<Syntax>& args = call_->syntax.args;
+      if (std::less<>()(args.data(), &syntax) && std::less_equal<>()(&syntax, &args.back()))
+        call_->arguments[&syntax - &args[1]] = value.measure;
+    }
+    return value;
   });
 }
 

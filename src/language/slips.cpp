@@ -63,11 +63,15 @@ class Commas {
   const std::vector<Token>& tokens_;
 };
 
+const Syntax& unsigned_part(const Syntax& term) {
+  return term.kind == Syntax::Kind::negate ? unsigned_part(term.args[0]) : term;
+}
+
 /// More than a whole turn, and so hardly an angle in radians.
 bool looks_like_degrees(const Syntax& term) {
   constexpr double whole_turn = 6.3;
-  if (term.kind == Syntax::Kind::negate) return looks_like_degrees(term.args[0]);
-  return term.kind == Syntax::Kind::number && text::read_number(term.text) > whole_turn;
+  const Syntax& size = unsigned_part(term);
+  return size.kind == Syntax::Kind::number && text::read_number(size.text) > whole_turn;
 }
 
 }  // namespace
@@ -88,12 +92,17 @@ void refuse_decimal_commas(const std::vector<Token>& tokens, const text::Sources
   }
 }
 
-void refuse_loose_degrees(const Syntax& whole, const Token& deg, const text::Sources& sources) {
+void refuse_loose_unit(const Syntax& whole, const text::Sources& sources) {
+  const Syntax& unit = unsigned_part(whole.args.back());
+  if (unit.kind != Syntax::Kind::unit) return;
   const char sign = whole.kind == Syntax::Kind::power ? '^' : whole.text.back();
   const bool is_sum = sign == '+' || sign == '-';
-  if (sign == '*' || (is_sum && std::none_of(whole.args.begin(), whole.args.end() - 1, looks_like_degrees))) return;
-  throw sources.error(deg.span, fmt::format("this 'deg' may apply to all of a {0} b, or to b alone", sign),
-                      fmt::format("write (a {0} b) deg, or a {0} (b deg)", sign));
+  if (sign == '*' || (sign == '/' && unsigned_part(whole.args[whole.args.size() - 2]).kind == Syntax::Kind::unit)) return;
+  if (is_sum && (unit.args.size() > 2 || unit.text != "deg" ||
+                 std::none_of(whole.args.begin(), whole.args.end() - 1, looks_like_degrees)))
+    return;
+  throw sources.error(unit.args[1].span, fmt::format("this '{1}' may apply to all of a {0} b, or to b alone", sign, unit.text),
+                      fmt::format("write (a {0} b) {1}, or a {0} (b {1})", sign, unit.text));
 }
 
 }  // namespace appell::language

@@ -1,6 +1,7 @@
 // The table of statements. To add one, add its row, and write the function that reads it.
 #include "language/elements.h"
 #include "language/events.h"
+#include "language/joints.h"
 #include "language/reader.h"
 #include "language/tables.h"
 
@@ -20,9 +21,12 @@ const Grammar& Reader::grammar() {
   const auto with_notes = [](void (*read)(const Statement&, Scope&, model::Model&, const text::Notify&)) {
     return [read](Reader& r, const Statement& statement) { read(statement, r.scope_, r.model_, r.notify_); };
   };
-  const auto term_of = [](std::vector<model::Quantity> model::Model::*terms) {
-    return [terms](Reader& r, const Statement& statement) {
-      const Expr value = r.scope_.evaluate(statement.items[0].target, as_scalar, "'" + statement.word + "'");
+  const auto of_components = [](void (Components::*read)(const Statement&)) {
+    return [read](Reader& r, const Statement& statement) { (r.components_.*read)(statement); };
+  };
+  const auto term_of = [](std::vector<model::Quantity> model::Model::*terms, const Dimension& dimension) {
+    return [terms, dimension](Reader& r, const Statement& statement) {
+      const Expr value = r.scope_.evaluate(statement.items[0].target, measuring(dimension, as_scalar), "'" + statement.word + "'");
       (r.model_.*terms).push_back({"", statement.span, {value}});
     };
   };
@@ -38,9 +42,9 @@ const Grammar& Reader::grammar() {
       {"ode", list, by_item(&Reader::read_ode)},
       {"let", list, by_item(&Reader::read_let)},
       {"function", list, by_item(&Reader::read_function)},
-      {"assume", comparisons, by_item(&Reader::read_assumption)},
+      {"assume", expressions, by_item(&Reader::read_assumption)},
       {"initial", list, by_item(&Reader::read_start)},
-      {"output", list, by_item(&Reader::read_output)},
+      {"output", reports, by_item(&Reader::read_output)},
       {"frame", named, plain(read_plain_frame)},
       {"particle", named, plain(read_particle)},
       {"body", named, with_notes(read_body)},
@@ -58,13 +62,18 @@ const Grammar& Reader::grammar() {
       {"event", nameable, plain(read_event)},
       {"traction", nameable, &Reader::read_flexible},
       {"pressure", nameable, &Reader::read_flexible},
-      {"kinetic", expression, term_of(&model::Model::kinetic)},
+      {"kinetic", expression, term_of(&model::Model::kinetic, si::energy)},
       {"gravity", expression, &Reader::read_gravity},
-      {"potential", expression, term_of(&model::Model::potentials)},
+      {"potential", expression, term_of(&model::Model::potentials, si::energy)},
       {"lagrangian", expression, &Reader::read_lagrangian},
-      {"dissipation", expression, term_of(&model::Model::dissipations)},
+      {"dissipation", expression, term_of(&model::Model::dissipations, si::power)},
       {"constraint", equation, plain(read_constraint)},
       {"for", loop, &Reader::read_loop},
+      {"if", choice, &Reader::read_choice},
+      {"component", definition, of_components(&Components::read_definition)},
+      {"include", expression, of_components(&Components::read_include)},
+      {"require", expressions, of_components(&Components::read_requirement)},
+      {"glyph", nameable, plain(read_glyph)},
   };
   return table;
 }

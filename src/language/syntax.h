@@ -20,11 +20,17 @@ struct Syntax {
     /// primes
     method,
     prime,  ///< `text` holds the primes
-    degrees,
+    /// args[0] in the unit that `text` spells. The other arguments are its factors
+    unit,
+    /// The word `text` of a unit, to the power that args[0] spells. With no argument, it is the name that the unit
+    /// runs straight on into
+    factor,
     negate,
     chain,  ///< of sums or of products: `text` holds the sign before each argument but the first
     power,
     compare,
+    all,  ///< conditions joined by `and`, or a chain of comparisons
+    any,  ///< conditions joined by `or`
   };
 
   Kind kind = Kind::number;
@@ -38,6 +44,7 @@ struct Item {
   Syntax target;
   std::optional<Syntax> value;
   bool guess = false;
+  std::optional<Syntax> unit = std::nullopt;  ///< what follows `in`, as 1 of that unit
 };
 
 class Reader;
@@ -50,9 +57,12 @@ struct StatementKind {
     named,        ///< word name(key = value, …)
     nameable,     ///< the same, where the name may be left out
     expression,   ///< word x + y
+    expressions,  ///< word a, b, c
+    reports,      ///< word a = 1, b = 2 in mm
     equation,     ///< word name: x = y, where the name may be left out
-    comparisons,  ///< word a < b <= c, d > e; each comparison is an item
     loop,         ///< word i in 1..n, then statements up to `end`, in a scope of their own
+    choice,       ///< word condition, then statements, perhaps `else` and more, up to `end`
+    definition,   ///< word name(a, b = 1, c in m), then statements up to `end`
   };
 
   std::string_view word;
@@ -63,16 +73,19 @@ struct StatementKind {
 using Grammar = std::vector<StatementKind>;
 
 struct Statement {
-  const StatementKind* kind = nullptr;
+  const StatementKind* kind = nullptr;  ///< null for an instance of a component
   std::string word;
   text::Span span;
   std::optional<Syntax> name;
   std::vector<Item> items;
-  std::vector<Statement> body;  ///< of a loop, whose one item holds its two ends
+  std::vector<Statement> body;  ///< of a component, a choice, or a loop, whose one item holds its two ends
+  std::vector<Statement> otherwise = {};
 };
 
 std::vector<Statement> parse_statements(const std::vector<Token>& tokens, const text::Sources& sources,
                                         const Grammar& grammar);
+/// The error for a word that starts no statement. `components` are offered besides the grammar's words.
+Error unknown_statement(const std::string& word, const Grammar& grammar, std::vector<std::string> components);
 Syntax parse_expression(const std::vector<Token>& tokens, const text::Sources& sources);
 /// The text of `--at` or of `--require`: equations between commas.
 std::vector<Item> parse_equations(const std::vector<Token>& tokens, const text::Sources& sources);

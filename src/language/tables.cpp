@@ -20,7 +20,7 @@ std::optional<Choice> chosen(const Keys& keys, const std::string& key, const std
                              Scope& scope) {
   if (!keys.has(key)) return std::nullopt;
   const Syntax& given = keys.syntax(key);
-  const std::string word = given.kind == Syntax::Kind::string ? given.text : scope.full_name(given);
+  const std::string word = given.kind == Syntax::Kind::string ? given.text : scope.spelled(given);
   return scope.at(given.span, [&] {
     if (choices.contains(word)) return choices.at(word);
     std::vector<std::string> known;

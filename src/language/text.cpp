@@ -9,8 +9,6 @@
 namespace appell::language {
 namespace {
 
-constexpr std::size_t max_bytes = 16 << 20;
-
 bool is_among(char32_t c, std::uint32_t categories) {
   return (U_GET_GC_MASK(static_cast<UChar32>(c)) & categories) != 0;
 }
@@ -27,11 +25,11 @@ bool is_urdf(const std::string& name, std::string_view bytes) {
 
 std::string read_model(const std::string& path, const text::Files& files) {
   const bool is_mech = folded(path).ends_with(".mech");  // any other may turn out to be a URDF
-  return files.read({path, is_mech ? "a model" : "a URDF", is_mech ? max_bytes : max_urdf_bytes, true}).bytes;
+  return files.read({path, is_mech ? "a model" : "a URDF", is_mech ? max_model_bytes : max_urdf_bytes, true}).bytes;
 }
 
 std::vector<std::string> decode_lines(std::string_view bytes) {
-  if (bytes.size() > max_bytes)
+  if (bytes.size() > max_model_bytes)
     throw Error("the model is past the limit of 16 MB", "write what repeats as a 'for' loop");
   for (const char* mark : {"{\\rtf", "PK\3\4", "\xd0\xcf\x11\xe0", "%PDF"}) {
     if (bytes.starts_with(mark)) throw Error("the model is a formatted document, not text", "save it as plain text");

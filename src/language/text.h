@@ -12,6 +12,7 @@ namespace appell::language {
 
 using text::as_utf8, text::ascii_twin, text::folded, text::to_utf32, text::to_utf8, text::trimmed, text::with_twins;
 
+constexpr std::size_t max_model_bytes = 16 << 20;
 constexpr std::size_t max_urdf_bytes = 64 << 20;
 
 /// Whether what is given as a model is a URDF: by its ending, or if that does not tell, because it starts as XML does.

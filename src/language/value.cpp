@@ -12,6 +12,7 @@ using namespace algebra;
 [[noreturn]] void wrong_kind(const Value& value, const std::string& what, const std::string& wanted, std::string cure) {
   if (const auto* thing = std::get_if<Reference>(&value); thing != nullptr && wanted != "a frame") {
     if (thing->kind == Reference::Kind::frame) cure = "take a member of the frame, such as .origin or .R";
+    if (thing->instance >= 0) cure = "take one of its members, such as a hinge's .angle";
     if (thing->kind == Reference::Kind::constraint) cure = "take its .multiplier";
   }
   throw Error(fmt::format("{} must be {}, and this is {}", what, wanted, describe(value)), cure);
@@ -39,12 +40,41 @@ Value multiply(const Value& a, const Value& b) {
               "for two vectors write dot(a, b) or cross(a, b); a matrix goes on the left");
 }
 
+Value zip_alike(const Value& a, const Value& b, const std::function<Expr(Expr, Expr)>& function, const std::string& verb) {
+  if (is_plain_zero(a))
+    return map_entries(
+        b, [&](Expr e) { return function(0, e); }, "this");
+  if (is_plain_zero(b))
+    return map_entries(
+        a, [&](Expr e) { return function(e, 0); }, "this");
+  Exprs right;
+  map_entries(
+      b, [&](Expr e) { return right.emplace_back(e); }, "this");
+  if (a.index() != b.index()) {
+    throw Error(fmt::format("cannot {} {} and {}", verb, describe(a), describe(b)),
+                "make them alike: take a component such as .x, or write a vector as [x, y, z]");
+  }
+  std::size_t next = 0;
+  return map_entries(
+      a, [&](Expr e) { return function(e, right[next++]); }, "this");
+}
+
+/// A bare number leaves the other factor in the unit that it is written in.
+Measured measure_of_product(const Value& a, const Value& b, int power) {
+  const auto is_bare = [](const Value& value) {
+    return !value.measure && std::holds_alternative<Expr>(value) && std::get<Expr>(value).is_literal();
+  };
+  const Measured product = product_of(a.measure, b.measure, power);
+  if (a.measure && is_bare(b)) return written_as(product, a.measure->written);
+  return b.measure && power > 0 && is_bare(a) ? written_as(product, b.measure->written) : product;
+}
+
 }  // namespace
 
 std::string describe(const Value& value) {
   constexpr std::array<const char*, 5> kinds = {"a scalar", "a vector", "a matrix", "", "a function"};
-  constexpr std::array<const char*, 9> things = {"a frame",  "a constraint", "the system", "a continuum", "a load",
-                                                 "a string", "a servo",      "an event",   "a robot"};
+  constexpr std::array<const char*, 11> things = {"a frame",  "a constraint", "the system", "a continuum", "a load",
+                                                 "a string", "a servo",      "an event",   "a robot", "an instance", "left out"};
   const auto* thing = std::get_if<Reference>(&value);
   return thing != nullptr ? things.at(static_cast<int>(thing->kind)) : kinds.at(value.index());
 }
@@ -98,32 +128,19 @@ Value map_entries(const Value& value, const std::function<Expr(Expr)>& function,
 
 Value zip_entries(const Value& a, const Value& b, const std::function<Expr(Expr, Expr)>& function,
                   const std::string& verb) {
-  if (is_plain_zero(a))
-    return map_entries(
-        b, [&](Expr e) { return function(0, e); }, "this");
-  if (is_plain_zero(b))
-    return map_entries(
-        a, [&](Expr e) { return function(e, 0); }, "this");
-  Exprs right;
-  map_entries(
-      b, [&](Expr e) { return right.emplace_back(e); }, "this");
-  if (a.index() != b.index()) {
-    throw Error(fmt::format("cannot {} {} and {}", verb, describe(a), describe(b)),
-                "make them alike: take a component such as .x, or write a vector as [x, y, z]");
-  }
-  std::size_t next = 0;
-  return map_entries(
-      a, [&](Expr e) { return function(e, right[next++]); }, "this");
+  Value result = zip_alike(a, b, function, verb);
+  result.measure = common_to(a.measure, b.measure, verb);
+  return result;
 }
 
 Value combine(char sign, const Value& a, const Value& b) {
   if (sign == '+') return zip_entries(a, b, std::plus<>(), "add");
   if (sign == '-') return zip_entries(a, b, std::minus<>(), "subtract");
-  if (sign == '*') return multiply(a, b);
+  if (sign == '*') return multiply(a, b).with(measure_of_product(a, b, 1));
   const Expr divisor = as_scalar(b, "a divisor");
   if (divisor.is_zero()) throw Error("this divides by zero", "change the divisor");
   return map_entries(
-      a, [divisor](Expr e) { return e / divisor; }, "what is divided");
+      a, [divisor](Expr e) { return e / divisor; }, "what is divided").with(measure_of_product(a, b, -1));
 }
 
 }  // namespace appell::language
