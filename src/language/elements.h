@@ -18,8 +18,6 @@ model::Frame read_frame(const Keys& keys, const std::string& name, text::Span sp
 void read_plain_frame(const Statement& statement, Scope& scope, model::Model& model);
 void read_particle(const Statement& statement, Scope& scope, model::Model& model);
 void read_body(const Statement& statement, Scope& scope, model::Model& model, const text::Notify& notify);
-/// A shape with no mass.
-void read_draw(const Statement& statement, Scope& scope, model::Model& model);
 void read_continuum(const Statement& statement, Scope& scope, model::Model& model);
 void read_force(const Statement& statement, Scope& scope, model::Model& model, const FindSite& find_site);
 void read_impulse(const Statement& statement, Scope& scope, model::Model& model, const FindSite& find_site);

@@ -2,6 +2,7 @@
 #include "language/elements.h"
 #include "language/events.h"
 #include "language/reader.h"
+#include "language/shapes.h"
 #include "language/tables.h"
 
 namespace appell::language {
