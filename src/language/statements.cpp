@@ -3,6 +3,7 @@
 #include "language/events.h"
 #include "language/joints.h"
 #include "language/reader.h"
+#include "language/shapes.h"
 #include "language/tables.h"
 
 namespace appell::language {
