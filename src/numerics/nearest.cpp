@@ -231,6 +231,39 @@ class NearestRoot {
 
 Vector nearest_solution(const Problem& problem) { return NearestRoot(problem).run(); }
 
+std::optional<Vector> continued_solution(const Problem& problem) {
+  constexpr int most_steps = 10'000, corrections = 6;
+  constexpr double longest = 0.1, shortest = 1e-4, on_path = 1e-9, greatest_correction = 0.2;
+  Vector x(problem.unknowns), first, r, tangent, step;
+  Matrix J;
+  RowSpace space;
+  if (!problem.linearize(x, first, J)) return std::nullopt;
+  const auto corrected = [&](Vector& next, double s, double length) {
+    for (int pass = 0; pass < corrections && problem.linearize(next, r, J); ++pass) {
+      for (std::size_t i = 0; i < r.size(); ++i) r[i] -= (1 - s) * first[i];
+      if (max_norm(r) < on_path) return true;
+      newton_step(r, J, space, step);
+      if (max_norm(step) > greatest_correction * length) break;
+      std::ranges::transform(next, step, next.begin(), std::minus<>());
+    }
+    return false;
+  };
+  double s = 0, length = longest;
+  newton_step(first, J, space, tangent);
+  for (int count = 0; s < 1 && count < most_steps && length > shortest; ++count) {
+    const double end = std::min(1.0, s + length / max_norm(tangent));
+    Vector next(x.size());
+    std::ranges::transform(x, tangent, next.begin(), [&](double at, double slope) { return at - (end - s) * slope; });
+    if (!corrected(next, end, length)) {
+      length /= 2;
+      continue;
+    }
+    std::tie(x, s, length) = std::tuple(next, end, std::min(2 * length, longest));
+    newton_step(first, J, space, tangent);
+  }
+  return s == 1 ? std::optional(x) : std::nullopt;
+}
+
 void polish(const Problem& problem, Vector& x) {
   // In a curved valley a step may raise the cost, and the next bring it far down.
   constexpr int patience = 3;

@@ -63,6 +63,7 @@ class Assembler {
   }
 
   void run() {
+    leave_drawing();
     for (int order = 0; order < isize(residual_.levels); ++order) {
       Level level = residual_.levels[order];
       // A guessed speed keeps its value if it can: the rates beneath it are only guessed to be 0.
@@ -80,6 +81,7 @@ class Assembler {
   }
 
   void run_positions(bool must_close) {
+    leave_drawing();
     if (!solve(residual_.levels[0], held_) && must_close) mend_or_fail(residual_.levels[0]);
     for (const auto& [symbol, start] : model_.starts) {
       if (!symbol.reads(tiers(Tier::position, Tier::state))) workspace_[symbol] = 0;
@@ -241,8 +243,9 @@ class Assembler {
     return result;
   }
 
-  bool solve(const Level& level, const std::set<Expr>& held) {
-    if (level.residuals.empty()) return true;
+  /// Its unknowns are how far the variables that are not held lie from their guesses, and it leaves them in the
+  /// workspace.
+  Problem problem_of(const Level& level, const std::set<Expr>& held) {
     const Exprs residuals = each([&](Expr e) { return workspace_.with_inputs(e); }, level.residuals);
     measure(level, residuals);
     std::vector<int> moving;
@@ -256,10 +259,10 @@ class Assembler {
       problem.weighed += is_multiplier ? 0 : 1;
     }
     problem.unknowns = isize(moving);
-    const auto put = [&](const Vector& x) {
+    const auto put = [this, &level, moving, units](const Vector& x) {
       for (int k = 0; k < isize(x); ++k) workspace_[level.variables[moving[k]]] = guess_[moving[k]] + units[k] * x[k];
     };
-    problem.linearize = [&](const Vector& x, Vector& r, Matrix& J) {
+    problem.linearize = [this, &level, put, residuals, moving, units](const Vector& x, Vector& r, Matrix& J) {
       put(x);
       Evaluator value(workspace_.reader());
       r.resize(residuals.size());
@@ -270,11 +273,51 @@ class Assembler {
       }
       return all_finite(r) && J.allFinite();
     };
-    problem.miss = [&](const Vector& x) {
+    problem.miss = [this, &level, put](const Vector& x) {
       put(x);
       return max_norm(misses(level, false));
     };
+    return problem;
+  }
+
+  bool solve(const Level& level, const std::set<Expr>& held) {
+    if (level.residuals.empty()) return true;
+    const Problem problem = problem_of(level, held);
     return problem.miss(nearest_solution(problem)) <= solved_miss;
+  }
+
+  /// The coordinates of the library's joints, which are 0 as the mechanism is drawn.
+  [[nodiscard]] Exprs drawn_coordinates() const {
+    std::set<std::string_view> joints;
+    for (const model::Joint& joint : model_.joints) joints.insert(joint.name);
+    Exprs drawn;
+    std::ranges::copy_if(model_.positions, std::back_inserter(drawn), [&](Expr q) {
+      const std::string_view name = q.symbol().name;
+      return role_of(q) == Role::coordinate && joints.contains(name.substr(0, name.rfind('.')));
+    });
+    return drawn;
+  }
+
+  /// Moves a mechanism of joints from its drawing to its held values and its drives, little by little, so that no loop
+  /// flips over. A guess other than 0 chooses a branch of its own.
+  void leave_drawing() {
+    const Exprs drawn = system_.rows.empty() ? Exprs() : drawn_coordinates();
+    if (drawn.empty() || std::ranges::any_of(drawn, [&](Expr q) { return !held_.contains(q) && workspace_[q] != 0; })) return;
+    const Vector before = workspace_.values;
+    Level level = residual_.levels[0];
+    std::set<Expr> held = held_;
+    for (const Expr q : drawn) {
+      if (std::exchange(workspace_[q], 0) == 0) continue;
+      held.erase(q);
+      level.add(q - system_.kinematics.resolve(model_.starts.at(q).value), {});
+    }
+    if (level.residuals.empty()) return;
+    const Problem problem = problem_of(level, held);
+    const std::optional<Vector> end = continued_solution(problem);
+    if (end) problem.miss(*end);
+    for (const Expr q : model_.positions) {
+      if (!end || held_.contains(q)) workspace_[q] = before[workspace_.place(q)];
+    }
   }
 
   /// Projects away a miss that rounded input explains, and else reports every equation that is not met.
