@@ -18,15 +18,12 @@ using namespace algebra;
 
 /// How each function that is not a plain scalar one is called. The commas count its arguments.
 const std::map<std::string, std::string> usages = {
-    {"if", "if(a < b, x, y)"},     {"dot", "dot(a, b)"},
-    {"cross", "cross(a, b)"},      {"norm", "norm(v)"},
-    {"unit", "unit(v)"},           {"transpose", "transpose(M)"},
-    {"rotx", "rotx(angle)"},       {"roty", "roty(angle)"},
-    {"rotz", "rotz(angle)"},       {"rot", "rot(axis, angle)"},
-    {"diff", "diff(f, x)"},        {"sum", "sum(i, from, to, f)"},
-    {"common", "common(A, B)"},    {"turned", "turned(A, B)"},
-    {"series", "series(f, x, n)"}, {"poisson", "poisson(f, g)"},
-    {"mod", "mod(i, n)"},          {"integral", "integral(s, from, to, f)"},
+    {"if", "if(a < b, x, y)"},    {"dot", "dot(a, b)"},       {"cross", "cross(a, b)"},
+    {"norm", "norm(v)"},          {"unit", "unit(v)"},        {"transpose", "transpose(M)"},
+    {"rotx", "rotx(angle)"},      {"roty", "roty(angle)"},    {"rotz", "rotz(angle)"},
+    {"rot", "rot(axis, angle)"},  {"diff", "diff(f, x)"},     {"sum", "sum(i, from, to, f)"},
+    {"common", "common(A, B)"},   {"turned", "turned(A, B)"}, {"series", "series(f, x, n)"},
+    {"poisson", "poisson(f, g)"}, {"mod", "mod(i, n)"},       {"integral", "integral(s, from, to, f)"},
 };
 
 void check_count(const Syntax& call, int wanted, const std::string& usage) {
@@ -238,7 +235,8 @@ Value Scope::differentiate(const Syntax& syntax) {
 
 Value Scope::call_function(const Function& function, const Syntax& syntax, const std::string& name) {
   if (function.table >= 0) return call_table(function.table, syntax);
-  return function.callee >= 0 ? call_named(function, syntax) : call_user(function, arguments_of(function, syntax), name);
+  return function.callee >= 0 ? call_named(function, syntax)
+                              : call_user(function, arguments_of(function, syntax), name);
 }
 
 Value Scope::call(const Syntax& syntax) {
@@ -258,8 +256,7 @@ Value Scope::call(const Syntax& syntax) {
   }
   const auto usage = usages.find(name);
   if (usage == usages.end()) {
-    if (own == nullptr && question(syntax))
-      throw Error("a condition has no value of its own", "use it in if(…, x, y)");
+    if (own == nullptr && question(syntax)) throw Error("a condition has no value of its own", "use it in if(…, x, y)");
     if (own == nullptr) unknown(args[0], name, true);
     throw Error(fmt::format("'{}' is {}, not a function", name, describe(*own)),
                 fmt::format("to multiply, write {}*(…)", name));

@@ -22,7 +22,8 @@ constexpr std::size_t max_open = 100;  // components or files within one another
 /// The same for all ways to name one file. No component can have this name.
 std::string file_key(const std::string& path) {
   std::error_code failed;
-  const std::filesystem::path whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path, failed), failed);
+  const std::filesystem::path whole =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, failed), failed);
   return "/" + (failed ? std::filesystem::path(path).lexically_normal() : whole).string();
 }
 
@@ -77,9 +78,11 @@ void Components::check_depth() const {
 void Components::read_definition(const Statement& statement) {
   const Syntax& name = statement.name.value();
   const auto kind = std::ranges::find(grammar_, name.text, &StatementKind::word);
-  const bool has_keys = kind == grammar_.end() || kind->form == StatementKind::Form::named || kind->form == StatementKind::Form::nameable;
+  const bool has_keys =
+      kind == grammar_.end() || kind->form == StatementKind::Form::named || kind->form == StatementKind::Form::nameable;
   if (!name.args.empty() || !has_keys || name.text == "end" || name.text == "else")
-    throw model_.sources.error(name.span, "a component cannot have this name", "choose a word that starts no statement, with no index");
+    throw model_.sources.error(name.span, "a component cannot have this name",
+                               "choose a word that starts no statement, with no index");
   for (auto argument = statement.items.begin(); argument != statement.items.end(); ++argument) {
     const Syntax& own = argument->target;
     const auto is_twin = [&](const Item& other) { return other.target.text == own.text; };
@@ -93,7 +96,8 @@ void Components::read_include(const Statement& statement) {
   const text::DataFile file = scope_.file(statement.items[0].target, {"", "an included model", max_model_bytes});
   const std::string key = file_key(file.path);
   if (const auto first = std::ranges::find(open_files_, key, file_key); first != open_files_.end()) {
-    throw Error(fmt::format("'{}' includes itself: {} includes {}", file.path, fmt::join(first, open_files_.end(), " includes "), file.path),
+    throw Error(fmt::format("'{}' includes itself: {} includes {}", file.path,
+                            fmt::join(first, open_files_.end(), " includes "), file.path),
                 "move what they share into a file that includes none of them");
   }
   if (names_.definition(key) != nullptr) return;
@@ -109,16 +113,19 @@ void Components::read_include(const Statement& statement) {
 
 std::shared_ptr<const Component> Components::from_library(const std::string& word) {
   const bool is_read = library_.has_value();
-  if (!is_read) library_ = Context{std::make_shared<const Instance>(Instance{"(library)", {}, names_.bare(), true}), {}};
+  if (!is_read)
+    library_ = Context{std::make_shared<const Instance>(Instance{"(library)", {}, names_.bare(), true}), {}};
   const Names::Within within(names_, *library_);
-  if (!is_read) read_(parse_statements(tokenize(embedded::library(), "library.mech", model_.sources), model_.sources, grammar_));
+  if (!is_read)
+    read_(parse_statements(tokenize(embedded::library(), "library.mech", model_.sources), model_.sources, grammar_));
   const std::shared_ptr<const Component>* found = names_.definition(word);
   return found == nullptr ? nullptr : *found;
 }
 
 void Components::refuse_unknown(const std::string& word) const {
   if (std::ranges::count(open_components_, word) > 0)
-    throw Error(fmt::format("the component '{}' holds an instance of itself", word), "write what repeats as a 'for' loop");
+    throw Error(fmt::format("the component '{}' holds an instance of itself", word),
+                "write what repeats as a 'for' loop");
   std::vector<std::string> known = names_.component_names();
   if (std::ranges::count(known, word) > 0) {
     throw Error(fmt::format("the component '{}' is not known here", word),
@@ -136,8 +143,9 @@ std::map<std::string, const Syntax*> Components::given_to(const Component& compo
   for (const Item& item : statement.items) {
     const std::string key = scope_.spelled(item.target);
     if (std::ranges::count(known, key) == 0) {
-      throw model_.sources.error(item.target.span, fmt::format("the component '{}' has no argument '{}'", statement.word, key),
-                                 text::suggestion(key, known, known.empty() ? "it has none" : "its arguments are " + text::listed(known)));
+      throw model_.sources.error(
+          item.target.span, fmt::format("the component '{}' has no argument '{}'", statement.word, key),
+          text::suggestion(key, known, known.empty() ? "it has none" : "its arguments are " + text::listed(known)));
     }
     if (!item.value || !given.emplace(key, &*item.value).second)
       throw model_.sources.error(item.target.span, fmt::format("the argument '{}' is given twice", key), "remove one");
@@ -160,8 +168,11 @@ Statement Components::placed(const Component& component, const Statement& statem
       return argument == given.end() ? statement.span : argument->second->span;
     });
   } else {
-    const int source = model_.sources.add_use(copy.span.source, statement.span, fmt::format("in the instance '{}'", path));
-    move_places(copy, [source](const Syntax& syntax) { return text::Span{source, syntax.span.line, syntax.span.column}; });
+    const int source =
+        model_.sources.add_use(copy.span.source, statement.span, fmt::format("in the instance '{}'", path));
+    move_places(copy, [source](const Syntax& syntax) {
+      return text::Span{source, syntax.span.line, syntax.span.column};
+    });
   }
   return copy;
 }
@@ -215,7 +226,8 @@ bool Components::read_instance(const Statement& statement) {
 void Components::read_requirement(const Statement& statement) {
   if (statement.items.size() != 3)
     throw Error("'require' takes a condition and two strings", R"(write require l > 0, "the cause", "the cure")");
-  const std::string cause = scope_.text(statement.items[1].target, "the cause"), cure = scope_.text(statement.items[2].target, "the cure");
+  const std::string cause = scope_.text(statement.items[1].target, "the cause"),
+                    cure = scope_.text(statement.items[2].target, "the cure");
   const std::size_t switches = model_.switches.size();
   const Condition test = scope_.condition(statement.items[0].target);
   model_.switches.resize(switches);
@@ -223,7 +235,8 @@ void Components::read_requirement(const Statement& statement) {
   if (test.known) return;
   const Expr margin = test.choose(1, 0);
   if (margin.reads(all_tiers & ~tiers(Tier::parameter, Tier::branch)))
-    throw Error("a requirement may read only parameters", "for what varies, write 'assume', or an event that stops the run");
+    throw Error("a requirement may read only parameters",
+                "for what varies, write 'assume', or an event that stops the run");
   model_.bounds.push_back({statement.span, cause, margin, margin, true, cure, false});
 }
 

@@ -57,9 +57,9 @@ Condition Scope::joined(const Syntax& test) {
 std::optional<Condition> Scope::question(const Syntax& call) {
   const int count = isize(call.args) - 1;
   if (call.text == "parallel" && (count == 2 || count == 3)) {
-    return Condition{turns_about_one_axis(
-        model_, evaluate(call.args[1], as_frame, "this"), evaluate(call.args[2], as_frame, "this"),
-        count == 3 ? std::optional(evaluate(call.args[3], as_vector, "an axis")) : std::nullopt)};
+    return Condition{
+        turns_about_one_axis(model_, evaluate(call.args[1], as_frame, "this"), evaluate(call.args[2], as_frame, "this"),
+                             count == 3 ? std::optional(evaluate(call.args[3], as_vector, "an axis")) : std::nullopt)};
   }
   if (count != 1) return std::nullopt;
   if (call.text == "not") {

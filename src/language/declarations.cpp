@@ -60,7 +60,8 @@ void Reader::read_const(const Item& item) {
   if (!given) throw Error("this needs a value", "write name = value");
   scope_.at(given->second, [&] {
     if (!is_constant(as_scalar(given->first, fmt::format("the value of const '{}'", name))))
-      throw Error(fmt::format("the const '{}' must be a number", name), "use 'param' or 'let' for an expression of other symbols");
+      throw Error(fmt::format("the const '{}' must be a number", name),
+                  "use 'param' or 'let' for an expression of other symbols");
   });
   consts_.insert(name);
   scope_.declare(name, given->first, item.target.span);
@@ -78,7 +79,8 @@ Vec3 Reader::add_vector_parameter(const std::string& name, const Item& item, con
   Vec3 vector = std::get<Vec3>(whole);
   for (int axis = 0; axis < 3; ++axis) {
     const std::string part = settable_.emplace_back(component_name(name, axis));
-    settings_.note(part, model_.written_units.contains(name) ? written_as(whole.measure, model_.written_units[name]) : whole.measure);
+    settings_.note(part, model_.written_units.contains(name) ? written_as(whole.measure, model_.written_units[name])
+                                                             : whole.measure);
     if (const Item* setting = settings_.take(part)) {
       const Syntax& syntax = value_of(*setting);
       vector[axis] = scope_.at(syntax.span, [&] {
@@ -101,7 +103,8 @@ void Reader::read_parameter(const Item& item) {
   const Value symbol = scope_.at(given->second, [&]() -> Value {
     if (std::holds_alternative<Vec3>(value)) return add_vector_parameter(name, item, value);
     if (entries_of(item.value) > 0 && std::holds_alternative<Expr>(value))
-      return add_vector_parameter(name, item, Value(as_vector(value, fmt::format("the value of param '{}'", name))).with(value.measure));
+      return add_vector_parameter(
+          name, item, Value(as_vector(value, fmt::format("the value of param '{}'", name))).with(value.measure));
     return add_parameter(name, as_scalar(value, fmt::format("the value of param '{}'", name)), span);
   });
   scope_.declare(name, symbol.with(value.measure), span);
@@ -174,7 +177,8 @@ void Reader::read_speed(const Item& item) {
   const Value value = scope_.evaluate(value_of(item));
   const Expr meaning = scope_.at(value_of(item).span, [&] { return as_scalar(value, "a speed"); });
   model_.speeds.push_back({make_symbol(name, Tier::velocity, Role::speed, index), meaning, item.target.span});
-  scope_.declare(name, Value(scope_.members().waiting(Role::speed_value, index, 0, name)).with(value.measure), item.target.span);
+  scope_.declare(name, Value(scope_.members().waiting(Role::speed_value, index, 0, name)).with(value.measure),
+                 item.target.span);
   label(model_, name, value.measure);
 }
 
@@ -184,7 +188,8 @@ void Reader::read_let(const Item& item) {
   const Value value = scope_.evaluate(value_of(item));
   scope_.declare(name, value, item.target.span);
   const bool is_quantity = std::holds_alternative<Expr>(value) || std::holds_alternative<Vec3>(value);
-  if (is_quantity && !scope_.names().in_library()) model_.lets.push_back({name, item.target.span, as_components(value, "")});
+  if (is_quantity && !scope_.names().in_library())
+    model_.lets.push_back({name, item.target.span, as_components(value, "")});
 }
 
 void Reader::read_function(const Item& item) {
@@ -203,8 +208,9 @@ void Reader::read_assumption(const Item& item) {
   if (comparison.kind != Syntax::Kind::compare)
     throw Error("expected a comparison, as in r > 0", "an assumption is a list of inequalities that all hold");
   if (comparison.text == "==") throw Error("an assumption is an inequality", "write an equation with 'constraint'");
-  const Expr gap = as_scalar(zip_entries(scope_.evaluate(comparison.args[0]), scope_.evaluate(comparison.args[1]), std::minus<>(), "compare"),
-                             "what is compared");
+  const Expr gap = as_scalar(
+      zip_entries(scope_.evaluate(comparison.args[0]), scope_.evaluate(comparison.args[1]), std::minus<>(), "compare"),
+      "what is compared");
   model_.assumptions.push_back({comparison.span, comparison.text[0] == '>' ? gap : -gap, comparison.text.size() == 1});
 }
 
@@ -217,7 +223,8 @@ void Reader::read_output(const Item& item) {
     const Value size = scope_.unit_size(*item.unit);
     Measure wanted = *size.measure;
     wanted.grade = Measure::Grade::written;
-    scope_.at(item.unit->span, [&] { require_fit(value.measure, measured(wanted), "what is reported in " + item.unit->text); });
+    scope_.at(item.unit->span,
+              [&] { require_fit(value.measure, measured(wanted), "what is reported in " + item.unit->text); });
     for (Expr& part : reported) part = part / std::get<Expr>(size);
     model_.units[name] = {item.unit->text, constant_value(std::get<Expr>(size))};
   }
@@ -265,7 +272,8 @@ void Reader::set_attitude(model::Attitude& attitude, const Item& item) {
 
 void Reader::take_measure(const std::string& name, const Measured& measure) {
   Value* named = scope_.names().at_path(name);
-  if (named != nullptr && !(named->measure && named->measure->dimension)) named->measure = written_as(measure, std::nullopt);
+  if (named != nullptr && !(named->measure && named->measure->dimension))
+    named->measure = written_as(measure, std::nullopt);
 }
 
 std::vector<std::string> Reader::set_start(const Item& item, bool is_setting) {
@@ -290,7 +298,9 @@ std::vector<std::string> Reader::set_start(const Item& item, bool is_setting) {
                     : "name a coordinate, a rate, a speed or a state; --set also takes a const, a param or an input");
   }
   const Symbol& first = symbols[0].symbol();
-  const Measured wanted = model::role_of(symbols[0]) == Role::turn ? measured({std::nullopt, Measure::Grade::implied, 0, 1}) : target.measure;
+  const Measured wanted = model::role_of(symbols[0]) == Role::turn
+                              ? measured({std::nullopt, Measure::Grade::implied, 0, 1})
+                              : target.measure;
   const KeptDecimals kept;
   Graph::current().has_decimals = false;
   const Value value = is_setting ? settings_.given(first.text(), *item.value, wanted) : scope_.evaluate(*item.value);
@@ -298,8 +308,10 @@ std::vector<std::string> Reader::set_start(const Item& item, bool is_setting) {
   std::vector<std::string> names(symbols.size());
   scope_.at(item.value->span, [&] {
     require_fit(value.measure, wanted, "this initial value");
-    const Vec3 parts = vector != nullptr ? as_vector(value, "an initial value") : Vec3{as_scalar(value, "an initial value"), 0, 0};
-    if (symbols.size() < 3 && !parts[2].is_zero()) throw Error("this vector of coordinates has no z", "give two components");
+    const Vec3 parts =
+        vector != nullptr ? as_vector(value, "an initial value") : Vec3{as_scalar(value, "an initial value"), 0, 0};
+    if (symbols.size() < 3 && !parts[2].is_zero())
+      throw Error("this vector of coordinates has no z", "give two components");
     for (int i = 0; i < isize(symbols); ++i) {
       require_fixed(parts[i], "an initial value");
       model_.starts[symbols[i]] = {parts[i], !item.guess, item.target.span};
@@ -307,7 +319,8 @@ std::vector<std::string> Reader::set_start(const Item& item, bool is_setting) {
       if (!is_setting) settings_.note(names[i], value.measure);
     }
   });
-  if (!is_setting && first.primes == 0) take_measure(first.name.substr(0, vector != nullptr ? first.name.rfind('.') : std::string::npos), value.measure);
+  if (!is_setting && first.primes == 0)
+    take_measure(first.name.substr(0, vector != nullptr ? first.name.rfind('.') : std::string::npos), value.measure);
   return names;
 }
 

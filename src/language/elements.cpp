@@ -62,7 +62,8 @@ void add_spring(const Statement& statement, Scope& scope, Model& model) {
 /// The coordinate of a joint that closes a loop is a formula in frames.
 model::Load generalized_force(const Statement& statement, const Value& coordinate, const Keys& keys, Scope& scope) {
   const Expr on = std::get<Expr>(coordinate);
-  const bool is_plain = on.op() == Op::symbol && model::role_of(on) == model::Role::coordinate && on.symbol().primes == 0;
+  const bool is_plain =
+      on.op() == Op::symbol && model::role_of(on) == model::Role::coordinate && on.symbol().primes == 0;
   if (!is_plain && (on.op() == Op::symbol || !on.reads(tiers(Tier::waiting)))) {
     throw Error("'on' must be a frame or a coordinate", "name one, as in force(on = x, value = F)");
   }

@@ -19,7 +19,9 @@ bool rides_on_flexible(const model::Model& model, int index) {
 
 std::optional<model::Turn> summed_turns(const model::Model& model, int a, int b, std::optional<Vec3> axis) {
   ZeroTest vanishes;
-  const auto are_equal = [&](const Vec3& u, const Vec3& v) { return u == v || std::ranges::all_of(u - v, std::ref(vanishes)); };
+  const auto are_equal = [&](const Vec3& u, const Vec3& v) {
+    return u == v || std::ranges::all_of(u - v, std::ref(vanishes));
+  };
   const auto varies = [](Expr e) { return e.reads(all_tiers & ~tiers(Tier::parameter, Tier::branch)); };
   const int common = common_frame(model, a, b);
   Expr angle;
@@ -57,7 +59,8 @@ model::Turn turn_between(const model::Model& model, int a, int b) {
 }
 
 void read_glyph(const Statement& statement, Scope& scope, model::Model& model) {
-  const std::vector<std::string> kinds = {"hinge", "slider", "cylindrical", "screw", "universal", "ball", "weld", "link", "bushing"};
+  const std::vector<std::string> kinds = {"hinge", "slider", "cylindrical", "screw",  "universal",
+                                          "ball",  "weld",   "link",        "bushing"};
   const Keys keys(statement, {"kind", "on", "against", "axis"}, scope, model);
   const auto kind = std::ranges::find(kinds, keys.text("kind"));
   if (kind == kinds.end()) throw Error("there is no glyph of this kind", "the kinds are " + text::listed(kinds));

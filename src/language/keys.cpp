@@ -28,20 +28,32 @@ const Syntax& Keys::syntax(const std::string& key) const {
 
 std::optional<Dimension> Keys::dimension_of(const std::string& key) const {
   // By the key, or by the statement and the key.
-  static const std::map<std::string, Dimension> expected = {
-      {"at", si::length},           {"com", si::length},
-      {"length", si::length},       {"mass", si::mass},
-      {"inertia", si::inertia},     {"exhaust", si::velocity},
-      {"time", si::time},           {"rotate", si::one},
-      {"body density", si::density}, {"solid density", si::density},
-      {"beam density", {1, -1}},    {"spring stiffness", {1, 0, -2}},
-      {"spring damping", {1, 0, -1}}, {"damping", si::one},
-      {"torque value", si::energy}, {"traction value", si::pressure},
-      {"pressure value", si::pressure}, {"EA", si::force},
-      {"EIy", {1, 3, -2}},          {"EIz", {1, 3, -2}},
-      {"GJ", {1, 3, -2}},           {"polar", {1, 1}},
-      {"young", si::pressure},      {"lambda", si::pressure},
-      {"mu", si::pressure},         {"poisson", si::one}};
+  static const std::map<std::string, Dimension> expected = {{"at", si::length},
+                                                            {"com", si::length},
+                                                            {"length", si::length},
+                                                            {"mass", si::mass},
+                                                            {"inertia", si::inertia},
+                                                            {"exhaust", si::velocity},
+                                                            {"time", si::time},
+                                                            {"rotate", si::one},
+                                                            {"body density", si::density},
+                                                            {"solid density", si::density},
+                                                            {"beam density", {1, -1}},
+                                                            {"spring stiffness", {1, 0, -2}},
+                                                            {"spring damping", {1, 0, -1}},
+                                                            {"damping", si::one},
+                                                            {"torque value", si::energy},
+                                                            {"traction value", si::pressure},
+                                                            {"pressure value", si::pressure},
+                                                            {"EA", si::force},
+                                                            {"EIy", {1, 3, -2}},
+                                                            {"EIz", {1, 3, -2}},
+                                                            {"GJ", {1, 3, -2}},
+                                                            {"polar", {1, 1}},
+                                                            {"young", si::pressure},
+                                                            {"lambda", si::pressure},
+                                                            {"mu", si::pressure},
+                                                            {"poisson", si::one}};
   auto found = expected.find(statement_.word + " " + key);
   if (found == expected.end()) found = expected.find(key);
   return found == expected.end() ? std::nullopt : std::optional(found->second);

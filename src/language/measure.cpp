@@ -13,7 +13,9 @@ using Grade = Measure::Grade;
 bool is_cycles(const Measure& m) { return m.cycles > 0 && m.angles <= 0 && m.pis <= 0; }
 bool is_angular(const Measure& m) { return m.angles > 0 && m.angles + m.pis > 0; }
 
-bool differ(const Measure& a, const Measure& b) { return a.dimension && b.dimension && !same(*a.dimension, *b.dimension); }
+bool differ(const Measure& a, const Measure& b) {
+  return a.dimension && b.dimension && !same(*a.dimension, *b.dimension);
+}
 bool clash(const Measure& a, const Measure& b) {
   return differ(a, b) && static_cast<int>(a.grade) + static_cast<int>(b.grade) > static_cast<int>(Grade::written);
 }

@@ -28,7 +28,8 @@ std::string Names::path_in(const Context& place, const std::string& name) {
 
 void Names::require_free(const std::string& path, text::Span span) const {
   const std::string last = path.substr(path.rfind('.') + 1);
-  if (const auto own = values_.find(context.instance ? last : path); own != values_.end() && own->second.order < reserved_)
+  if (const auto own = values_.find(context.instance ? last : path);
+      own != values_.end() && own->second.order < reserved_)
     throw sources_.error(span, fmt::format("the name '{}' is reserved", own->first), "choose another");
   const auto entry = values_.find(path);
   if (entry == values_.end()) return;
@@ -56,7 +57,8 @@ const Value* Names::find(const std::string& name) const {
       if (entry->second.order < place->horizon) return &entry->second.thing;
       if (place == &context) later = &entry->second.thing;
     }
-    if (const Value* argument = place->instance ? last_named(place->instance->arguments, name) : nullptr) return argument;
+    if (const Value* argument = place->instance ? last_named(place->instance->arguments, name) : nullptr)
+      return argument;
   }
   return later == nullptr && name == "π" ? find("pi") : later;  // not reserved, since a model may have a π of its own
 }

@@ -33,15 +33,17 @@ class Parser {
     while (peek().kind != Token::Kind::end) {
       if (is_word("end") || is_word("else")) {
         if (opening != nullptr && (is_word("end") || opening->text == "if")) return statements;
-        throw sources_.error(peek().span,
-                             is_word("end") ? "this 'end' closes no 'for', 'if' or 'component'" : "this 'else' follows no 'if'",
-                             "remove it");
+        throw sources_.error(
+            peek().span,
+            is_word("end") ? "this 'end' closes no 'for', 'if' or 'component'" : "this 'else' follows no 'if'",
+            "remove it");
       }
       statements.push_back(statement(grammar));
       end_line();
     }
     if (opening != nullptr)
-      throw sources_.error(opening->span, fmt::format("this '{}' is never closed", opening->text), "add a line with 'end'");
+      throw sources_.error(opening->span, fmt::format("this '{}' is never closed", opening->text),
+                           "add a line with 'end'");
     return statements;
   }
 
@@ -105,7 +107,9 @@ class Parser {
 
   [[nodiscard]] bool compares() const { return is("<") || is("<=") || is(">") || is(">=") || is("=="); }
 
-  [[nodiscard]] bool is_word(std::string_view word) const { return peek().kind == Token::Kind::name && peek().text == word; }
+  [[nodiscard]] bool is_word(std::string_view word) const {
+    return peek().kind == Token::Kind::name && peek().text == word;
+  }
 
   /// A sum, a comparison, or a chain of comparisons.
   Syntax comparisons() {
@@ -347,8 +351,10 @@ class Parser {
   void items(Statement& statement) {
     const Form form = statement.kind->form;
     do {
-      statement.items.push_back(form == Form::list || form == Form::reports ? item() : Item{expression(), std::nullopt});
-      if (form == Form::reports && is_word("in")) statement.items.back().unit = parse_conversion(tokens_, at_, sources_);
+      statement.items.push_back(form == Form::list || form == Form::reports ? item()
+                                                                            : Item{expression(), std::nullopt});
+      if (form == Form::reports && is_word("in"))
+        statement.items.back().unit = parse_conversion(tokens_, at_, sources_);
     } while (form != Form::expression && accept(","));
   }
 

@@ -16,7 +16,6 @@ namespace {
 using namespace algebra;
 using model::Role;
 
-
 model::Model empty_model(text::Files files) {
   model::Model model;
   model.files = std::move(files);
@@ -24,7 +23,6 @@ model::Model empty_model(text::Files files) {
   model.frames.push_back({"world", {}, 0, {}, {}});
   return model;
 }
-
 
 }  // namespace
 
@@ -118,7 +116,8 @@ double Reader::number_for(const std::string& name, const std::string& text, cons
 std::optional<std::string> Reader::as_declared(const std::string& heading) const {
   const std::string text = normalized(with_twins(heading)), whole(trimmed(text.substr(0, text.find('\''))));
   const auto is_whole = [&](const std::string& other) { return folded(other) == folded(whole); };
-  const std::string name = std::ranges::any_of(settable_, is_whole) ? whole : std::string(trimmed(whole.substr(0, whole.find('.'))));
+  const std::string name =
+      std::ranges::any_of(settable_, is_whole) ? whole : std::string(trimmed(whole.substr(0, whole.find('.'))));
   // An index may be any expression, and a member is a flexible body's or an attitude's.
   const bool is_part = scope_.has(name) ? text.find('.', name.size()) != std::string::npos : name.ends_with(']');
   if (is_part || std::count(settable_.begin(), settable_.end(), name) > 0) return heading;
@@ -187,10 +186,12 @@ void Reader::read_robot(const Statement& statement) {
     return std::ranges::find(statement.items, name, [](const Item& item) { return item.target.text; });
   };
   const Syntax& name = statement.name.value();
-  const bool repeats = !scope_.names().context.locals.empty() && !name.args.empty() && key("prefix") == statement.items.end() &&
-                       key("file") != statement.items.end() && value_of(*key("file")).kind == Syntax::Kind::string;
+  const bool repeats = !scope_.names().context.locals.empty() && !name.args.empty() &&
+                       key("prefix") == statement.items.end() && key("file") != statement.items.end() &&
+                       value_of(*key("file")).kind == Syntax::Kind::string;
   read_import(statement, declarer(repeats ? scope_.spelled(name) + "." : ""), scope_, model_, notify_);
-  if (repeats) scope_.names().add_instance(std::make_shared<const Instance>(Instance{scope_.full_name(name), {}, {}}), name.span);
+  if (repeats)
+    scope_.names().add_instance(std::make_shared<const Instance>(Instance{scope_.full_name(name), {}, {}}), name.span);
   Graph::current().has_decimals = true;
 }
 

@@ -234,8 +234,10 @@ Value Scope::list(const Syntax& syntax) {
   for (const Syntax& arg : syntax.args) parts.push_back(evaluate(arg));
   Measured measure;
   for (int i = 0; i < isize(parts); ++i) {  // a plain 0 has any dimension
-    if (const auto* scalar = std::get_if<Expr>(&parts[i]); scalar != nullptr && scalar->is_zero() && !parts[i].measure) continue;
-    measure = at(syntax.args[i].span, [&] { return common_to(measure ? measure : parts[i].measure, parts[i].measure, "list"); });
+    if (const auto* scalar = std::get_if<Expr>(&parts[i]); scalar != nullptr && scalar->is_zero() && !parts[i].measure)
+      continue;
+    measure = at(syntax.args[i].span,
+                 [&] { return common_to(measure ? measure : parts[i].measure, parts[i].measure, "list"); });
   }
   if (parts.size() == 3 && std::holds_alternative<Vec3>(parts[0])) {
     const Mat3 rows{as_vector(parts[0], "a row"), as_vector(parts[1], "a row"), as_vector(parts[2], "a row")};
@@ -257,26 +259,31 @@ Value Scope::power(const Syntax& syntax) {
   const Expr exponent = evaluate(syntax.args[1], measuring(si::one, as_scalar), "an exponent");
   const Expr result = pow(base, exponent);
   return Value(as_integer(exponent).value_or(-1) >= 0 ? result : watch("the power ^", syntax.span, result))
-      .with(given.measure && exponent.is_literal() ? product_of(pure_number(), given.measure, exponent.literal()) : nullptr);
+      .with(given.measure && exponent.is_literal() ? product_of(pure_number(), given.measure, exponent.literal())
+                                                   : nullptr);
 }
 
 std::optional<Value> Scope::instance_member(const Reference& owner, const Syntax& syntax) {
   const bool is_indexed = syntax.text.ends_with("[]");
-  const std::string name =
-      is_indexed ? spelled({Kind::name, syntax.span, syntax.text.substr(0, syntax.text.size() - 2), {syntax.args.begin() + 1, syntax.args.end()}})
-                 : syntax.text;
+  const std::string name = is_indexed ? spelled({Kind::name,
+                                                 syntax.span,
+                                                 syntax.text.substr(0, syntax.text.size() - 2),
+                                                 {syntax.args.begin() + 1, syntax.args.end()}})
+                                      : syntax.text;
   const Value* found = names_.member(owner, name);
   const std::vector<std::string>& of_frames = frame_member_names();
   if (found == nullptr) {
     const bool is_frame = owner.kind == Reference::Kind::frame;
-    if (is_frame ? std::ranges::count(of_frames, name) > 0 : owner.kind != Reference::Kind::instance) return std::nullopt;
+    if (is_frame ? std::ranges::count(of_frames, name) > 0 : owner.kind != Reference::Kind::instance)
+      return std::nullopt;
     if (std::optional<Value> flexible = is_frame ? more_members(owner, syntax) : std::nullopt) return flexible;
     const std::vector<std::string> known = names_.members(owner);
     throw Error(fmt::format("'{}' has no member '{}'", names_.path(owner), name),
                 text::suggestion(name, known, known.empty() ? "remove it" : "its members are " + text::listed(known)));
   }
   if (is_indexed || syntax.kind == Kind::member) return *found;
-  if (const auto* function = std::get_if<std::shared_ptr<const Function>>(found)) return call_function(**function, syntax, name);
+  if (const auto* function = std::get_if<std::shared_ptr<const Function>>(found))
+    return call_function(**function, syntax, name);
   throw Error(fmt::format("'{}' is not a function", name), "leave out the brackets, or write * before them");
 }
 
@@ -287,7 +294,8 @@ Value Scope::member(const Syntax& syntax) {
   if (const auto* thing = std::get_if<Reference>(&owner); thing != nullptr && thing->instance >= 0) {
     if (const std::optional<Value> own = instance_member(*thing, syntax)) return *own;
   }
-  if (syntax.text.ends_with("[]") && syntax.args.size() > 2) throw Error("this member has no two indices", "remove one");
+  if (syntax.text.ends_with("[]") && syntax.args.size() > 2)
+    throw Error("this member has no two indices", "remove one");
   if (const std::optional<Value> own = more_members(owner, syntax)) return *own;
   if (syntax.kind == Kind::member) return members_.get(owner, syntax.text);
   std::vector<Value> args;
@@ -304,7 +312,8 @@ Value Scope::measured_call(const Syntax& syntax) {
   } const leave{call_, std::exchange(call_, &present)};
   Value value = call(syntax);
   const Value* own = find(syntax.text);
-  const bool is_own = !syntax.args[0].args.empty() || (own != nullptr && std::holds_alternative<std::shared_ptr<const Function>>(*own));
+  const bool is_own =
+      !syntax.args[0].args.empty() || (own != nullptr && std::holds_alternative<std::shared_ptr<const Function>>(*own));
   if (!is_own && !value.measure) value.measure = result_of(syntax.text, present.arguments);
   return value;
 }
@@ -316,7 +325,9 @@ Value Scope::compute(const Syntax& syntax) {
       if ((value.denominator() / 5).is_integer()) Graph::current().has_decimals = true;
       return number(value);
     }
-    case Kind::string: strings_.emplace_back(syntax.text, syntax.span.source); return Reference{Reference::Kind::string, isize(strings_) - 1};
+    case Kind::string:
+      strings_.emplace_back(syntax.text, syntax.span.source);
+      return Reference{Reference::Kind::string, isize(strings_) - 1};
     case Kind::name: {
       const std::string name = spelled(syntax);
       if (const Value* value = find(name)) return *value;

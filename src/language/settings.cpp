@@ -20,12 +20,15 @@ bool is_plain_index(const Syntax& index) {
 /// Whether it holds no name and no unit. What a function makes of numbers is a number too.
 bool is_bare_number(const Syntax& syntax) {
   return syntax.kind != Syntax::Kind::name && syntax.kind != Syntax::Kind::unit &&
-         std::all_of(syntax.args.begin() + (syntax.kind == Syntax::Kind::call ? 1 : 0), syntax.args.end(), is_bare_number);
+         std::all_of(syntax.args.begin() + (syntax.kind == Syntax::Kind::call ? 1 : 0), syntax.args.end(),
+                     is_bare_number);
 }
 
 }  // namespace
 
-void Settings::add(const std::string& text) { add(parse_setting(tokenize(text, "--set", model_.sources), model_.sources)); }
+void Settings::add(const std::string& text) {
+  add(parse_setting(tokenize(text, "--set", model_.sources), model_.sources));
+}
 
 /// An index such as the n of q[n] has no value yet; such a setting can only be an initial value.
 std::string Settings::name_of(const Syntax& target) {
@@ -33,9 +36,10 @@ std::string Settings::name_of(const Syntax& target) {
   const bool is_indexed = target.kind == Kind::method && target.text.ends_with("[]");
   if (target.kind == Kind::name) return std::ranges::all_of(target.args, is_plain_index) ? scope_.spelled(target) : "";
   if (target.kind != Kind::member && !is_indexed) return "";
-  const std::string owner = name_of(target.args[0]),
-                    own = name_of({Kind::name, target.span, target.text.substr(0, target.text.find('[')),
-                                   {target.args.begin() + 1, target.args.end()}});
+  const std::string owner = name_of(target.args[0]), own = name_of({Kind::name,
+                                                                    target.span,
+                                                                    target.text.substr(0, target.text.find('[')),
+                                                                    {target.args.begin() + 1, target.args.end()}});
   return owner.empty() || own.empty() ? "" : owner + "." + own;
 }
 
@@ -98,8 +102,9 @@ void Settings::refuse_bare(const std::string& name, double number) const {
   const std::optional<model::Unit>& unit = stated->second->written;
   if (!unit || number == 0 || (unit->text == "deg" && std::abs(number) <= 2 * std::numbers::pi)) return;
   const std::string si = unit->text == "deg" ? "rad" : unit_of(stated->second);
-  throw Error(fmt::format("the model writes {} in {}, and the number {} has no unit", name, unit->text, number),
-              fmt::format(R"(write "{0} {1}", or "{0} {2}")", number, unit->text, si.empty() || si[0] == '1' ? "SI" : si));
+  throw Error(
+      fmt::format("the model writes {} in {}, and the number {} has no unit", name, unit->text, number),
+      fmt::format(R"(write "{0} {1}", or "{0} {2}")", number, unit->text, si.empty() || si[0] == '1' ? "SI" : si));
 }
 
 Value Settings::given(const std::string& name, const Syntax& value, const Measured& wanted) {

@@ -27,8 +27,8 @@ class Settings {
   void note(const std::string& name, const Measured& measure);
   /// The same for a value that a setting replaces. It need not make sense.
   Measured note_replaced(const std::string& name, const Syntax& value);
-  /// Evaluates, among the model's own names, what an option gives to a name. Throws if it does not fit that name's unit,
-  /// or `wanted`.
+  /// Evaluates, among the model's own names, what an option gives to a name. Throws if it does not fit that name's
+  /// unit, or `wanted`.
   Value given(const std::string& name, const Syntax& value, const Measured& wanted = nullptr);
   /// Throws if this number needs a unit to be given to that name.
   void refuse_bare(const std::string& name, double number) const;

@@ -97,11 +97,13 @@ void refuse_loose_unit(const Syntax& whole, const text::Sources& sources) {
   if (unit.kind != Syntax::Kind::unit) return;
   const char sign = whole.kind == Syntax::Kind::power ? '^' : whole.text.back();
   const bool is_sum = sign == '+' || sign == '-';
-  if (sign == '*' || (sign == '/' && unsigned_part(whole.args[whole.args.size() - 2]).kind == Syntax::Kind::unit)) return;
+  if (sign == '*' || (sign == '/' && unsigned_part(whole.args[whole.args.size() - 2]).kind == Syntax::Kind::unit))
+    return;
   if (is_sum && (unit.args.size() > 2 || unit.text != "deg" ||
                  std::none_of(whole.args.begin(), whole.args.end() - 1, looks_like_degrees)))
     return;
-  throw sources.error(unit.args[1].span, fmt::format("this '{1}' may apply to all of a {0} b, or to b alone", sign, unit.text),
+  throw sources.error(unit.args[1].span,
+                      fmt::format("this '{1}' may apply to all of a {0} b, or to b alone", sign, unit.text),
                       fmt::format("write (a {0} b) {1}, or a {0} (b {1})", sign, unit.text));
 }
 

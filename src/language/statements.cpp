@@ -27,7 +27,8 @@ const Grammar& Reader::grammar() {
   };
   const auto term_of = [](std::vector<model::Quantity> model::Model::*terms, const Dimension& dimension) {
     return [terms, dimension](Reader& r, const Statement& statement) {
-      const Expr value = r.scope_.evaluate(statement.items[0].target, measuring(dimension, as_scalar), "'" + statement.word + "'");
+      const Expr value =
+          r.scope_.evaluate(statement.items[0].target, measuring(dimension, as_scalar), "'" + statement.word + "'");
       (r.model_.*terms).push_back({"", statement.span, {value}});
     };
   };

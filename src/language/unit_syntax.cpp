@@ -19,7 +19,8 @@ class UnitTokens {
   [[nodiscard]] bool is_name(std::size_t at) const { return (*this)[at].kind == Token::Kind::name; }
   [[nodiscard]] bool is_sign(std::size_t at, std::string_view signs) const {
     const Token& token = (*this)[at];
-    return token.kind == Token::Kind::sign && token.text.size() == 1 && signs.find(token.text) != std::string_view::npos;
+    return token.kind == Token::Kind::sign && token.text.size() == 1 &&
+           signs.find(token.text) != std::string_view::npos;
   }
   [[nodiscard]] bool is_tight(std::size_t at, std::string_view signs) const {
     return is_sign(at, signs) && !(*this)[at].spaced && !(*this)[at + 1].spaced;
@@ -72,10 +73,12 @@ class UnitTokens {
 
   [[nodiscard]] Syntax factor(std::size_t at, int power) const {
     const Token& token = (*this)[at];
-    return {Syntax::Kind::factor, token.span, token.text, {{Syntax::Kind::number, token.span, std::to_string(power), {}}}};
+    return {
+        Syntax::Kind::factor, token.span, token.text, {{Syntax::Kind::number, token.span, std::to_string(power), {}}}};
   }
 
-  [[nodiscard]] Syntax unit(Syntax value, std::size_t first, std::size_t end, const std::vector<Syntax>& factors) const {
+  [[nodiscard]] Syntax unit(Syntax value, std::size_t first, std::size_t end,
+                            const std::vector<Syntax>& factors) const {
     Syntax result{Syntax::Kind::unit, (*this)[first].span, "", {}};
     for (std::size_t i = first; i < end; ++i) result.text += (*this)[i].text;
     result.args.push_back(std::move(value));
@@ -105,8 +108,9 @@ Syntax parse_unit(Syntax value, const std::vector<Token>& tokens, std::size_t& a
   if (all[at].text == "deg") {  // a power after it is the whole angle's
     factors.push_back(all.factor(at++, 1));
   } else if (!all.word(at, 1, factors)) {
-    throw sources.error(all[at].span, fmt::format("this power may apply to '{}' alone, or to its number too", all[at].text),
-                        fmt::format("write a whole power with no blank, as in 3 {0}^2, or write (3 {0})^2", all[at].text));
+    throw sources.error(
+        all[at].span, fmt::format("this power may apply to '{}' alone, or to its number too", all[at].text),
+        fmt::format("write a whole power with no blank, as in 3 {0}^2, or write (3 {0})^2", all[at].text));
   }
   all.further(at, 1, factors, true);
   if (all.is_tight(at, "*/") && all.is_name(at + 1))

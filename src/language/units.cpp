@@ -101,18 +101,18 @@ std::string in_base_units(const Dimension& dimension) {
 
 std::string customary_unit(const Dimension& dimension) {
   static constexpr auto customary = std::to_array<std::pair<const char*, Dimension>>({{"N", si::force},
-                                                                                     {"N*m", si::energy},
-                                                                                     {"W", si::power},
-                                                                                     {"Pa", si::pressure},
-                                                                                     {"N/m", {1, 0, -2}},
-                                                                                     {"N*s/m", {1, 0, -1}},
-                                                                                     {"N*s", {1, 1, -1}},
-                                                                                     {"N*m*s", {1, 2, -1}},
-                                                                                     {"N*m^2", {1, 3, -2}},
-                                                                                     {"V", {1, 2, -3, -1}},
-                                                                                     {"ohm", ohm},
-                                                                                     {"H", {1, 2, -2, -2}},
-                                                                                     {"N*m/A", {1, 2, -2, -1}}});
+                                                                                      {"N*m", si::energy},
+                                                                                      {"W", si::power},
+                                                                                      {"Pa", si::pressure},
+                                                                                      {"N/m", {1, 0, -2}},
+                                                                                      {"N*s/m", {1, 0, -1}},
+                                                                                      {"N*s", {1, 1, -1}},
+                                                                                      {"N*m*s", {1, 2, -1}},
+                                                                                      {"N*m^2", {1, 3, -2}},
+                                                                                      {"V", {1, 2, -3, -1}},
+                                                                                      {"ohm", ohm},
+                                                                                      {"H", {1, 2, -2, -2}},
+                                                                                      {"N*m/A", {1, 2, -2, -1}}});
   const auto found = std::ranges::find_if(customary, [&](const auto& each) { return same(each.second, dimension); });
   return found != customary.end() ? found->first : in_base_units(dimension);
 }

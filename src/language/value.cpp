@@ -40,7 +40,8 @@ Value multiply(const Value& a, const Value& b) {
               "for two vectors write dot(a, b) or cross(a, b); a matrix goes on the left");
 }
 
-Value zip_alike(const Value& a, const Value& b, const std::function<Expr(Expr, Expr)>& function, const std::string& verb) {
+Value zip_alike(const Value& a, const Value& b, const std::function<Expr(Expr, Expr)>& function,
+                const std::string& verb) {
   if (is_plain_zero(a))
     return map_entries(
         b, [&](Expr e) { return function(0, e); }, "this");
@@ -73,8 +74,9 @@ Measured measure_of_product(const Value& a, const Value& b, int power) {
 
 std::string describe(const Value& value) {
   constexpr std::array<const char*, 5> kinds = {"a scalar", "a vector", "a matrix", "", "a function"};
-  constexpr std::array<const char*, 11> things = {"a frame",  "a constraint", "the system", "a continuum", "a load",
-                                                 "a string", "a servo",      "an event",   "a robot", "an instance", "left out"};
+  constexpr std::array<const char*, 11> things = {"a frame", "a constraint", "the system", "a continuum",
+                                                  "a load",  "a string",     "a servo",    "an event",
+                                                  "a robot", "an instance",  "left out"};
   const auto* thing = std::get_if<Reference>(&value);
   return thing != nullptr ? things.at(static_cast<int>(thing->kind)) : kinds.at(value.index());
 }
@@ -140,7 +142,8 @@ Value combine(char sign, const Value& a, const Value& b) {
   const Expr divisor = as_scalar(b, "a divisor");
   if (divisor.is_zero()) throw Error("this divides by zero", "change the divisor");
   return map_entries(
-      a, [divisor](Expr e) { return e / divisor; }, "what is divided").with(measure_of_product(a, b, -1));
+             a, [divisor](Expr e) { return e / divisor; }, "what is divided")
+      .with(measure_of_product(a, b, -1));
 }
 
 }  // namespace appell::language

@@ -65,10 +65,10 @@ struct Function {
   std::vector<std::string> parameters;
   Syntax body;
   Context captured;
-  int table = -1;                ///< if it is one of the graph's tables, which has no body
-  long least_steps = 0;          ///< that a call takes to evaluate
-  int callee = -1;               ///< if it stays by name; it then has a body only where it is defined
-  std::vector<int> slopes = {};  ///< of such a one, the arguments by which it is differentiated
+  int table = -1;                   ///< if it is one of the graph's tables, which has no body
+  long least_steps = 0;             ///< that a call takes to evaluate
+  int callee = -1;                  ///< if it stays by name; it then has a body only where it is defined
+  std::vector<int> slopes = {};     ///< of such a one, the arguments by which it is differentiated
   Measured takes = {}, gives = {};  ///< of a table
 };
 

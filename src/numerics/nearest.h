@@ -24,8 +24,9 @@ constexpr double solved_miss = 1e-10;
 
 /// A solution locally nearest to 0; or if none is found, the point that comes nearest to being one.
 Vector nearest_solution(const Problem& problem);
-/// The solution at the end of the path r(x) = (1 − s) r(0), as s goes from 0 to 1: Newton's homotopy (Allgower and Georg
-/// 1990, chapter 11). Its steps are short and least, so it keeps to one branch. Nothing, if the path ends or turns back.
+/// The solution at the end of the path r(x) = (1 − s) r(0), as s goes from 0 to 1: Newton's homotopy (Allgower and
+/// Georg 1990, chapter 11). Its steps are short and least, so it keeps to one branch. Nothing, if the path ends or
+/// turns back.
 std::optional<Vector> continued_solution(const Problem& problem);
 /// Newton's method from a solution, for its last digits, and for the slow way into a multiple root.
 void polish(const Problem& problem, Vector& x);

@@ -302,7 +302,8 @@ class Assembler {
   /// flips over. A guess other than 0 chooses a branch of its own.
   void leave_drawing() {
     const Exprs drawn = system_.rows.empty() ? Exprs() : drawn_coordinates();
-    if (drawn.empty() || std::ranges::any_of(drawn, [&](Expr q) { return !held_.contains(q) && workspace_[q] != 0; })) return;
+    if (drawn.empty() || std::ranges::any_of(drawn, [&](Expr q) { return !held_.contains(q) && workspace_[q] != 0; }))
+      return;
     const Vector before = workspace_.values;
     Level level = residual_.levels[0];
     std::set<Expr> held = held_;

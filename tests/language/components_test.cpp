@@ -37,19 +37,21 @@ TEST(Components, EachInstanceHasNamesOfItsOwn) {
 }
 
 TEST(Components, AnErrorGivesThePlaceInsideAndEachUse) {
-  const std::string message = error_of([] { model(replaced(oscillators, "pair a(rate = 10)", "pair a(rate = world)")); });
+  const std::string message =
+      error_of([] { model(replaced(oscillators, "pair a(rate = 10)", "pair a(rate = world)")); });
   EXPECT_TRUE(mentions(message, {"model:13:", "model:16:1: in the instance 'a'"}));
   const std::string later = error_of([] { model(replaced(oscillators, "m = 5", "m = -5")).eval(); });
   EXPECT_TRUE(mentions(later, {"model:7:", "b.mass", "model:17:"}));
 }
 
 TEST(Components, AnErrorInTheLibraryIsOnTheUsersLine) {
-  for (const std::string keys : {"axis = [0, 0, 0]", "axis = 3", "closes = 3", "at = [t, 0]", "stiffness = 3 kg", "axsi = 1",
-                                 "closes_at = [1, 0]", "drive = [1, 2]"}) {
+  for (const std::string keys : {"axis = [0, 0, 0]", "axis = 3", "closes = 3", "at = [t, 0]", "stiffness = 3 kg",
+                                 "axsi = 1", "closes_at = [1, 0]", "drive = [1, 2]"}) {
     const std::string message = error_of([&] { model("param a = 0\nhinge h(" + keys + ")").eval(); });
     EXPECT_TRUE(message.starts_with("model:2:") && message.find("library") == std::string::npos) << message;
   }
-  EXPECT_TRUE(mentions(error_of([] { model("param a = 0\nhinge h(axis = [a, 0, 0])\nkinetic h.angle'^2").eval(); }), {"model:2:"}));
+  EXPECT_TRUE(mentions(error_of([] { model("param a = 0\nhinge h(axis = [a, 0, 0])\nkinetic h.angle'^2").eval(); }),
+                       {"model:2:"}));
 }
 
 TEST(Components, MistakesAreNamed) {
@@ -64,14 +66,21 @@ TEST(Components, MistakesAreNamed) {
       {"hing h()", "'hinge'"},
       {"param p = 1\nif p > 0\nend", "const"},
       {"param l = -1\nrequire l > 0, \"too short\", \"lengthen it\"\ncoord x\nkinetic x'^2", "too short"}};
-  for (const auto& [text, word] : mistakes) EXPECT_TRUE(mentions(error_of([&text = text] { model(text).eval(); }), {word})) << text;
+  for (const auto& [text, word] : mistakes)
+    EXPECT_TRUE(mentions(error_of([&text = text] { model(text).eval(); }), {word})) << text;
 }
 
 TEST(Components, InstancesThatDoubleWithoutEndAreRefused) {
   std::string text = "component c0()\nend\n";
   for (int i = 1; i <= 40; ++i) {
     const std::string inner = "c" + std::to_string(i - 1);
-    text.append("component c").append(std::to_string(i)).append("()\n").append(inner).append(" a()\n").append(inner).append(" b()\nend\n");
+    text.append("component c")
+        .append(std::to_string(i))
+        .append("()\n")
+        .append(inner)
+        .append(" a()\n")
+        .append(inner)
+        .append(" b()\nend\n");
   }
   EXPECT_TRUE(mentions(error_of([&] { model(text + "c40 top()"); }), {"limit"}));
 }
@@ -88,7 +97,9 @@ initial door.angle = 0.5)";
 }
 
 TEST(Components, AVectorParameterIsItsComponents) {
-  const std::string text = "param P = [1, 2], Q = 2*P + [0, 0, 1]\ncoord r = [1, 0, 0]\ninitial r' = P\nparticle M(mass = 1, at = r)\noutput q = dot(Q, [1, 10, 100])";
+  const std::string text =
+      "param P = [1, 2], Q = 2*P + [0, 0, 1]\ncoord r = [1, 0, 0]\ninitial r' = P\nparticle M(mass = 1, at = "
+      "r)\noutput q = dot(Q, [1, 10, 100])";
   EXPECT_EQ(model(text).eval()["q"], 142);
   EXPECT_EQ(model(text, {"P.y=3", "P.z=1"}).eval()["q"], 362);
   EXPECT_EQ(model(text, {"P=[0, 0, 4]"}).eval()["r.z'"], 4);
@@ -98,10 +109,12 @@ TEST(Include, ReadsAFileOnceFromTheFolderOfTheFileThatNamesIt) {
   const Scratch scratch;
   std::filesystem::create_directory(scratch.path / "parts");
   scratch.write("parts/earth.mech", "\xef\xbb\xbfparam g = 10\r\ngravity [0, -g]");
-  scratch.write("parts/cord.mech", "include \"earth.mech\"\ncomponent cord(law)\n table F(file = law, x = \"s\", y = \"F\")\n"
-                                   " coord s = 1\n particle P(mass = 2, at = [0, -s])\n force(on = s, value = -F(s))\nend");
+  scratch.write("parts/cord.mech",
+                "include \"earth.mech\"\ncomponent cord(law)\n table F(file = law, x = \"s\", y = \"F\")\n"
+                " coord s = 1\n particle P(mass = 2, at = [0, -s])\n force(on = s, value = -F(s))\nend");
   scratch.write("law.csv", "s,F\n0,0\n2,12\n");
-  scratch.write("main.mech", "include \"parts/cord.mech\"\ninclude \"parts/../parts/earth.mech\"\ncord c(law = \"law.csv\")");
+  scratch.write("main.mech",
+                "include \"parts/cord.mech\"\ninclude \"parts/../parts/earth.mech\"\ncord c(law = \"law.csv\")");
   Model whole = Model::load((scratch.path / "main.mech").string());
   EXPECT_NEAR(whole.eval()["c.s''"], 10 - 6.0 / 2, 1e-14);
   EXPECT_GE(whole.data_files().size(), 3);
@@ -114,10 +127,13 @@ TEST(Include, ReadsAFileOnceFromTheFolderOfTheFileThatNamesIt) {
 
 TEST(Include, ARobotMayBeImportedInALoop) {
   const Scratch scratch;
-  scratch.write("flap.urdf", R"(<robot name="f"><link name="a"/><link name="b"><inertial><origin xyz="1 0 0"/><mass value="2"/>
+  scratch.write("flap.urdf",
+                R"(<robot name="f"><link name="a"/><link name="b"><inertial><origin xyz="1 0 0"/><mass value="2"/>
 <inertia ixx="1" iyy="1" izz="1"/></inertial></link>
 <joint name="tilt" type="continuous"><parent link="a"/><child link="b"/><axis xyz="0 1 0"/></joint></robot>)");
-  scratch.write("m.mech", "for i in 1..2\n import r[i](file = \"flap.urdf\")\n initial r[i].tilt = i\nend\ngravity [0, 0, -3]\noutput z = r[2].b.com.z");
+  scratch.write("m.mech",
+                "for i in 1..2\n import r[i](file = \"flap.urdf\")\n initial r[i].tilt = i\nend\ngravity [0, 0, "
+                "-3]\noutput z = r[2].b.com.z");
   const Evaluation at_start = Model::load((scratch.path / "m.mech").string(), {.set = {"r[2].tau_tilt=3"}}).eval();
   EXPECT_NEAR(at_start["r[1].tilt''"], 2 * std::cos(1), 1e-14);
   EXPECT_NEAR(at_start["r[2].tilt''"], 2 * std::cos(2) + 1, 1e-14);

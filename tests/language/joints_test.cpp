@@ -36,10 +36,10 @@ struct Mechanism {
       };
       by_joints += fmt::format("{} carrier{}({})\n{}{}", joint.word, i, keys, body,
                                report(fmt::format("carrier{}.force", i), fmt::format("carrier{}.torque", i)));
-      by_closures += fmt::format("free carrier{0}(at = {1})\n{2}{3} J{0}({4}, closes = B{0})\n{5}", i, at, body, joint.word, keys,
-                                 report(fmt::format("J{}.force", i), fmt::format("J{}.torque", i)));
-      by_frames += fmt::format("{}\nbody B{}(parent = {}, at = {} - {} + {}, rotate = {}, com = {}, {})\n{}", joint.declarations, i, above, at,
-                               pivots[parent], joint.shift, joint.rotate, arm, mass,
+      by_closures += fmt::format("free carrier{0}(at = {1})\n{2}{3} J{0}({4}, closes = B{0})\n{5}", i, at, body,
+                                 joint.word, keys, report(fmt::format("J{}.force", i), fmt::format("J{}.torque", i)));
+      by_frames += fmt::format("{}\nbody B{}(parent = {}, at = {} - {} + {}, rotate = {}, com = {}, {})\n{}",
+                               joint.declarations, i, above, at, pivots[parent], joint.shift, joint.rotate, arm, mass,
                                report(fmt::format("B{}.reaction", i), fmt::format("B{}.reaction_torque", i)));
     }
   }
@@ -57,7 +57,8 @@ struct Mechanism {
   Kind kind(unsigned which, int i) {
     const std::string u = written(point()), v = written(point()), q = fmt::format("q{}", i), s = fmt::format("s{}", i);
     const std::string axis = ", axis = " + u, sprung = axis + ", stiffness = 5, preload = 2, damping = 0.7";
-    const std::string one = fmt::format("coord {0}\nforce(on = {0}, value = 2 - 5*{0} - 0.7*{0}')", q), two = fmt::format("coord {}, {}", q, s);
+    const std::string one = fmt::format("coord {0}\nforce(on = {0}, value = 2 - 5*{0} - 0.7*{0}')", q),
+                      two = fmt::format("coord {}, {}", q, s);
     const std::string turn = fmt::format("rot({}, {})", u, q), along = fmt::format("*unit({})", u);
     switch (which) {
       case 0: return {"hinge", sprung, one, "0", turn};
@@ -107,14 +108,16 @@ frame A(rotate = rotz(a))
 particle P(parent = A, at = [0, -l1], mass = m1)
 frame B(parent = P, rotate = rotz(b))
 particle Q(parent = B, at = [0, -l2], mass = m2)
-gravity [0, -g])").stats();
+gravity [0, -g])")
+                           .stats();
   EXPECT_LE(model(two_hinges).stats().operations, frames.operations);
 }
 
 TEST(Joints, TwoHingesGiveTheTextbooksKineticEnergy) {
   std::string printed = model(two_hinges).show("system.kinetic").value.rows[0][0].text;
   for (const std::string name : {"a", "b"}) printed = replaced(printed, name + ".angle", name);
-  EXPECT_NEAR(value_of(printed), value_of("(m1 + m2)*l1^2*a'^2/2 + m2*l2^2*(a' + b')^2/2 + m2*l1*l2*a'*(a' + b')*cos(b)"), 1e-12);
+  EXPECT_NEAR(value_of(printed),
+              value_of("(m1 + m2)*l1^2*a'^2/2 + m2*l2^2*(a' + b')^2/2 + m2*l1*l2*a'*(a' + b')*cos(b)"), 1e-12);
   EXPECT_LT(printed.size(), 130) << printed;
 }
 
@@ -155,7 +158,8 @@ free loose()
 body part(parent = loose, mass = 1, inertia = 1)
 weld bolts(parent = arm, at = [1, 0], closes = part)
 output miss = norm(part.x - arm.x) + norm(part.z - arm.z))";
-  for (const std::string angle : {"2", "3", "pi", "-4"}) EXPECT_NEAR(model(text, {"a.angle=" + angle}).eval()["miss"], 0, 1e-9) << angle;
+  for (const std::string angle : {"2", "3", "pi", "-4"})
+    EXPECT_NEAR(model(text, {"a.angle=" + angle}).eval()["miss"], 0, 1e-9) << angle;
 }
 
 TEST(Joints, APlanarLoopInASkewPlaneHasNoRedundantEquation) {
@@ -167,7 +171,9 @@ hinge pin(parent = crank, at = B, axis = -n)
 body coupler(parent = pin, mass = 1, shape = rod(B, C))
 hinge pivot(at = D, axis = 3*n)
 body rocker(parent = pivot, mass = 1, shape = rod(D, C))
-hinge knee(parent = coupler, at = C, axis = n, closes = rocker))", said).eval();
+hinge knee(parent = coupler, at = C, axis = n, closes = rocker))",
+              said)
+      .eval();
   EXPECT_EQ(said, "");
 }
 
@@ -177,7 +183,8 @@ body bob(parent = f, mass = 3, com = [0, -2, 0], inertia = 1)
 link string(to = [0, -2, 0], closes = bob)
 gravity [0, -10]
 initial f.shift.x' = 4
-output T = string.tension, up = string.force.y)").eval();
+output T = string.tension, up = string.force.y)")
+                                  .eval();
   EXPECT_NEAR(at_start["T"], 3 * (10 + 16.0 / 2), 1e-12);
   EXPECT_NEAR(at_start["up"], at_start["T"], 1e-12);
 }
@@ -186,10 +193,12 @@ TEST(Library, ABushingIsLinearInShiftAndInAngle) {
   Model mounted = model(R"(free f(at = [1, 2, 3])
 body B(parent = f, mass = 2, com = [1, 2, 3], inertia = 4)
 bushing mount(from = world, to = B, at = [1, 2, 3], stiffness = [10, 20, 30], damping = 3, torsion = 5, torsion_damping = 7)
-output F = mount.force.y, T = mount.torque.z)", {"f.shift.y=0.1", "f.shift.y'=2", "f.turn=rotz(2)", "f.turn.w3=1"});
+output F = mount.force.y, T = mount.torque.z)",
+                        {"f.shift.y=0.1", "f.shift.y'=2", "f.turn=rotz(2)", "f.turn.w3=1"});
   EXPECT_NEAR(mounted.eval()["F"], -20 * 0.1 - 3 * 2, 1e-12);
   EXPECT_NEAR(mounted.eval()["T"], -5 * 2 - 7, 1e-12);
-  Model at_rest = model("ball b()\nbody B(parent = b, mass = 1, inertia = 4)\nbushing(from = world, to = B, torsion = 36)");
+  Model at_rest =
+      model("ball b()\nbody B(parent = b, mass = 1, inertia = 4)\nbushing(from = world, to = B, torsion = 36)");
   for (const Mode& mode : at_rest.linearize().modes) EXPECT_NEAR(mode.frequency, 3, 1e-12);
   EXPECT_EQ(at_rest.linearize().modes.size(), 3);
 }
@@ -200,7 +209,8 @@ body rotor(parent = shaft, mass = 1, inertia = 0.01)
 hinge axle(at = [1, 0])
 body drum(parent = axle, mass = 1, com = [1, 0], inertia = 0.12)
 gear(from = shaft.angle, to = axle.angle, ratio = -1/2)
-motor drive(on = shaft.angle, voltage = 12 V, constant = 0.2 N*m/A, resistance = 2 ohm))").simulate({.until = 2, .tolerance = 1e-10});
+motor drive(on = shaft.angle, voltage = 12 V, constant = 0.2 N*m/A, resistance = 2 ohm))")
+                             .simulate({.until = 2, .tolerance = 1e-10});
   EXPECT_NEAR(run["axle.angle'"].back(), -30 * (1 - std::exp(-1)), 1e-7);  // the time constant R J/k² is 2 s
 }
 
@@ -209,15 +219,17 @@ TEST(Library, AWheelRollsDownASlope) {
 body B(parent = f, mass = 2, com = [0, 0.3, 0], shape = disk(0.3))
 wheel tyre(on = B, at = [0, 0.3, 0], radius = 0.3)
 gravity [3, -9]
-output grip = tyre.force.x, load = tyre.force.y)").eval();
+output grip = tyre.force.x, load = tyre.force.y)")
+                                  .eval();
   EXPECT_NEAR(at_start["f.shift.x''"], 2, 1e-12);
   EXPECT_NEAR(at_start["grip"], -2, 1e-12);
   EXPECT_NEAR(at_start["load"], 18, 1e-12);
 }
 
 TEST(Library, APidPlacesThePolesAndKeepsItsLimit) {
-  const std::string text = "slider s()\nparticle P(parent = s, mass = 1)\npid c(error = 1 - s.travel, kp = 11, ki = 6, kd = 6)\n"
-                           "force(on = s.travel, value = c.command)\noutput u = c.command";
+  const std::string text =
+      "slider s()\nparticle P(parent = s, mass = 1)\npid c(error = 1 - s.travel, kp = 11, ki = 6, kd = 6)\n"
+      "force(on = s.travel, value = c.command)\noutput u = c.command";
   const Linearization linear = model(text).linearize();  // (s + 1)(s + 2)(s + 3)
   ASSERT_EQ(linear.modes.size(), 3);
   for (int i = 0; i < 3; ++i) EXPECT_NEAR(linear.modes[i].frequency, i + 1, 1e-10);
@@ -230,7 +242,8 @@ TEST(Library, TheStewartPlatformsLegsShareItsWeight) {
   const Evaluation at_rest = example("stewart_platform", {"stroke=0"}).eval();
   const double spread = 0.6 * 0.6 + 0.4 * 0.4 - 2 * 0.6 * 0.4 * std::cos(std::numbers::pi / 5);
   const double length = std::sqrt(spread + 0.64), rise = 0.8 / length;
-  // By virtual work, as the platform rises: the barrel's centre is length/4 from the foot, and the piston's from the head.
+  // By virtual work, as the platform rises: the barrel's centre is length/4 from the foot, and the piston's from the
+  // head.
   const double turning = (1 - rise * rise) / 4;
   const double weight = gravity * (80.0 / 6 + 4 * turning + 2 * (1 - turning));
   EXPECT_NEAR(at_rest["leg[4].push"], weight / rise, 1e-9);

@@ -19,22 +19,45 @@ std::string refusal_of(const std::string& text, const Settings& set = {}) {
 // Each by its definition (NIST Special Publication 811).
 TEST(Units, HaveTheirSizesInSI) {
   constexpr double pi = std::numbers::pi, pound_force = 0.45359237 * 9.80665;
-  const std::vector<std::pair<std::string, double>> sizes = {
-      {"250 mm", 0.25},          {"250mm", 0.25},           {"30 kN/m", 3e4},         {"3000 rpm", 100 * pi},
-      {"5 N·m", 5},              {"9.81 m/s²", 9.81},       {"2 kg·m²/s", 2},         {"7.85 g/cm^3", 7850},
-      {"3 µm", 3e-6},            {"3 μm", 3e-6},            {"2 kΩ", 2000},           {"30°/s", pi / 6},
-      {"1 psi", pound_force / 0.0254 / 0.0254},             {"2 lbf*ft", 2 * pound_force * 0.3048},
-      {"5 mbar", 500},           {"36 km/h", 10},           {"6 min^-1", 0.1},        {"3 g/(cm*s)", 0.3},
-      {"100 km/2 h", 50 / 3.6},  {"(3/4) in", 0.01905},     {"12 in in mm", 304.8},   {"2 ft in in", 24},
-      {"1/2 in mm", 500},        {"2 Hz in 1/min", 120},    {"(2*pi*5) Hz in rpm", 300}, {"0.25 SI", 0.25}};
+  const std::vector<std::pair<std::string, double>> sizes = {{"250 mm", 0.25},
+                                                             {"250mm", 0.25},
+                                                             {"30 kN/m", 3e4},
+                                                             {"3000 rpm", 100 * pi},
+                                                             {"5 N·m", 5},
+                                                             {"9.81 m/s²", 9.81},
+                                                             {"2 kg·m²/s", 2},
+                                                             {"7.85 g/cm^3", 7850},
+                                                             {"3 µm", 3e-6},
+                                                             {"3 μm", 3e-6},
+                                                             {"2 kΩ", 2000},
+                                                             {"30°/s", pi / 6},
+                                                             {"1 psi", pound_force / 0.0254 / 0.0254},
+                                                             {"2 lbf*ft", 2 * pound_force * 0.3048},
+                                                             {"5 mbar", 500},
+                                                             {"36 km/h", 10},
+                                                             {"6 min^-1", 0.1},
+                                                             {"3 g/(cm*s)", 0.3},
+                                                             {"100 km/2 h", 50 / 3.6},
+                                                             {"(3/4) in", 0.01905},
+                                                             {"12 in in mm", 304.8},
+                                                             {"2 ft in in", 24},
+                                                             {"1/2 in mm", 500},
+                                                             {"2 Hz in 1/min", 120},
+                                                             {"(2*pi*5) Hz in rpm", 300},
+                                                             {"0.25 SI", 0.25}};
   for (const auto& [text, size] : sizes) EXPECT_NEAR(quantity_value(text), size, 1e-14 * size) << text;
 }
 
 TEST(Units, AfterDegADeclaredNameIsTheModels) {
   const std::string names = "param T = 4, s = 3, m = 2, N = 5\nlet h(x) = 2*x";
   const double right_angle = std::numbers::pi / 2;
-  for (const auto& [text, factor] : std::vector<std::pair<std::string, double>>{
-           {"/T", 0.25}, {"/s^2", 1 / 9.0}, {"*m/(N*T)", 0.1}, {"/s^m", 1 / 9.0}, {"*h(3)", 6}, {"/T^0.5", 0.5}, {"^2", right_angle}}) {
+  for (const auto& [text, factor] : std::vector<std::pair<std::string, double>>{{"/T", 0.25},
+                                                                                {"/s^2", 1 / 9.0},
+                                                                                {"*m/(N*T)", 0.1},
+                                                                                {"/s^m", 1 / 9.0},
+                                                                                {"*h(3)", 6},
+                                                                                {"/T^0.5", 0.5},
+                                                                                {"^2", right_angle}}) {
     EXPECT_NEAR(quantity_value("90 deg" + text, names), right_angle * factor, 1e-15) << text;
   }
   EXPECT_EQ(quantity_value("5 N*m", names), 5);
@@ -71,12 +94,14 @@ TEST(Units, WhatHasNoUnitFitsAnywhere) {
   EXPECT_NEAR(quantity_value("r*w/l in Hz", "param w = 4 rad/s, r = 1 m, l = 2 m"), 2, 1e-14);
   EXPECT_NEAR(quantity_value("cos(360 deg*f*(t + 0.1 s))", "param f = 5 Hz"), -1, 1e-15);
   // A model from before units may take an angle for a length or an energy.
-  EXPECT_NEAR(model("coord a = 30 deg\ninitial a' = 9 deg\nparticle P(mass = 1, at = [a, 0])\npotential a^2/2 + 0*a'").eval()["a''"],
+  EXPECT_NEAR(model("coord a = 30 deg\ninitial a' = 9 deg\nparticle P(mass = 1, at = [a, 0])\npotential a^2/2 + 0*a'")
+                  .eval()["a''"],
               -std::numbers::pi / 6, 1e-15);
 }
 
 TEST(Units, ABareNumberForANameInAnotherUnitIsRefused) {
-  const std::string text = "param l = 500 mm, M = 2 kg, P = [0, 40] mm, a = 30 deg, half = l/2\noutput all = l + P.y + half";
+  const std::string text =
+      "param l = 500 mm, M = 2 kg, P = [0, 40] mm, a = 30 deg, half = l/2\noutput all = l + P.y + half";
   for (const std::string setting : {"l=250", "l=1/4", "P.y=3", "P=[1, 2]", "a=45"})
     EXPECT_TRUE(mentions(refusal_of(text, {setting}), {"has no unit"})) << setting;
   EXPECT_TRUE(mentions(refusal_of(text, {"l=250"}), {"250 mm", "250 m\""}));
@@ -86,7 +111,9 @@ TEST(Units, ABareNumberForANameInAnotherUnitIsRefused) {
 
 TEST(Units, TheCommandLineTakesThem) {
   const Scratch scratch;
-  scratch.write("m.mech", "param k = 2 N/mm\ncoord x = 10 mm\nparticle P(mass = 5 kg, at = [x, 0])\npotential k*x^2/2\noutput s = x in mm");
+  scratch.write(
+      "m.mech",
+      "param k = 2 N/mm\ncoord x = 10 mm\nparticle P(mass = 5 kg, at = [x, 0])\npotential k*x^2/2\noutput s = x in mm");
   scratch.write("runs.csv", "k (N/mm)\n2\n8\n");
   scratch.write("bare.csv", "k\n2\n8\n");
   scratch.write("times.csv", "t (ms)\n0\n50\n");
@@ -95,9 +122,11 @@ TEST(Units, TheCommandLineTakesThem) {
     EXPECT_EQ(result.status, 0) << result.err;
     return std::stod(result.out);
   };
-  const std::string last_s = " --tol 1e-10 | awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == \"s\") c = i } END { print $c }'";
+  const std::string last_s =
+      " --tol 1e-10 | awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == \"s\") c = i } END { print $c }'";
   EXPECT_NEAR(last_number("appell sweep m.mech --until '50 ms' --runs runs.csv" + last_s), 10 * std::cos(2), 1e-7);
-  EXPECT_NEAR(last_number("appell sweep m.mech --until '50 ms' --vary 'k=2 N/mm:8 kN/m:2'" + last_s), 10 * std::cos(2), 1e-7);
+  EXPECT_NEAR(last_number("appell sweep m.mech --until '50 ms' --vary 'k=2 N/mm:8 kN/m:2'" + last_s), 10 * std::cos(2),
+              1e-7);
   EXPECT_NEAR(last_number("appell simulate m.mech --times times.csv" + last_s), 10 * std::cos(1), 1e-7);
   for (const std::string options : {"--runs bare.csv", "--vary k=2:8:2", "--vary 'k=2 kg:8 kg:2'"})
     EXPECT_EQ(scratch.run("appell sweep m.mech --until 1 " + options).status, 2) << options;
@@ -117,7 +146,8 @@ TEST(Conditions, JoinAsLogicDoes) {
   EXPECT_EQ(quantity_value("if((u > 1 or u < 0) and u > 3, 1, 0)", u), 0);
   EXPECT_EQ(quantity_value("if(0 < u < 1, 1, 0) + if(1 < u <= 2 < 3, 10, 0)", u), 10);
   EXPECT_EQ(quantity_value("if(u < 0 and log(-u) < 1, 1, 5)", u), 5);  // the logarithm is not asked
-  const Trajectory run = model(a_mass + std::string("state z = 0\node z' = if(0.3 < t < 0.30001 or t > 0.9, 1, 0)")).simulate({.until = 1});
+  const Trajectory run = model(a_mass + std::string("state z = 0\node z' = if(0.3 < t < 0.30001 or t > 0.9, 1, 0)"))
+                             .simulate({.until = 1});
   EXPECT_NEAR(run["z"].back(), 0.10001, 1e-10);
 }
 
