@@ -132,7 +132,7 @@ class Scope {
   Expr variable_of(const Syntax& call);
   Expr operation(const model::Operation& operation, const std::string& name);
   Value series(const Syntax& syntax);
-  Value call_table(int which, const Syntax& syntax);
+  Value call_table(const Function& function, const Syntax& syntax);
   Value call_scalar(algebra::Op op, const Syntax& syntax);
   Value call_spatial(const Syntax& syntax);
   Value call_on_frames(const Syntax& syntax);
