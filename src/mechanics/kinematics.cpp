@@ -180,6 +180,12 @@ int Kinematics::add_link(Link link) {
   return isize(links_) - 1;
 }
 
+int Kinematics::link_at(const Pose& pose, const Vec3& point) {
+  const int start = is_zero(pose.shift) ? pose.link : links_[pose.link].parent;
+  const Vec3 shift = pose.shift + point;
+  return is_zero(shift) ? start : add_link({start, identity(), shift, {rates(point), {}}, {}});
+}
+
 void Kinematics::add_frame(int index) {
   const model::Frame& frame = model_.frames[index];
   const std::string what = fmt::format("the position of '{}'", frame.name);
@@ -188,10 +194,9 @@ void Kinematics::add_frame(int index) {
   auto [before, last] = last_turns_[frame.parent];
 
   if (const Vec3 at = each(placed, frame.at); !is_zero(at)) {
-    const int start = is_zero(pose.shift) ? pose.link : links_[pose.link].parent;
+    pose.link = link_at(pose, at);
     pose.p_WF = pose.point(at);
     pose.shift = pose.shift + at;
-    pose.link = is_zero(pose.shift) ? start : add_link({start, identity(), pose.shift, {rates(at), {}}, {}});
     if (!is_zero(rates(at))) std::tie(pose.p_WA, pose.shift) = std::pair(pose.p_WF, Vec3{});
   }
   for (const Turn& given : frame.rotate) {

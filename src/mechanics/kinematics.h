@@ -88,6 +88,9 @@ class Kinematics {
   /// The same for some of them, in order and with all three of any attitude. Its cost is in keeping with their number.
   Exprs euler_operator(Expr f, const Exprs& velocities);
 
+  /// Adds a link at a point of a frame, with that frame's axes; unless there is one already.
+  int link_at(const Pose& pose, const Vec3& point);
+  [[nodiscard]] bool is_released() const { return resolution_.released; }
   [[nodiscard]] const std::vector<Link>& links() const { return links_; }
   [[nodiscard]] const Pose& pose(int frame) const { return poses_[frame]; }
   /// The resolved turns that the model spelled out as matrices, with their frames.

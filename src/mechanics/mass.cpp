@@ -11,7 +11,7 @@ using namespace algebra;
 
 Exprs joined(const Vec3& a, const Vec3& b) { return {a[0], a[1], a[2], b[0], b[1], b[2]}; }
 
-MassElement rigid_element(const model::Body& body, const model::Model& model, Kinematics& kinematics) {
+MassElement rigid_element(const model::Body& body, const model::Model& model, Kinematics& kinematics, Purpose purpose) {
   const model::Frame& frame = model.frames[body.frame];
   const auto fixed = [&](const char* what) {
     return [&, what](Expr e) {
@@ -30,10 +30,14 @@ MassElement rigid_element(const model::Body& body, const model::Model& model, Ki
   const Vec3 c = each(fixed("centre of mass"), body.com);
   const Mat3 I = each(fixed("inertia"), body.inertia);
   const Pose& pose = kinematics.pose(body.frame);
-  const auto [v, w] = kinematics.links()[pose.link].velocity;
+  const bool is_central =
+      purpose == Purpose::computing && !is_zero(c) && (!is_zero(pose.shift) || kinematics.is_released());
+  const int link = is_central ? kinematics.link_at(pose, c) : pose.link;
+  const auto [v, w] = kinematics.links()[link].velocity;
 
   MassElement element{frame.name, body.frame, joined(v, w), {}, {}, m, {}, c, I * w, {}};
-  const Vec3 moment = m * c;
+  if (is_central) element.central_link = link;
+  const Vec3 moment = is_central ? Vec3{} : m * c;
   const Mat3 about_origin = I - skew(moment) * skew(c), coupling = skew(moment);
   for (int i = 0; i < 3; ++i) element.M.push_back(joined(m * identity()[i], -coupling[i]));
   for (int i = 0; i < 3; ++i) element.M.push_back(joined(coupling[i], about_origin[i]));
@@ -159,7 +163,7 @@ Exprs MassElement::resistance(const Exprs& w_rates) const {
 std::vector<MassElement> mass_elements(const model::Model& model, Kinematics& kinematics, Purpose purpose) {
   std::vector<MassElement> elements;
   elements.reserve(model.bodies.size() + model.continua.size() + model.kinetic.size());
-  for (const model::Body& body : model.bodies) elements.push_back(rigid_element(body, model, kinematics));
+  for (const model::Body& body : model.bodies) elements.push_back(rigid_element(body, model, kinematics, purpose));
   for (const model::Continuum& continuum : model.continua)
     elements.push_back(continuum_element(continuum, model, kinematics, purpose));
   for (const model::Flexible& body : model.flexibles)

@@ -33,6 +33,13 @@ struct MassElement {
   Vec3 spin;  ///< angular momentum about the centre of mass, in the frame's axes
   std::optional<Distribution> distribution;
   bool is_lagrangian = false;  ///< then T is the part of a potential or of a Lagrangian that reads rates
+  /// If it has one, v is that of this link at its centre of mass. M then keeps its digits, however far off the frame's
+  /// origin is.
+  std::optional<int> central_link = std::nullopt;
+
+  [[nodiscard]] int link(const Kinematics& kinematics) const {
+    return central_link.value_or(kinematics.pose(frame).link);
+  }
 
   [[nodiscard]] bool has_own_velocities() const { return isize(w) > rigid; }
   /// That of a rocket does. M and b hold its present value, and T does not tell its motion.

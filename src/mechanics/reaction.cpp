@@ -78,8 +78,10 @@ std::vector<Spatial> joint_reactions(System& system) {
   std::vector<Spatial> reactions(frames.size());
   const ExprMatrix resistances = Recursion(system).resistances(system.gravity);
   for (int i = 0; i < isize(resistances); ++i) {
-    const int frame = system.elements[i].frame;
-    reactions[frame] = reactions[frame] + Placement{kinematics.pose(frame).R_WF, {}}.hand_down(spatial(resistances[i]));
+    const MassElement& element = system.elements[i];
+    const Mat3& R_WF = kinematics.pose(element.frame).R_WF;
+    const Placement X_WL{R_WF, element.central_link ? R_WF * element.com : Vec3{}};
+    reactions[element.frame] = reactions[element.frame] + X_WL.hand_down(spatial(resistances[i]));
   }
   const std::map<int, Spatial> released = released_reactions(system);
   for (int frame = isize(frames) - 1; frame > 0; --frame) {

@@ -34,7 +34,7 @@ Recursion::Recursion(System& system)
   for (int i = 1; i < isize(links_); ++i) columns_[i] = columns_of(links_[i].relative, index_);
   for (const MassElement& element : system.elements) {
     if (element.has_own_velocities()) continue;
-    const int link = system.kinematics.pose(element.frame).link;
+    const int link = element.link(system.kinematics);
     resistances_[link] = resistances_[link] + spatial(element.b);
     inertias_[link] = inertias_[link] + Inertia::of(element.M);
   }
@@ -64,7 +64,7 @@ std::vector<Spatial> Recursion::outward(const Vec3& gravity) const {
 }
 
 Exprs Recursion::resistance(const MassElement& element, const std::vector<Spatial>& a) const {
-  const int link = system_.kinematics.pose(element.frame).link;
+  const int link = element.link(system_.kinematics);
   Exprs w_rates(a[link].linear.begin(), a[link].linear.end());
   append(w_rates, a[link].angular);
   for (int k = MassElement::rigid; k < isize(element.w); ++k) w_rates.push_back(prime(element.w[k]));
@@ -86,7 +86,7 @@ Exprs Recursion::inward(const Vec3& gravity, Exprs sums) const {
   for (int i = 1; i < isize(links_); ++i) force[i] = inertias_[i] * a[i] + resistances_[i];
   for (const MassElement& element : system_.elements) {
     if (!element.has_own_velocities()) continue;
-    const int link = system_.kinematics.pose(element.frame).link;
+    const int link = element.link(system_.kinematics);
     const Exprs load = resistance(element, a);
     force[link] = force[link] + spatial(load);
     for (int k = MassElement::rigid; k < isize(load); ++k) sums[index_.at(element.w[k])] += load[k];

@@ -156,7 +156,7 @@ class Builder {
       if (const auto found = turns.find(link.R_PL); found != turns.end()) parts_.back().hinge = found->second;
     }
     for (const MassElement& element : system_.elements) {
-      const auto& [home, X_PJ] = homes[system_.kinematics.pose(element.frame).link];
+      const auto& [home, X_PJ] = homes[element.link(system_.kinematics)];
       const Inertia I = Inertia::of(element.M);
       const RigidInertia rigid_inertia{
           I.mass[0][0], {I.coupling[1][2], I.coupling[2][0], I.coupling[0][1]}, I.rotational};
