@@ -14,7 +14,7 @@ BENCHMARKS ?= derivations formulas growth robots ensembles flexible_arm solid ag
 FUZZ_SECONDS ?= 60
 
 .PHONY: fuzz wheel deb studio test-studio test-sanitize test-threads test-packages test-conda
-.PHONY: all configure run python test test-exports test-slow test-all lint format bench clean
+.PHONY: all configure run python test test-exports test-mujoco test-slow test-all lint format bench clean
 .NOTPARALLEL:  # CMake finds nanobind only if the virtual environment is made first
 
 all: configure
@@ -57,6 +57,11 @@ test-exports: python $(VENV)/importers
 	cmake --build build -j $(JOBS) --target appell_program
 	$(PYTEST) python/tests/slow/test_export_*.py
 
+# MJCF files against MuJoCo, which comes from conda-forge.
+test-mujoco: python
+	cmake --build build -j $(JOBS) --target appell_program
+	$(PYTEST) python/tests/slow/test_mjcf.py
+
 # The notebook in Jupyter, and the examples' LaTeX in pdflatex.
 test-slow: python $(VENV)/jupyter
 	@scripts/setup texlive-latex-base
@@ -78,7 +83,7 @@ test-threads:
 	cmake --build build-threads -j $(JOBS) --target appell_tests
 	setarch -R ctest --test-dir build-threads -j $(JOBS) --output-on-failure --no-tests=error -R Sweep
 
-test-all: test test-studio test-exports test-slow test-sanitize test-threads test-packages test-conda
+test-all: test test-studio test-exports test-mujoco test-slow test-sanitize test-threads test-packages test-conda
 
 fuzz:
 	@scripts/setup

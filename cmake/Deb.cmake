@@ -4,7 +4,7 @@ install(FILES README.md LICENSE ${PROJECT_BINARY_DIR}/copyright DESTINATION shar
 
 # The shared libraries are packages of their own. These are compiled in, so their notices go along.
 set(copyright "Appell is under the Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.\n")
-foreach(package libasmjit-dev libcli11-dev libeigen3-dev libfmt-dev libspectra-dev nlohmann-json3-dev)
+foreach(package libasmjit-dev libcli11-dev libeigen3-dev libfmt-dev libspectra-dev libtinyobjloader-dev nlohmann-json3-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(READ /usr/share/doc/${package}/copyright notice)
     string(APPEND copyright "\n\nIt holds code from ${package}:\n\n${notice}")

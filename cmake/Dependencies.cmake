@@ -44,6 +44,8 @@ appell_find_library(pugixml pugixml.hpp libpugixml-dev)
 appell_find_library(xxhash xxhash.h libxxhash-dev)
 appell_find_library(minizip minizip/zip.h libminizip-dev zlib1g-dev)
 appell_find_library(assimp assimp/cimport.h libassimp-dev)
+find_path(tinyobjloader_INCLUDE_DIR tiny_obj_loader.h)
+appell_require(tinyobjloader_INCLUDE_DIR libtinyobjloader-dev)
 if(SKBUILD)
   appell_find_package(Python python3-dev COMPONENTS Interpreter Development.Module)
 endif()
@@ -60,6 +62,10 @@ appell_stop_if_missing()
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)  # keeps fmt::format in fmt/core.h
 endif()
+
+# tinyobjloader is compiled in from its header.
+add_library(appell_tinyobjloader INTERFACE IMPORTED)
+appell_include_folder(appell_tinyobjloader ${tinyobjloader_INCLUDE_DIR} tiny_obj_loader.h)
 
 # Spectra is headers alone, and few systems package it.
 if(NOT spectra_INCLUDE_DIR)

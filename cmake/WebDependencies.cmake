@@ -7,7 +7,7 @@ function(appell_web_library target)
 endfunction()
 
 foreach(target Threads::Threads fmt::fmt Eigen3::Eigen nlohmann_json::nlohmann_json FastFloat::fast_float CLI11::CLI11
-               appell_spectra appell_xxhash appell_minizip)
+               appell_spectra appell_xxhash appell_minizip appell_tinyobjloader)
   appell_web_library(${target})
 endforeach()
 target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY FMT_CONSTEVAL=)  # this fmt's check predates this Clang

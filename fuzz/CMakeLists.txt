@@ -1,5 +1,5 @@
 # The fuzz targets, which scripts/fuzz builds and runs. Any other build only lists them, for clang-tidy.
-foreach(name target model options csv urdf mesh cache)
+foreach(name target model options csv urdf mesh surface cache)
   add_library(fuzz_${name}_code OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(fuzz_${name}_code PRIVATE appell_language)
   if(APPELL_FUZZ AND NOT name STREQUAL "target")

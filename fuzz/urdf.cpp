@@ -1,4 +1,4 @@
-// A URDF, from its XML to the elaborated model.
+// A URDF or an MJCF file, from its XML to the elaborated model.
 #include "language/reader.h"
 #include "target.h"
 

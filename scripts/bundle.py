@@ -54,8 +54,10 @@ def copy_conda_licence(record: dict[str, Any], folder: Path) -> str:
 def copy_other_licences(build: Path, folder: Path) -> list[str]:
     """Those of the code that is compiled in and is not conda-forge's."""
     nanobind = {file.name: Path(str(file.locate())) for file in importlib.metadata.files("nanobind") or []}
+    tinyobjloader = (PREFIX / "include/tiny_obj_loader.h").read_text()
     texts = {
         "nanobind: BSD-3-Clause": nanobind["LICENSE"].read_text(),
+        "tinyobjloader: MIT": tinyobjloader.partition("*/")[0].removeprefix("/*"),
         "robin_map: MIT": nanobind["robin_map.h"].read_text().partition("#ifndef")[0],
         "spectra: MPL-2.0, with its source at https://spectralib.org": (folder / "eigen/COPYING.MPL2").read_text(),
     }

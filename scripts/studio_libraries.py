@@ -20,7 +20,7 @@ LISTS = Path(__file__).resolve().parent.parent / "studio" / "libraries"
 EMSCRIPTEN = "emscripten=4.0.9"
 RELEASE = "bookworm"
 PACKAGES = {"gmp": "gmp", "mpfr": "mpfr4", "flint": "flint", "icu": "icu", "pugixml": "pugixml"}
-HEADERS_ALONE = ["CLI", "Spectra", "fast_float", "fmt", "nlohmann", "xxhash.h", "eigen3/Eigen"]
+HEADERS_ALONE = ["CLI", "Spectra", "fast_float", "fmt", "nlohmann", "tiny_obj_loader.h", "xxhash.h", "eigen3/Eigen"]
 ICU_DATA = ["cnvalias.icu", "ibm-5348_P100-1997.cnv", "nfkc_cf.nrm"]  # Windows-1252, and the folding of names
 GMP_FEATURES = """ALLOCA ALLOCA_H ATTRIBUTE_CONST ATTRIBUTE_MALLOC ATTRIBUTE_MODE ATTRIBUTE_NORETURN INTPTR_T INTTYPES_H
 DOUBLE_IEEE_LITTLE_ENDIAN LIMB_LITTLE_ENDIAN MEMSET RAISE STDINT_H UINT_LEAST32_T"""
@@ -150,11 +150,14 @@ class Toolchain:
         self.prepare_gmp()
         self.prepare_flint()
         self.prepare_icu()
-        # Links, one by one, since Emscripten must not see the system's C library.
+        (self.prefix / "prepared").touch()
+
+    def link_headers(self) -> None:
+        """One by one, since Emscripten must not see the system's C library."""
         headers = [Path("/usr/include") / name for name in HEADERS_ALONE]
         for header in [*headers, *self.source("pugixml").glob("src/*.hpp")]:
-            (self.prefix / "include" / header.name).symlink_to(header)
-        (self.prefix / "prepared").touch()
+            if not (link := self.prefix / "include" / header.name).is_symlink():
+                link.symlink_to(header)
 
     def compile(self, library: str, name: str) -> Path:
         """A name is a path, or for one of GMP's files of several functions `path:function`."""
@@ -189,6 +192,7 @@ def main() -> None:
     if not (tools.prefix / "prepared").exists():
         print(f"Building {', '.join(PACKAGES)} for WebAssembly in {tools.prefix}.", flush=True)
         tools.prepare()
+    tools.link_headers()
     for library in PACKAGES:
         tools.build(library)
 

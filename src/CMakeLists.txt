@@ -12,7 +12,7 @@ macro(appell_layer name)
 endmacro()
 
 appell_layer(system)
-appell_layer(text LIBRARIES appell_icuuc FastFloat::fast_float appell_pugixml)
+appell_layer(text LIBRARIES appell_icuuc FastFloat::fast_float appell_pugixml appell_tinyobjloader)
 appell_layer(numerics)
 target_link_libraries(appell_numerics PUBLIC Eigen3::Eigen)
 appell_layer(algebra USES numerics LIBRARIES appell_flint appell_gmp)
@@ -71,7 +71,7 @@ else()
   target_sources(appell_flexible PRIVATE flexible/supernodal_none.cpp)
 endif()
 
-# Assimp reads the meshes that a page draws. Unless it is linked, it is loaded by the name of its major version.
+# Assimp reads the Collada meshes that a page draws. Unless it is linked, it is loaded by the name of its major version.
 target_sources(appell_report PRIVATE report/triangles_$<IF:$<TARGET_EXISTS:appell_assimp>,assimp,none>.cpp)
 if(APPELL_LINK_ASSIMP)
   target_link_libraries(appell_report PRIVATE appell_assimp)

@@ -15,7 +15,7 @@ const read = (...path) => readFileSync(resolve(root, ...path), "utf8");
 
 function example(group, path, until) {
   const text = read(path);
-  const names = [...text.matchAll(/(?:file|mesh) = "([^"]+)"/g)].map((match) => match[1]);
+  const names = [...text.matchAll(/(?:file = |mesh = |mesh\(|include )"([^"]+)"/g)].map((match) => match[1]);
   const files = Object.fromEntries(names.map((name) => [name, read(dirname(path), name)]));
   return { group, name: basename(path), text, until, files };
 }
@@ -53,6 +53,7 @@ async function licences() {
     ["Emscripten, with musl and libc++", read(compiler, "emscripten-licences.txt")],
     ["Eigen and Spectra", read("/usr/share/common-licenses/MPL-2.0")],
     ...["libfmt-dev", "libcli11-dev", "nlohmann-json3-dev", "libfast-float-dev", "libxxhash-dev"].map(debian),
+    debian("libtinyobjloader-dev"),
     ...(await Promise.all(scripts.map(async (name) => [name, await licenceOf(name)]))),
   ];
 }

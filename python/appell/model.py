@@ -43,7 +43,7 @@ def _beside(name: PathLike, files: Files | None) -> dict[str, str | bytes]:
 
 
 def load(path: PathLike, set: Settings = (), *, base: Base = "fixed", files: Files | None = None) -> "Model":
-    """Reads a .mech file or a URDF, whose root link `base` may free.
+    """Reads a .mech file, or a URDF or an MJCF file, whose root link `base` may free.
 
     `set` replaces or holds values as `--set` does: `{"m": 2, "x'": 1, "phi": "30 deg"}`, or `["m=2", "y~0.5"]`.
     `files` gives the contents of data files, by the names that the model has for them, in place of those on disk.

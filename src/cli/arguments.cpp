@@ -119,7 +119,7 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
   std::string method_help;
   for (const std::string& method : methods()) method_help += (method_help.empty() ? "One of " : ", ") + method;
 
-  app.add_option("model", to.model, "A .mech or .urdf file")->required();
+  app.add_option("model", to.model, "A .mech file, a URDF or an MJCF file")->required();
   app.add_option_function<std::string>(
          "--base", [&to](const std::string& base) { to.free_base = base == "free"; },
          "Whether a URDF's root link is fixed (the default) or free")

@@ -36,10 +36,10 @@ Reader::Reader(std::string_view bytes, const std::string& file_name, const std::
           grammar(), [this](const std::vector<Statement>& statements) { read(statements); }, scope_, model_),
       flexibles_(scope_, model_, notify_, consts_) {
   if (is_urdf(file_name, bytes)) {
-    const urdf::Robot robot = urdf::read({file_name, std::string(bytes)}, model_, notify_);
+    const RobotFile robot = read_robot_file({file_name, std::string(bytes)}, model_, notify_);
     add_settings(settings, varied);
-    add_robot(robot, {"robot", "", robot[0].span, free_base, {}}, declarer(), scope_, model_, notify_);
-    model_.gravity.push_back({"", robot[0].span, {0, 0, number(Rational(-981, 100))}});
+    add_robot(robot, {"robot", "", robot.links[0].span, free_base, {}}, declarer(), scope_, model_, notify_);
+    model_.gravity.push_back({"", robot.links[0].span, gravity_of(robot)});
     Graph::current().has_decimals = true;
   } else {
     if (free_base) throw Error("--base frees only a URDF given in place of a model", "write base = free in the import");

@@ -73,10 +73,18 @@ bool claim_names(const Joint& joint, const std::string& name, std::set<std::stri
   return true;
 }
 
+/// The square of the angle by which an attitude has turned, the shorter way.
+Expr squared_turn(const std::array<Expr, 4>& q) {
+  const Expr limit = Expr(1) / 2000;  // below it the series is exact to rounding, and has derivatives at 0
+  const Expr s = q[1] * q[1] + q[2] * q[2] + q[3] * q[3];  // sin² of half the angle
+  const Expr series = s * (1 + s * (Expr(1) / 3 + s * (Expr(8) / 45 + s * (Expr(4) / 35 + s * (Expr(128) / 1575)))));
+  return 4 * if_less(s, limit, series, pow(make(Op::atan2, {sqrt(s), sqrt(q[0] * q[0])}), 2));
+}
+
 class Builder {
  public:
-  Builder(const urdf::Robot& robot, const Mounting& mounting, const Declare& declare, Scope& scope, model::Model& model)
-      : robot_(robot), mounting_(mounting), declare_(declare), scope_(scope), model_(model) {
+  Builder(const RobotFile& robot, const Mounting& mounting, const Declare& declare, Scope& scope, model::Model& model)
+      : file_(robot), robot_(robot.links), mounting_(mounting), declare_(declare), scope_(scope), model_(model) {
     base_.name = "base";
     base_.span = mounting_.span;
     base_.type = mounting_.free ? Type::floating : Type::fixed;
@@ -84,7 +92,8 @@ class Builder {
   }
 
   void build(const text::Notify& notify) {
-    const std::vector<std::string> joints = joint_names(notify);
+    std::set<std::string> taken = {"t", "pi", "system", "world", mounting_.name};
+    const std::vector<std::string> joints = joint_names(taken, notify), motors = motor_names(taken, joints, notify);
     // Coordinates come first, since a leader may lie anywhere; inputs last, so that their settings may read the rest.
     freedoms_.reserve(robot_.size());
     for (int link = 0; link < isize(robot_); ++link)
@@ -98,21 +107,32 @@ class Builder {
       add_link(robot_[link], names[link], parent, move(joint_of(link), freedoms_[link]));
     }
     scope_.declare(mounting_.name, scope_.members().add_robot(std::move(frames)), mounting_.span);
-    for (int link = 0; link < isize(robot_); ++link) add_inputs(joint_of(link), joints[link], freedoms_[link]);
+    for (const RobotFile::Pin& pin : file_.pins) add_pin(pin, first);
+    for (const RobotFile::Coupling& coupling : file_.couplings) add_coupling(coupling);
+    for (int link = 0; link < isize(robot_); ++link) add_inputs(joint_of(link), joints[link], freedoms_[link], motors);
+    add_motors(motors, first);
   }
 
  private:
   struct Freedoms {
     Exprs coordinates;
     model::Rotation attitude;
+    int attitude_index = -1;
+
+    /// A spin is about the axes of the joint's child.
+    [[nodiscard]] Exprs rates() const {
+      Exprs all(coordinates.size());
+      std::ranges::transform(coordinates, all.begin(), [](Expr q) { return prime(q); });
+      for (const model::Turn& turn : attitude) append(all, turn.spin);
+      return all;
+    }
   };
 
   [[nodiscard]] const Joint& joint_of(int link) const { return link == 0 ? base_ : robot_[link].joint; }
 
   /// A joint is numbered where the language, the robot or another joint has its name. Those whose names needed no
   /// change choose first.
-  [[nodiscard]] std::vector<std::string> joint_names(const text::Notify& notify) const {
-    std::set<std::string> taken = {"t", "pi", "system", "world", mounting_.name};
+  [[nodiscard]] std::vector<std::string> joint_names(std::set<std::string>& taken, const text::Notify& notify) const {
     std::vector<std::string> names(robot_.size());
     for (const bool changed : {false, true}) {
       for (int link = 0; link < isize(robot_); ++link) {
@@ -122,8 +142,8 @@ class Builder {
     }
     std::map<std::string, int> uses;
     for (int link = 0; link < isize(robot_); ++link) {
-      if (!names[link].empty()) continue;
       const Joint& joint = joint_of(link);
+      if (!names[link].empty() || joint.type == Type::fixed) continue;
       const std::string plain = as_name(mounting_.prefix + joint.name);
       int& number = uses.try_emplace(plain, 1).first->second;
       while (names[link].empty() || !claim_names(joint, names[link], taken))
@@ -135,21 +155,57 @@ class Builder {
     return names;
   }
 
-  Value declare(const std::string& word, const std::string& name, const Joint& joint) {
-    if (scope_.has(name)) {
-      throw model_.sources.error(joint.span,
-                                 fmt::format("joint '{}' needs the name '{}', which is taken", joint.name, name),
-                                 "rename the joint, or import the robot with a prefix, as in prefix = \"arm_\"");
+  /// A motor may take the name of a joint's input, and so replace that. Files often give it that of the joint itself.
+  [[nodiscard]] std::vector<std::string> motor_names(std::set<std::string>& taken,
+                                                     const std::vector<std::string>& joints,
+                                                     const text::Notify& notify) const {
+    for (int link = 0; link < isize(robot_); ++link) {
+      for (const std::string& ending : endings_of(joint_of(link)).inputs)
+        taken.erase(fmt::format("tau_{}{}", joints[link], ending));
     }
-    return model_.sources.at(joint.span, [&] { return declare_(word, name, joint.span); });
+    std::vector<std::string> names(file_.motors.size());
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::string plain = as_name(mounting_.prefix + file_.motors[i].name);
+      if (taken.insert(plain).second) names[i] = plain;
+    }
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (!names[i].empty()) continue;
+      const RobotFile::Motor& motor = file_.motors[i];
+      const std::string plain = as_name(mounting_.prefix + motor.name);
+      names[i] = plain.ends_with("_motor") ? plain : plain + "_motor";
+      for (int number = 2; !taken.insert(names[i]).second; ++number) names[i] = fmt::format("{}_{}", plain, number);
+      notify(model_.sources.warning(
+          motor.span, fmt::format("motor '{}' is named {}, since its own name is taken", motor.name, names[i])));
+    }
+    return names;
+  }
+
+  /// The owner is a joint or a motor, as `kind` says.
+  template <class Owner>
+  Value declare(const std::string& word, const std::string& name, const Owner& owner, const char* kind = "joint") {
+    if (scope_.has(name)) {
+      throw model_.sources.error(
+          owner.span, fmt::format("{} '{}' needs the name '{}', which is taken", kind, owner.name, name),
+          fmt::format("rename the {}, or import the robot with a prefix, as in prefix = \"arm_\"", kind));
+    }
+    return model_.sources.at(owner.span, [&] { return declare_(word, name, owner.span); });
   }
 
   Freedoms declare_freedoms(const Joint& joint, const std::string& name) {
     Freedoms freedoms;
     const Endings endings = endings_of(joint);
-    for (const std::string& ending : endings.coordinates)
-      freedoms.coordinates.push_back(std::get<Expr>(declare("coord", name + ending, joint)));
-    if (endings.attitude) freedoms.attitude = std::get<Matrix>(declare("attitude", name, joint)).factors();
+    for (int i = 0; i < isize(endings.coordinates); ++i) {
+      const Expr q = std::get<Expr>(declare("coord", name + endings.coordinates[i], joint));
+      const Expr start = joint.type == Type::floating ? joint.start.at[i] : joint.zero;
+      if (!start.is_zero()) model_.starts[q] = {start, false, joint.span};
+      freedoms.coordinates.push_back(q);
+    }
+    if (!endings.attitude) return freedoms;
+    const Matrix attitude = std::get<Matrix>(declare("attitude", name, joint));
+    freedoms.attitude = attitude.factors();
+    freedoms.attitude_index = attitude.attitude;
+    model_.attitudes[attitude.attitude].start = model::matrix_of(joint.start.rotate);
+    model_.attitudes[attitude.attitude].start_turns = joint.start.rotate;
     return freedoms;
   }
 
@@ -173,7 +229,7 @@ class Builder {
     return names;
   }
 
-  /// The link's pose in its parent. Adds the joint's damping.
+  /// The link's pose in its parent. Adds the joint's damping, armature and spring.
   urdf::Pose move(const Joint& joint, const Freedoms& freedoms) {
     Exprs q = freedoms.coordinates;
     if (joint.mimic) {
@@ -181,19 +237,25 @@ class Builder {
       q = {joint.mimic->multiplier * (leader.empty() ? 0 : leader[0]) + joint.mimic->offset};
     }
     urdf::Pose step;
-    if (joint.type == Type::revolute) step.rotate = hinge(joint.axis, q[0]);
-    if (joint.type == Type::prismatic) step.at = q[0] * joint.axis;
+    if (joint.type == Type::revolute) step.rotate = hinge(joint.axis, q[0] - joint.zero);
+    if (joint.type == Type::prismatic) step.at = (q[0] - joint.zero) * joint.axis;
     if (joint.type == Type::floating) step = {{q[0], q[1], q[2]}, freedoms.attitude};
     if (joint.type == Type::spherical) step.rotate = freedoms.attitude;
     if (joint.type == Type::planar) {
       const Vec3 x = first_in_plane(joint.axis);
       step = {q[0] * x + q[1] * cross(joint.axis, x), hinge(joint.axis, q[2])};
     }
-    if (!joint.damping.is_zero()) {
+    if (!joint.damping.is_zero() || !joint.armature.is_zero()) {
       Expr squares;
       for (const Expr value : q) squares += pow(scope_.rate(value), 2);
       for (const model::Turn& turn : freedoms.attitude) squares += dot(turn.spin, turn.spin);
-      model_.dissipations.push_back({"", joint.span, {joint.damping / 2 * squares}});
+      if (!joint.damping.is_zero()) model_.dissipations.push_back({"", joint.span, {joint.damping / 2 * squares}});
+      if (!joint.armature.is_zero()) model_.kinetic.push_back({"", joint.span, {joint.armature / 2 * squares}});
+    }
+    if (!joint.stiffness.is_zero()) {
+      const Expr square = joint.type == Type::spherical ? squared_turn(model_.attitudes[freedoms.attitude_index].q)
+                                                        : pow(q[0] - joint.rest, 2);
+      model_.potentials.push_back({"", joint.span, {joint.stiffness / 2 * square}});
     }
     return {joint.origin.at + model::matrix_of(joint.origin.rotate) * step.at,
             model::compose(joint.origin.rotate, step.rotate)};
@@ -206,16 +268,82 @@ class Builder {
     for (const model::Shape& shape : link.shapes) model_.shapes.emplace_back(shape).frame = frame;
   }
 
-  /// A spherical joint's torques are about the axes of its child.
-  void add_inputs(const Joint& joint, const std::string& name, const Freedoms& freedoms) {
+  void add_inputs(const Joint& joint, const std::string& name, const Freedoms& freedoms,
+                  const std::vector<std::string>& motors) {
     const std::vector<std::string> endings = endings_of(joint).inputs;
     for (int i = 0; i < isize(endings); ++i) {
-      const Expr tau = std::get<Expr>(declare("input", "tau_" + name + endings[i], joint));
-      const Expr rate = joint.type == Type::spherical ? freedoms.attitude[0].spin[i] : prime(freedoms.coordinates[i]);
-      model_.loads.push_back({joint.span, {tau}, {rate}});
+      const std::string input = "tau_" + name + endings[i];
+      if (std::ranges::count(motors, input) > 0) continue;
+      model_.loads.push_back({joint.span, {std::get<Expr>(declare("input", input, joint))}, {freedoms.rates()[i]}});
     }
   }
 
+  Expr within(const urdf::Range& range, Expr value, text::Span span) {
+    if (!range) return value;
+    const auto& [least, most] = *range;
+    model_.switches.push_back({"the motor's range", span, {value - least}});
+    model_.switches.push_back({"the motor's range", span, {make(Op::max, {value, least}) - most}});
+    return make(Op::min, {make(Op::max, {value, least}), most});
+  }
+
+  /// `first` is the frame of the first link.
+  void add_motors(const std::vector<std::string>& names, int first) {
+    std::map<int, model::Load> on_joints;  // by the link
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const RobotFile::Motor& motor = file_.motors[i];
+      const Expr input = std::get<Expr>(declare("input", names[i], motor, "motor"));
+      const Expr force =
+          within(motor.force_range, motor.gain * within(motor.input_range, input, motor.span), motor.span);
+      const Exprs flows = motor.on_link ? own_velocities(first + motor.link) : freedoms_[motor.link].rates();
+      const model::Load idle{motor.span, Exprs(flows.size()), flows};
+      model::Load& load =
+          motor.on_link ? model_.loads.emplace_back(idle) : on_joints.try_emplace(motor.link, idle).first->second;
+      for (std::size_t k = 0; k < flows.size(); ++k) load.efforts[k] += motor.gear[k] * force;
+    }
+    for (auto& [link, load] : on_joints) {
+      load.efforts[0] = within(robot_[link].joint.motor_range, load.efforts[0], load.span);
+      model_.loads.push_back(std::move(load));
+    }
+  }
+
+  /// That of the frame's origin, and its angular one, in its own axes.
+  Exprs own_velocities(int frame) {
+    Members& members = scope_.members();
+    Exprs velocities;
+    for (const Vec3& v : {members.velocity(frame), members.omega(frame)})
+      append(velocities, transpose(members.axes(frame)) * v);
+    return velocities;
+  }
+
+  void add_pin(const RobotFile::Pin& pin, int first) {
+    const auto point = [&](int end) {
+      const int frame = first + pin.links[end];
+      return scope_.members().origin(frame) + scope_.members().axes(frame) * pin.points[end];
+    };
+    const Vec3 gap = point(0) - point(1);
+    add_equality(pin.name, pin.span, {gap.begin(), gap.end()});
+  }
+
+  void add_coupling(const RobotFile::Coupling& coupling) {
+    const auto travel = [&](int link) { return freedoms_[link].coordinates[0] - robot_[link].joint.zero; };
+    Expr gap = travel(coupling.follower) - coupling.coefficients[0];
+    for (int power = 1; coupling.leader && power < isize(coupling.coefficients); ++power)
+      gap -= coupling.coefficients[power] * pow(travel(*coupling.leader), power);
+    add_equality(coupling.name, coupling.span, {gap});
+  }
+
+  void add_equality(const std::string& name, text::Span span, const Exprs& gaps) {
+    model::Constraint constraint{{name.empty() ? "" : mounting_.name + "." + as_name(name), span, gaps},
+                                 Exprs(gaps.size())};
+    int row = model_.constraints.empty() ? 0 : model_.constraints.back().multipliers.back().symbol().tag.index;
+    for (Expr& multiplier : constraint.multipliers) {
+      ++row;
+      multiplier = make_symbol(fmt::format("lambda[{}]", row), Tier::multiplier, model::Role::other, row);
+    }
+    model_.constraints.push_back(std::move(constraint));
+  }
+
+  const RobotFile& file_;
   const urdf::Robot& robot_;
   const Mounting& mounting_;
   const Declare& declare_;
@@ -253,7 +381,7 @@ std::vector<std::string> ignored_closures(const Keys& keys, Scope& scope) {
 
 }  // namespace
 
-void add_robot(const urdf::Robot& robot, const Mounting& mounting, const Declare& declare, Scope& scope,
+void add_robot(const RobotFile& robot, const Mounting& mounting, const Declare& declare, Scope& scope,
                model::Model& model, const text::Notify& notify) {
   Builder(robot, mounting, declare, scope, model).build(notify);
 }
@@ -264,8 +392,11 @@ void read_import(const Statement& statement, const Declare& declare, Scope& scop
   const Syntax& named = statement.name.value();
   const Mounting mounting{scope.full_name(named), keys.has("prefix") ? keys.text("prefix") : "", named.span,
                           is_free(keys, model.sources), read_frame(keys, "", statement.span)};
-  text::DataFile file = scope.file(keys.syntax("file"), {"", "a URDF", max_urdf_bytes});
-  const urdf::Robot robot = urdf::read(std::move(file), model, notify, ignored_closures(keys, scope));
+  text::DataFile file = scope.file(keys.syntax("file"), {"", "a URDF or an MJCF file", max_urdf_bytes});
+  const std::string path = file.path;
+  const RobotFile robot = read_robot_file(std::move(file), model, notify, ignored_closures(keys, scope));
+  if (gravity_of(robot) != gravity_of({}))
+    notify(fmt::format("note: '{}' has a gravity of its own, which an import leaves to the model", path));
   add_robot(robot, mounting, declare, scope, model, notify);
 }
 

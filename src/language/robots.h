@@ -1,8 +1,8 @@
 // A robot's links and joints as frames, bodies, coordinates, inputs and loads of a model.
 #pragma once
 
+#include "language/robot_file.h"
 #include "language/scope.h"
-#include "language/urdf.h"
 
 namespace appell::language {
 
@@ -17,7 +17,7 @@ struct Mounting {
   model::Frame base;  ///< of the root link, unless that is free
 };
 
-void add_robot(const urdf::Robot& robot, const Mounting& mounting, const Declare& declare, Scope& scope,
+void add_robot(const RobotFile& robot, const Mounting& mounting, const Declare& declare, Scope& scope,
                model::Model& model, const text::Notify& notify);
 
 /// `import robot(file = …, base = …, prefix = …)`, with a frame's keys.

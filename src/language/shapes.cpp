@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "language/enclosure.h"
+
 namespace appell::language {
 namespace {
 
@@ -17,26 +19,58 @@ Mat3 as_inertia(const Value& value, const std::string& what) {
   return as_matrix(value, what).entries;
 }
 
-/// Where it lies is left open, but for a rod.
-Shape read_shape(const Syntax& syntax, Scope& scope) {
+/// Runs an action on a mesh, and names the mesh in its errors.
+template <class Action>
+auto about_mesh(const Shape& shape, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error(fmt::format("the mesh '{}' cannot be used, since {}", shape.mesh, error.cause()), error.cure());
+  }
+}
+
+/// A shape, and if it is a mesh, its triangles.
+struct GivenShape {
+  Shape shape;
+  std::vector<text::Triangle> triangles = {};
+};
+
+GivenShape read_mesh_shape(const Syntax& call, Scope& scope) {
+  Shape shape;
+  shape.kind = Shape::Kind::mesh;
+  shape.mesh = scope.text(call.args[1], "the name of a mesh");
+  const Expr scale = call.args.size() > 2 ? scope.evaluate(call.args[2], as_scalar, "the scale of a mesh") : 1;
+  shape.sizes = {scale, scale, scale};
+  const text::DataFile file = scope.file(call.args[1], {"", "a mesh", text::max_surface_bytes});
+  shape.path = file.path;
+  return {shape, about_mesh(shape, [&] { return text::read_surface(shape.mesh, file.bytes); })};
+}
+
+/// Where it lies is left open, but for a rod and a mesh.
+GivenShape read_shape(const Syntax& syntax, Scope& scope) {
   using enum Shape::Kind;
+  if (syntax.kind == Syntax::Kind::call && syntax.text == "mesh" &&
+      (syntax.args.size() == 2 || syntax.args.size() == 3))
+    return read_mesh_shape(syntax, scope);
   static const std::map<std::string, std::pair<Shape::Kind, int>> forms = {
       {"rod", {rod, 2}},           {"box", {box, 3}},   {"sphere", {sphere, 1}},
       {"cylinder", {cylinder, 2}}, {"disk", {disk, 1}}, {"ring", {ring, 1}}};
   const auto form = forms.find(syntax.text);
   if (syntax.kind != Syntax::Kind::call || form == forms.end() || form->second.second + 1 != isize(syntax.args)) {
     throw Error("this is no shape",
-                "write rod(a, b) between two points, box(x, y, z), sphere(r), cylinder(r, h), disk(r) or ring(r)");
+                "write rod(a, b) between two points, box(x, y, z), sphere(r), cylinder(r, h), disk(r), ring(r) or "
+                "mesh(\"part.stl\", scale)");
   }
   Shape shape;
   shape.kind = form->second.first;
   if (shape.kind == rod) {
-    shape.at = scope.evaluate(syntax.args[1], as_vector, "the end of a rod");
-    shape.sizes = scope.evaluate(syntax.args[2], as_vector, "the end of a rod") - shape.at;
-    return shape;
+    shape.at = scope.evaluate(syntax.args[1], measuring(si::length, as_vector), "the end of a rod");
+    shape.sizes = scope.evaluate(syntax.args[2], measuring(si::length, as_vector), "the end of a rod") - shape.at;
+    return {shape};
   }
-  for (int i = 1; i < isize(syntax.args); ++i) shape.sizes[i - 1] = scope.evaluate(syntax.args[i], as_scalar, "a size");
-  return shape;
+  for (int i = 1; i < isize(syntax.args); ++i)
+    shape.sizes[i - 1] = scope.evaluate(syntax.args[i], measuring(si::length, as_scalar), "a size");
+  return {shape};
 }
 
 Mat3 uniform_inertia(const Shape& shape, Expr mass) {
@@ -49,28 +83,65 @@ Mat3 uniform_inertia(const Shape& shape, Expr mass) {
   return diagonal(mass * moments);
 }
 
-/// Keeps the shape to be drawn, and gives the body its uniform inertia, and a rod's centre where it has no `com`.
-void apply_shape(const Keys& keys, model::Body& body, Scope& scope, Model& model) {
-  Shape shape = scope.at(keys.syntax("shape").span, [&] { return read_shape(keys.syntax("shape"), scope); });
-  shape.frame = body.frame;
-  if (shape.kind != Shape::Kind::rod) {
-    shape.at = body.com;
-  } else if (!keys.has("com")) {
-    body.com = shape.at + shape.sizes / 2;
+Expr volume_of(const Shape& shape) {
+  const auto& [x, y, z] = shape.sizes;
+  if (shape.kind == Shape::Kind::box) return x * y * z;
+  if (shape.kind == Shape::Kind::sphere) return 4 * pi() * pow(x, 3) / 3;
+  if (shape.kind == Shape::Kind::cylinder) return pi() * pow(x, 2) * y;
+  throw Error("a rod, a disk or a ring has no volume, so 'density' cannot give its mass",
+              "give its 'mass', or make it a cylinder(r, h)");
+}
+
+/// Gives the body what its keys leave open, from the solid inside the mesh.
+void fill_mesh(const Keys& keys, const GivenShape& given, model::Body& body) {
+  if (keys.has("mass") && keys.has("com") && keys.has("inertia")) return;  // it is only drawn, and may be open
+  const Enclosure solid = about_mesh(given.shape, [&] { return enclosure_of(given.triangles); });
+  const Expr scale = given.shape.sizes[0];
+  if (keys.has("density")) body.mass = keys.get("density", as_scalar) * pow(scale, 3) * real(solid.volume);
+  const Eigen::Matrix3d gyration = solid.spread.trace() * Eigen::Matrix3d::Identity() - solid.spread;
+  for (int i = 0; i < 3; ++i) {
+    if (!keys.has("com")) body.com[i] = scale * real(solid.centre[i]);
+    for (int j = 0; j <= i; ++j)
+      body.inertia[i][j] = body.inertia[j][i] = body.mass * pow(scale, 2) * real(gyration(i, j));
   }
-  body.inertia = uniform_inertia(shape, body.mass);
+}
+
+/// Keeps the shape to be drawn, and gives the body its uniform inertia, its mass where it has a density, and a rod's or
+/// a mesh's centre where it has no `com`.
+void apply_shape(const Keys& keys, model::Body& body, Scope& scope, Model& model) {
+  GivenShape given = read_shape(keys.syntax("shape"), scope);
+  Shape& shape = given.shape;
+  shape.frame = body.frame;
+  if (shape.kind == Shape::Kind::mesh) {
+    fill_mesh(keys, given, body);
+  } else {
+    if (keys.has("density")) body.mass = keys.get("density", as_scalar) * volume_of(shape);
+    if (shape.kind != Shape::Kind::rod) {
+      shape.at = body.com;
+    } else if (!keys.has("com")) {
+      body.com = shape.at + shape.sizes / 2;
+    }
+    body.inertia = uniform_inertia(shape, body.mass);
+  }
   model.shapes.push_back(std::move(shape));
+}
+
+void check_density(const Keys& keys) {
+  if (keys.has("mass")) throw Error("this body has both a 'mass' and a 'density'", "remove one");
+  if (!keys.has("shape"))
+    throw Error("a 'density' needs a 'shape' to fill", "add one, as in shape = box(x, y, z), or give the 'mass'");
 }
 
 }  // namespace
 
-std::vector<std::string> mass_keys() { return {"mass", "com", "inertia", "shape"}; }
+std::vector<std::string> mass_keys() { return {"mass", "density", "com", "inertia", "shape"}; }
 
 void add_body(const Keys& keys, const std::string& name, text::Span span, Scope& scope, Model& model,
               const text::Notify& notify) {
-  model::Body body{isize(model.frames), keys.get("mass", as_scalar), {}, {}};
+  if (keys.has("density")) scope.at(keys.syntax("density").span, [&] { check_density(keys); });
+  model::Body body{isize(model.frames), keys.has("density") ? 0 : keys.get("mass", as_scalar), {}, {}};
   if (keys.has("com")) body.com = keys.get("com", as_vector);
-  if (keys.has("shape")) apply_shape(keys, body, scope, model);
+  if (keys.has("shape")) scope.at(keys.syntax("shape").span, [&] { apply_shape(keys, body, scope, model); });
   if (keys.has("inertia")) body.inertia = keys.get("inertia", as_inertia);
   if (!keys.has("shape") && !keys.has("inertia"))
     notify(
@@ -88,7 +159,7 @@ void read_draw(const Statement& statement, Scope& scope, Model& model) {
     throw model.sources.error(keys.syntax(key).span, fmt::format("the '{}' of a 'draw' may not vary", key),
                               "write it in parameters alone, and draw it on a frame that moves");
   };
-  Shape shape = scope.at(keys.syntax("shape").span, [&] { return read_shape(keys.syntax("shape"), scope); });
+  Shape shape = scope.at(keys.syntax("shape").span, [&] { return read_shape(keys.syntax("shape"), scope).shape; });
   require_fixed("shape", shape.at);
   require_fixed("shape", shape.sizes);
   shape.frame = keys.get_or_zero("on", as_frame);

@@ -267,15 +267,14 @@ class Tree {
 
 }  // namespace
 
-Robot read(text::DataFile file, model::Model& model, const text::Notify& notify,
+Robot read(const Element& robot, model::Model& model, const text::Notify& notify,
            const std::vector<std::string>& ignored) {
-  const std::string path = file.path;
-  const text::Xml xml(std::move(file), "robot", model.sources, notify);
-  refuse_macros(xml.root());
-  xml.root().check_spelling({"name", "link", "joint"});
-  refuse_closures(xml.root(), ignored);
+  const std::string path = model.sources.name(robot.span().source);
+  refuse_macros(robot);
+  robot.check_spelling({"name", "link", "joint"});
+  refuse_closures(robot, ignored);
   MeshFinder meshes(path, model);
-  Tree tree(xml.root(), meshes);
+  Tree tree(robot, meshes);
   if (tree.leaves_out()) notify(fmt::format("note: the joint limits and friction of '{}' are left out", path));
   return tree.take();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "text/xml.h"
 
 namespace appell::language::urdf {
 
@@ -20,6 +21,9 @@ struct Mimic {
   Expr multiplier = 1, offset;
 };
 
+/// The least and the most of a value, if it has such bounds.
+using Range = std::optional<std::array<Expr, 2>>;
+
 struct Joint {
   enum class Type { fixed, revolute, prismatic, planar, floating, spherical };
 
@@ -30,6 +34,13 @@ struct Joint {
   Vec3 axis{1, 0, 0};  ///< of unit length, in the joint's own axes; of a planar joint, the plane's normal
   Expr damping;
   std::optional<Mimic> mimic;
+
+  // Only MJCF states these:
+  Expr armature;         ///< an inertia on each of its rates
+  Expr stiffness, rest;  ///< of its spring, and the value at which that is slack
+  Expr zero;             ///< its value in the pose of `origin`, at which it starts
+  Pose start;            ///< of a floating joint
+  Range motor_range;     ///< of all that motors exert on it
 };
 
 struct Link {
@@ -44,9 +55,9 @@ struct Link {
 /// The root first, then depth first, with a link's children in the order of their joints in the file.
 using Robot = std::vector<Link>;
 
-/// Adds the file to the model's sources, and its meshes to the model's files. Bodies and shapes have no frame yet.
-/// `ignored` names the loop closures to leave out.
-Robot read(text::DataFile file, model::Model& model, const text::Notify& notify,
-           const std::vector<std::string>& ignored = {});
+/// Adds the meshes to the model's files. Bodies and shapes have no frame yet. `ignored` names the loop closures to
+/// leave out.
+Robot read(const text::Xml::Element& robot, model::Model& model, const text::Notify& notify,
+           const std::vector<std::string>& ignored);
 
 }  // namespace appell::language::urdf

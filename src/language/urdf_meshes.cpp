@@ -38,7 +38,7 @@ std::string package_name(const fs::path& folder) {
   try {
     text::Sources sources;
     const text::Xml manifest(text::Files().read({(folder / "package.xml").string(), "a package.xml", max_bytes}),
-                             "package", sources, nullptr);
+                             {"package"}, sources, nullptr);
     const std::vector<text::Xml::Element> names = manifest.root().children("name");
     return names.empty() ? "" : names[0].content();
   } catch (const Error&) {

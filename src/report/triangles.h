@@ -1,4 +1,4 @@
-// The surface in a mesh file, as Assimp reads it.
+// The surface in a mesh file, for a page.
 #pragma once
 
 #include <string>
@@ -11,5 +11,8 @@ namespace appell::report {
 /// ending. The axes stay as they are, whichever of them the file calls up. Opens no file, not even one that the mesh
 /// names. Throws errors that have no place.
 std::vector<float> read_triangles(const std::string& name, std::string_view bytes);
+
+/// The same of a Collada file, as Assimp reads it; none, if it is faulty.
+std::vector<float> collada_corners(std::string_view bytes);
 
 }  // namespace appell::report

@@ -7,8 +7,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cmath>
-#include <filesystem>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -16,7 +14,6 @@
 
 #include "appell/error.h"
 #include "report/triangles.h"
-#include "text/encoding.h"
 
 namespace appell::report {
 namespace {
@@ -32,7 +29,7 @@ void* assimp() {
 #define ASSIMP(function) (&(function))
 #endif
 
-/// A file system that holds one file. Assimp's own would open the material library that an OBJ names.
+/// A file system that holds one file. Assimp's own would open the others that it names.
 class OneFile : public aiFileIO {
  public:
   OneFile(std::string name, std::string_view bytes)
@@ -76,17 +73,14 @@ class OneFile : public aiFileIO {
 
 }  // namespace
 
-std::vector<float> read_triangles(const std::string& name, std::string_view bytes) {
-  const std::string format = text::folded(std::filesystem::path(name).extension().string());
-  if (format != ".stl" && format != ".obj" && format != ".dae")
-    throw Error("it is no STL, OBJ or Collada file", "convert it");
+std::vector<float> collada_corners(std::string_view bytes) {
   static std::mutex mutex;  // Assimp's C interface keeps its last error in a global
   const std::scoped_lock lock(mutex);
   const std::unique_ptr<aiPropertyStore, void (*)(aiPropertyStore*)> options(ASSIMP(aiCreatePropertyStore)(),
                                                                              ASSIMP(aiReleasePropertyStore));
   for (const char* option : {AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, AI_CONFIG_IMPORT_NO_SKELETON_MESHES})
     ASSIMP(aiSetImportPropertyInteger)(options.get(), option, 1);
-  const std::string only = "mesh" + format;
+  const std::string only = "mesh.dae";
   OneFile files(only, bytes);
   constexpr unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices;
   const std::unique_ptr<const aiScene, void (*)(const aiScene*)> scene(
@@ -101,9 +95,6 @@ std::vector<float> read_triangles(const std::string& name, std::string_view byte
       }
     }
   }
-  // Assimp's own message may quote the file.
-  if (corners.empty() || !std::all_of(corners.begin(), corners.end(), [](float x) { return std::isfinite(x); }))
-    throw Error("it holds no sound triangles", "export it again");
   return corners;
 }
 

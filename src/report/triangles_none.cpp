@@ -4,8 +4,8 @@
 
 namespace appell::report {
 
-std::vector<float> read_triangles(const std::string& /*name*/, std::string_view /*bytes*/) {
-  throw Error("this build of Appell draws no STL, OBJ or Collada file", "make the page with the program for Linux");
+std::vector<float> collada_corners(std::string_view /*bytes*/) {
+  throw Error("this build of Appell draws no Collada file", "make the page with the program for Linux");
 }
 
 }  // namespace appell::report

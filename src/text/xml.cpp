@@ -1,6 +1,7 @@
 #include "text/xml.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <pugixml.hpp>
@@ -53,9 +54,12 @@ std::string markup_of(pugi::xml_node node) {
   return text.str();
 }
 
+/// "<a> or <b>".
+std::string any_of_tags(const std::vector<std::string>& tags) { return fmt::format("<{}>", fmt::join(tags, "> or <")); }
+
 }  // namespace
 
-Xml::Xml(DataFile file, const std::string& root, Sources& sources, Notify notify)
+Xml::Xml(DataFile file, const std::vector<std::string>& roots, Sources& sources, Notify notify)
     : sources_(sources),
       notify_(std::move(notify)),
       text_(with_line_feeds(as_utf8(std::move(file.bytes)))),
@@ -66,10 +70,10 @@ Xml::Xml(DataFile file, const std::string& root, Sources& sources, Notify notify
     result = parse();
   }
   start_ = {0, {sources.add_text(std::move(file.path), text_), 1, 1}};
-  if (!result) malformed(root, result);
+  if (!result) malformed(roots, result);
   place_elements();
-  if (const Element first = this->root(); first.tag() != root) {
-    throw first.error(fmt::format("this file holds <{}>, and not <{}>", first.tag(), root),
+  if (const Element first = root(); std::ranges::count(roots, first.tag()) == 0) {
+    throw first.error(fmt::format("this file holds <{}>, and not {}", first.tag(), any_of_tags(roots)),
                       "convert it, or name another file");
   }
 }
@@ -130,14 +134,15 @@ void Xml::place_elements() {
   });
 }
 
-void Xml::malformed(const std::string& root, const pugi::xml_parse_result& fault) const {
+void Xml::malformed(const std::vector<std::string>& roots, const pugi::xml_parse_result& fault) const {
   if (fault.status == pugi::status_no_document_element) {
-    throw sources_.error(start_.span, fmt::format("this file holds no <{}>", root),
+    throw sources_.error(start_.span, fmt::format("this file holds no {}", any_of_tags(roots)),
                          "check that it is the right file, and was saved whole");
   }
   const std::size_t offset = std::min<std::size_t>(fault.offset, text_.size() - 1);
   const Span span = advanced(start_, offset).span;
-  if (text_.find("<" + root) != none && text_.find('>', text_.find("</" + root)) == none) {
+  const std::string root = document_->document_element().name();
+  if (std::ranges::count(roots, root) > 0 && text_.find('>', text_.find("</" + root)) == none) {
     throw sources_.error(advanced(start_, text_.size() - 1).span,
                          fmt::format("the XML is cut off: it ends before </{}>", root),
                          "copy or save the file again, whole");
@@ -189,6 +194,12 @@ std::optional<std::string> Xml::Element::find(const char* attribute) const {
   return found.empty() ? std::nullopt : std::optional<std::string>(trimmed(found.value()));
 }
 
+std::vector<std::string> Xml::Element::attributes() const {
+  std::vector<std::string> names;
+  for (const pugi::xml_attribute attribute : pugi::xml_node(node_).attributes()) names.emplace_back(attribute.name());
+  return names;
+}
+
 std::string Xml::Element::content() const {
   std::string text;
   for (const pugi::xml_node inner : pugi::xml_node(node_).children()) text += inner.value();
@@ -208,8 +219,12 @@ std::string Xml::Element::text(const char* attribute) const {
 }
 
 std::vector<double> Xml::Element::numbers(const char* attribute, std::size_t count) const {
+  return numbers(attribute, count, count);
+}
+
+std::vector<double> Xml::Element::numbers(const char* attribute, std::size_t least, std::size_t most) const {
   std::vector<double> values;
-  for (const std::string& word : words_of(text(attribute), count > 1)) {
+  for (const std::string& word : words_of(text(attribute), most > 1)) {
     const std::optional<Spelling> number = read_numeral(word);
     if (!number || number->group != 0) {
       throw error(fmt::format("{} has '{}' in '{}', which is no finite number", title(), word.substr(0, 40), attribute),
@@ -221,10 +236,10 @@ std::vector<double> Xml::Element::numbers(const char* attribute, std::size_t cou
     }
     values.push_back(number->value);
   }
-  if (values.size() == count) return values;
-  throw error(fmt::format("{} needs {} number{} in '{}', and has {}", title(), count, count == 1 ? "" : "s", attribute,
-                          values.size()),
-              count == 1 ? "write one number" : "write them with blanks between", attribute);
+  if (values.size() >= least && values.size() <= most) return values;
+  throw error(fmt::format("{} needs {}{} number{} in '{}', and has {}", title(), least == most ? "" : "at most ", most,
+                          most == 1 ? "" : "s", attribute, values.size()),
+              most == 1 ? "write one number" : "write them with blanks between", attribute);
 }
 
 void Xml::Element::check_spelling(const std::vector<std::string>& known, const std::vector<std::string>& others) const {

@@ -33,12 +33,16 @@ class Xml {
     /// The first with this tag. A second that differs is an error.
     [[nodiscard]] std::optional<Element> child(const char* tag) const;
     [[nodiscard]] std::optional<std::string> find(const char* attribute) const;
+    /// Their names.
+    [[nodiscard]] std::vector<std::string> attributes() const;
     /// The text between its tags.
     [[nodiscard]] std::string content() const;
     /// An attribute that must be there, and not be empty.
     [[nodiscard]] std::string text(const char* attribute) const;
     /// An attribute that must hold so many finite numbers.
     [[nodiscard]] std::vector<double> numbers(const char* attribute, std::size_t count) const;
+    /// The same, of any count in a range.
+    [[nodiscard]] std::vector<double> numbers(const char* attribute, std::size_t least, std::size_t most) const;
     /// Refuses a child or an attribute that looks like a slip for a known one, and text that looks like a tag without
     /// its `<`. A slip for one of the `others`, on which no result depends, gets a warning.
     void check_spelling(const std::vector<std::string>& known, const std::vector<std::string>& others = {}) const;
@@ -55,8 +59,8 @@ class Xml {
     pugi::xml_node_struct* node_;
   };
 
-  /// Adds the text to the sources, and parses it. Its outermost element must have the tag `root`.
-  Xml(DataFile file, const std::string& root, Sources& sources, Notify notify);
+  /// Adds the text to the sources, and parses it. Its outermost element must have one of the tags `roots`.
+  Xml(DataFile file, const std::vector<std::string>& roots, Sources& sources, Notify notify);
   Xml(const Xml&) = delete;
   Xml& operator=(const Xml&) = delete;
   ~Xml();
@@ -72,7 +76,7 @@ class Xml {
   pugi::xml_parse_result parse();
   [[nodiscard]] Place advanced(Place place, std::size_t offset) const;
   void place_elements();
-  [[noreturn]] void malformed(const std::string& root, const pugi::xml_parse_result& fault) const;
+  [[noreturn]] void malformed(const std::vector<std::string>& roots, const pugi::xml_parse_result& fault) const;
 
   const Sources& sources_;
   Notify notify_;
