@@ -8,6 +8,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -19,6 +20,13 @@
 
 namespace appell {
 
+/// −K (x − x₀), to be added to some inputs. `Model::feedback` makes one of a linear model.
+struct Feedback {
+  std::vector<std::string> inputs = {}, states = {};  ///< as a `Linearization` names them
+  Numbers gain = {};                                  ///< K: a row for each input, and a column for each state
+  Evaluation point = {};                              ///< x₀, with an attitude as its Euler parameters
+};
+
 struct LoadOptions {
   /// Each as the text of `--set`: `"m=2"`, `"x'=1"`, `"y~0.5"`.
   std::vector<std::string> set = {};
@@ -28,6 +36,8 @@ struct LoadOptions {
   bool free_base = false;
   /// Gives the bytes of every file that is read; by default, `read_from_disk`.
   FileReader files = nullptr;
+  /// Added to the inputs, whatever values the settings give those.
+  std::vector<Feedback> feedback = {};
 };
 
 struct DeriveOptions {
@@ -73,6 +83,11 @@ struct SimulateOptions {
   NumericOptions numeric = {};
   /// Called often, with the time reached. If it returns false the run ends, and keeps its rows so far.
   std::function<bool(double t)> proceed = nullptr;
+  /// Starts from the position that `equilibrium` finds, with the rates that the model states.
+  bool equilibrium = false;
+  /// The instants of the rows, in place of `every`. They lead away from 0, and the last ends the run. If `until` is not
+  /// 0, those past it are left out.
+  std::vector<double> times = {};
 };
 
 struct LinearizeOptions {
@@ -114,6 +129,10 @@ struct SweepOptions {
   std::string runs_file = {};  ///< a CSV file that takes the place of `listed`
   /// The columns whose greatest and least values along each run are wanted. A vector stands for its components.
   std::vector<std::string> max = {}, min = {};
+  /// Those whose means and root mean squares over time are wanted.
+  std::vector<std::string> mean = {}, rms = {};
+  double after = 0;          ///< the time from which all four count
+  bool equilibrium = false;  ///< each run starts from its own position of rest, as for a simulation
   std::optional<double> tolerance = std::nullopt;  ///< as for a simulation
   NumericOptions numeric = {};
   int threads = 0;  ///< if 0, one for each core
@@ -147,8 +166,16 @@ class Model {
   [[nodiscard]] std::vector<std::string> data_files() const;
   /// The coordinates, their rates, the speeds and the states, as results name them.
   [[nodiscard]] std::vector<std::string> state_names() const;
-  /// Each `function` that it declares, with the names of its variables.
+  /// Each `function` that it declares, with the names of its variables, and each table, with none.
   [[nodiscard]] std::vector<std::pair<std::string, std::vector<std::string>>> function_names() const;
+  /// By the name of a result, a parameter or an input: the unit that its numbers are in, where the model tells. That is
+  /// SI's, but for an output with `in`. A vector has one entry, under its own name.
+  [[nodiscard]] std::map<std::string, std::string> units() const;
+
+  /// The range that the text of `--vary` gives, such as `"l=0:200 mm:5"`.
+  [[nodiscard]] Range range(const std::string& text) const;
+  /// The column `t` of a CSV file, for `SimulateOptions::times`. It is read as the model's tables are.
+  [[nodiscard]] std::vector<double> read_times(const std::string& path) const;
 
   Derivation derive(const DeriveOptions& options = {});
   /// Simplifies an expression of the model; with `on_motion`, after putting in the equations of motion.
@@ -172,12 +199,20 @@ class Model {
 
   /// Solves for the guessed coordinates, and for the parameters or inputs named.
   Equilibrium equilibrium(const std::vector<std::string>& unknowns = {}, const std::string& require = {});
+  /// Follows the model's own equilibrium from the name's own value to the first of the range, and on along it.
+  EquilibriumCurve equilibrium_curve(const Range& range, const Goal& goal = {});
+  /// The same, into `rows`, which keep the positions so far if one fails. `proceed` is called often, with the number of
+  /// rows; if it returns false, the curve ends there.
+  void equilibrium_curve(const Range& range, const Goal& goal, EquilibriumCurve& rows,
+                         const std::function<bool(std::int64_t done)>& proceed = nullptr);
   EquilibriumFormulas equilibrium_formulas(const std::vector<std::string>& unknowns = {},
                                            const std::string& require = {}, const std::string& at = {},
                                            bool steps = false);
   Linearization linearize(const LinearizeOptions& options = {});
   LinearFormulas linear_formulas(const LinearizeOptions& options = {});
   RootLocus root_locus(const Range& range, const LinearizeOptions& options = {});
+  /// This model with −K (x − x₀) added to its inputs. The inputs, x and x₀ are those of `linearize(options)`.
+  Model feedback(const Numbers& gain, const LinearizeOptions& options = {});
 
   /// For the library's own use.
   struct Data;
@@ -188,6 +223,8 @@ class Model {
   std::unique_ptr<Data> data_;
 };
 
+/// The text of the library of joints, in the model language.
+std::string_view library();
 std::vector<std::string> methods();
 /// The further methods of `derive`, which bring in unknowns of their own.
 std::vector<std::string> transforms();

@@ -18,8 +18,12 @@ std::string derivation_page(Model& model, const DeriveOptions& options = {});
 /// The first modes in motion.
 std::string linearization_page(Model& model, const LinearizeOptions& options = {});
 std::string root_locus_page(Model& model, const RootLocus& locus);
-/// The page says that the runs went to `until`.
-std::string sweep_page(Model& model, const SweepTable& table, std::optional<double> until = std::nullopt);
+/// The page shows the `failure` that ended the curve, if one did.
+std::string equilibrium_page(Model& model, const EquilibriumCurve& curve,
+                             const std::optional<Error>& failure = std::nullopt);
+/// The page says that the runs went to `until`, and that their extremes and means count from `after`.
+std::string sweep_page(Model& model, const SweepTable& table, std::optional<double> until = std::nullopt,
+                       double after = 0);
 /// Throws if a sweep of this size is too large for a page. It fits `SweepSink::size`.
 void check_sweep_page(std::int64_t runs, std::size_t columns);
 

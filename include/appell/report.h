@@ -28,6 +28,7 @@ std::string to_json(const SweepTable& table);
 std::string to_json(const Check& check);
 std::string to_json(const Stats& stats);
 std::string to_json(const Equilibrium& equilibrium);
+std::string to_json(const EquilibriumCurve& curve);
 std::string to_json(const EquilibriumFormulas& formulas);
 std::string to_json(const Linearization& linear);
 std::string to_json(const LinearFormulas& formulas);
@@ -42,6 +43,9 @@ std::string to_latex(const EquilibriumFormulas& formulas);
 std::string to_latex(const LinearFormulas& formulas);
 std::string to_latex(const EvaluationFormulas& formulas);
 std::string to_latex(const Lyapunov& study);
+
+/// With its header. The last column is `system.stability`.
+std::string to_csv(const EquilibriumCurve& curve);
 
 /// One line of CSV. Numbers read back to the same bits.
 std::string csv_header(const std::vector<std::string>& names);

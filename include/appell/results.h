@@ -120,7 +120,8 @@ struct SweepSummary {
   std::int64_t on_lanes = 0;  ///< the runs that vector lanes carried, but for their switches and events
 };
 
-/// A row for each run: `set.NAME` for what varies, the last row of its simulation, then `max.NAME` and `min.NAME`.
+/// A row for each run: `set.NAME` for what varies, the last row of its simulation, then `max.NAME`, `min.NAME`,
+/// `mean.NAME` and `rms.NAME`.
 struct SweepTable {
   std::vector<std::string> names;
   std::vector<std::vector<double>> columns;  ///< NaN where a run has no value
@@ -170,6 +171,17 @@ enum class Stability { stable, neutral, unstable, unknown };
 struct Equilibrium {
   Evaluation values;  ///< the unknowns that were named, then what `eval` gives
   Stability stability = Stability::unknown;
+};
+
+/// A row for each value of one name: `set.NAME`, the unknowns that were named, and the position with its outputs.
+struct EquilibriumCurve {
+  std::vector<std::string> names;
+  std::vector<std::vector<double>> columns;
+  std::vector<Stability> stability;
+  std::vector<int> results;  ///< the columns of the unknowns and of the outputs
+
+  /// Throws if there is no such column.
+  [[nodiscard]] const std::vector<double>& operator[](const std::string& name) const;
 };
 
 struct EquilibriumFormulas {

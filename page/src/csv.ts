@@ -37,11 +37,12 @@ export function saveRun(run: Run, title: string): void {
   save(title, [run.names.slice(0, run.written).map(text), ...lines]);
 }
 
-export function saveSweep(sweep: Table, title: string): void {
-  const columns = columnsOf(sweep);
-  const lines = (sweep.status ?? []).map((status, row) => [
+/** `last` heads the column of the rows' status. */
+export function saveTable(table: Table, last: string, title: string): void {
+  const columns = columnsOf(table);
+  const lines = (table.status ?? []).map((status, row) => [
     ...columns.map((column) => (Number.isNaN(column[row]) ? "" : number(column[row]))),
     text(status),
   ]);
-  save(title, [[...sweep.names, "status"].map(text), ...lines]);
+  save(title, [[...table.names, last].map(text), ...lines]);
 }

@@ -5,6 +5,8 @@ export type Complex = [number, number];
 
 export interface Table {
   names: string[];
+  /** Empty where it is not known. */
+  units: string[];
   columns: string[];
   /** Before thinning. */
   rows: number;
@@ -20,6 +22,12 @@ export interface Run extends Table {
   written: number;
   /** The rows that the command's CSV lacks. */
   gained: number[];
+}
+
+/** Equilibria along the name of the first column. The status of each is its stability. */
+export interface Curve extends Table {
+  /** The columns of the unknowns and of the outputs. */
+  results: number[];
 }
 
 export interface Working {
@@ -43,10 +51,12 @@ export interface Linear {
   verdict: string[];
   /** About which it is linear. */
   point: Record<string, number | null | (number | null)[]>;
+  units: Record<string, string>;
 }
 
 export interface Locus {
   parameter: string;
+  unit: string;
   values: number[];
   eigenvalues: Complex[][];
   growing: number[];
@@ -63,7 +73,9 @@ export interface Page {
   failure?: string;
   notes: string[];
   source: string;
-  parameters: [string, number | null][];
+  included?: { name: string; text: string }[];
+  /** Each with its value, in the unit that it is written in. */
+  parameters: [name: string, value: number | null, unit: string][];
   derivations: { title: string; result: Working; steps?: Working }[];
   /** For each method that is left out, a sentence that says why. */
   omissions?: string[];
@@ -74,6 +86,7 @@ export interface Page {
   linear?: Linear;
   locus?: Locus;
   sweep?: Table;
+  curve?: Curve;
 }
 
 export function bytes(base64: string): ArrayBuffer {

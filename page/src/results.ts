@@ -1,6 +1,7 @@
 // The cards of a result. Another result can take its place at any time.
 import type { Panel } from "./chart";
 import { Clock } from "./clock";
+import { curvePanel } from "./curve";
 import type { Page } from "./data";
 import { arrange, card, element } from "./dom";
 import { type Deriver, EquationsCard } from "./equations";
@@ -80,7 +81,7 @@ export class Results {
     return this.motion;
   }
 
-  private showPanels({ linear, locus, sweep, scene, motions = [], title }: Page, drawn: boolean): void {
+  private showPanels({ linear, locus, sweep, curve, scene, motions = [], title }: Page, drawn: boolean): void {
     for (const panel of this.panels) panel.dispose();
     const show = (mode: number): void => {
       this.mode = mode;
@@ -90,6 +91,7 @@ export class Results {
       linear && linearPanel(linear, title, { count: drawn ? motions.length : 0, chosen: this.mode, show }),
       locus && locusPanel(locus, title),
       sweep && new SweepPanel(sweep, title),
+      curve && curvePanel(curve, title),
     ].filter((panel) => panel !== undefined);
   }
 

@@ -1,12 +1,13 @@
 // A sweep: the choice of a column, of the names on the axes, and of a value for each other name.
 import type { Panel } from "./chart";
-import { saveSweep } from "./csv";
+import { saveTable } from "./csv";
 import { type Table, columnsOf } from "./data";
 import { button, element, figure, hint, select } from "./dom";
 import { plotCard } from "./picture";
 import { PlaneChart } from "./plane_chart";
 import { type Values, colourMap, curve, levelsOf } from "./sweep_planes";
 import { colour } from "./theme";
+import { headed } from "./units";
 
 const HEIGHT = 440;
 const BEST_RADIUS = 8;
@@ -35,7 +36,7 @@ export class SweepPanel implements Panel {
     this.columns = columnsOf(table);
     this.varied = [...names.keys()].filter((i) => names[i].startsWith("set."));
     this.axes = this.varied.slice(0, 2);
-    const extreme = names.findIndex((name) => /^(max|min)\./.test(name));
+    const extreme = names.findIndex((name) => /^(max|min|mean|rms)\./.test(name));
     this.shown = extreme >= 0 ? extreme : Math.min(this.varied.length + 1, names.length - 1);
     for (const i of this.varied.length > 2 ? this.varied : []) {
       const pairings = this.distinct([i]) * this.distinct(this.varied.filter((other) => other !== i));
@@ -46,10 +47,13 @@ export class SweepPanel implements Panel {
       plotCard(
         "Sweep",
         () => ({ file, charts: [this.chart] }),
-        [this.menus, button("Download CSV", () => saveSweep(table, file))],
+        [this.menus, button("Download CSV", () => saveTable(table, "status", file))],
         this.chart.place,
         this.best,
-        hint("Each value is the last of its run, but those of max. and min. are the greatest and the least along it."),
+        hint(
+          "Each value is the last of its run, but those of max. and min. are the greatest and the least along it, " +
+            "and those of mean. and rms. its mean and its root mean square over time.",
+        ),
         failures.length > 0 &&
           hint(`${failures.length} of ${table.rows} runs failed, and are left blank. The first: ${failures[0]}`),
       ),
@@ -68,7 +72,7 @@ export class SweepPanel implements Panel {
   }
 
   private label(i: number): string {
-    return this.table.names[i].replace(/^set\./, "");
+    return headed(this.table.names[i].replace(/^set\./, ""), this.table.units[i]);
   }
 
   /** Unless the reader says, a column of least values is best where it is greatest, and any other where it is least. */

@@ -26,7 +26,7 @@ export function levelsOf(values: Iterable<number>): number[] {
   return [...new Set(values)].sort((a, b) => a - b);
 }
 
-/** The x must rise. */
+/** The points are joined in their order. */
 export function curve(x: Values, y: Values): Picture {
   const [xs, ys] = [x.values, y.values];
   return {

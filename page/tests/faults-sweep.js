@@ -76,3 +76,25 @@ test("a sweep's page", (t) =>
     },
     { hasTouch: true },
   ));
+
+test("the page of a curve of equilibria", (t) =>
+  look(
+    written(
+      "equilibrium",
+      file("param F\ncoord x = 0\nforce(on = x, value = F + x - x^3)\noutput twice = 2*x\n"),
+      ...["--for", "F", "--vary", "x=-2:2:5"],
+    ),
+    async (page) => {
+      const plot = card(page, "Curve 1");
+      const readout = async () => plain(await plot.locator(".readout").textContent());
+      await t.test("gives the load and the stability at each position", async () => {
+        await page.mouse.move(...(await spot(plot, 0.5, 0.5)));
+        assert.equal(await readout(), "x = 0, F = 0: unstable");
+      });
+      await t.test("plots any column against any other", async () => {
+        await plot.getByLabel("Against", { exact: true }).selectOption({ label: "twice" });
+        await page.mouse.move(...(await spot(plot, 0.95, 0.95)));
+        assert.equal(await readout(), "x = 2, twice = 4, F = 6: stable");
+      });
+    },
+  ));

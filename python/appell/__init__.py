@@ -7,16 +7,16 @@
 """
 
 from . import _native
-from ._native import Functions, has_jit, methods, transforms
+from ._native import Functions, has_jit, library, methods, transforms
 from .errors import ComputationError, Error, InputError, ModelWarning
 from .model import Model, load, loads
 from .page import Page
 from .results import Derivation, Formulas, Linearization, Report, Result, RootLocus, Values
-from .tables import Sweep, Table, Trajectory
+from .tables import EquilibriumCurve, Sweep, Table, Trajectory
 
 __version__ = _native.version()
 __all__ = [
-    "ComputationError", "Derivation", "Error", "Formulas", "Functions", "InputError", "Linearization", "Model",
-    "ModelWarning", "Page", "Report", "Result", "RootLocus", "Sweep", "Table", "Trajectory", "Values", "has_jit",
-    "load", "loads", "methods", "transforms",
+    "ComputationError", "Derivation", "EquilibriumCurve", "Error", "Formulas", "Functions", "InputError",
+    "Linearization", "Model", "ModelWarning", "Page", "Report", "Result", "RootLocus", "Sweep", "Table", "Trajectory",
+    "Values", "has_jit", "library", "load", "loads", "methods", "transforms",
 ]  # fmt: skip

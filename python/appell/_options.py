@@ -1,7 +1,7 @@
 """Options as users give them, and as the native module takes them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, Literal, TypeAlias
 
 from .errors import InputError
@@ -9,23 +9,34 @@ from .errors import InputError
 Backend: TypeAlias = Literal["jit", "interpreter"] | None
 Names: TypeAlias = str | Sequence[str]
 Range: TypeAlias = tuple[float, float, int]
-Settings: TypeAlias = Mapping[str, float | str] | Names
+Running: TypeAlias = tuple[float, float | None, float | None, tuple[str, bool | None], bool, list[float]]
+Settings: TypeAlias = Mapping[str, float | str | Sequence[float]] | Names
+
+IN_SI = " SI"  # after a number, so that it needs no other unit
 
 
 def names(given: Names) -> list[str]:
     return [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else list(given)
 
 
-def _setting(name: str, value: float | str) -> str:
-    if isinstance(value, str | int):
+def _setting(name: str, value: Any) -> str:
+    if isinstance(value, str):
         return f"{name}={value}"
+    if isinstance(value, int):
+        return f"{name}={value}{IN_SI}"
+    if isinstance(value, Sized) and getattr(value, "ndim", 1) > 0 and len(value) in (2, 3):
+        return f"{name}=[{', '.join(_number(name, part) for part in value)}]{IN_SI}"
+    return f"{name}={_number(name, value)}{IN_SI}"
+
+
+def _number(name: str, value: Any) -> str:
     try:
         number = float(value)
     except (TypeError, ValueError):
         raise InputError(f"{name} is set to {value}", "give one number, or an expression as text") from None
     if not math.isfinite(number):
         raise InputError(f"{name} is set to {value}", "give a finite number")
-    return f"{name}={number}"
+    return str(number)
 
 
 def settings(given: Settings) -> tuple[str, ...]:
@@ -65,6 +76,27 @@ def numeric(method: str | None, backend: Backend) -> tuple[str, bool | None]:
     if backend not in (None, "jit", "interpreter"):
         raise InputError(f"there is no backend '{backend}'", "there are jit and interpreter")
     return method or "", None if backend is None else backend == "jit"
+
+
+def running(given: Mapping[str, Any]) -> Running:
+    """From the options of `Model.simulate`."""
+    times = given.get("times")
+    return (
+        float(given["until"] or 0),
+        None if given["every"] is None else float(given["every"]),
+        None if given["tol"] is None else float(given["tol"]),
+        numeric(given["method"], given["backend"]),
+        bool(given.get("equilibrium")),
+        [] if times is None else times.tolist(),
+    )
+
+
+def following(given: Mapping[str, Any]) -> tuple[tuple[str, float, float, int], list[str], str]:
+    """From the options of `Model.equilibrium`, with `vary`."""
+    if len(given["vary"]) != 1:
+        raise InputError(f"vary has {len(given['vary'])} names", "an equilibrium is followed along one")
+    [(name, values)] = given["vary"].items()
+    return span(name, values), names(given["unknowns"]), equations(given["require"])
 
 
 def span(name: str, given: Sequence[float]) -> tuple[str, float, float, int]:

@@ -1,14 +1,18 @@
 """A model's files as they were when it was loaded, from which any process can open it again."""
 
 import os
+import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from . import _native, errors
+from ._options import IN_SI
 
 T = TypeVar("T")
+# -K (x - x0): the inputs, the states, K, and each number of the point by its name.
+Law: TypeAlias = tuple[list[str], list[str], list[list[float]], list[tuple[str, float]]]
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Source:
     files: dict[bytes, bytes | None]  # by path, the model's own among them; None for one that was sought in vain
     settings: tuple[str, ...] = ()
     free_base: bool = False
+    feedback: tuple[Law, ...] = ()
 
     def portable(self) -> "Source":
         """The same model without its folders: paths start from the model's own, and any other is a digest."""
@@ -43,7 +48,10 @@ class Source:
         if "text" in state:  # a pickle of version 0.1.0
             files = {os.fsencode(path): content for path, content in state["files"].items()}
             state = {**state, "files": {**files, os.fsencode(state["name"]): state["text"]}}
+        if "feedback" not in state:  # one from before units, whose numbers are all in SI
+            state = {**state, "settings": tuple(re.sub(r"[=~] *[-+]?[\d.]+(e[-+]?\d+)?$", rf"\g<0>{IN_SI}", s) for s in state["settings"])}
         vars(self).update({key: state[key] for key in ("name", "files", "settings", "free_base")})
+        vars(self).update(feedback=state.get("feedback", ()))
 
 
 class Handle:
@@ -62,7 +70,9 @@ class Handle:
             if self._session is None:
                 source, session = self.source, _native.Session()
                 try:
-                    taken = session.open(os.fsencode(source.name), source.files, source.settings, source.free_base)
+                    taken = session.open(
+                        os.fsencode(source.name), source.files, source.settings, source.free_base, source.feedback
+                    )
                 finally:
                     tell(session.notes())
                 self.source = replace(source, files=source.files | taken)

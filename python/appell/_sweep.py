@@ -20,6 +20,10 @@ class Request:
     runs_file: bytes
     max: list[str]
     min: list[str]
+    mean: list[str]
+    rms: list[str]
+    after: float
+    equilibrium: bool
     tol: float | None
     numeric: tuple[str, bool | None]
     threads: int

@@ -35,7 +35,7 @@ class InputError(Error, ValueError):
 class ComputationError(Error, ArithmeticError):
     """The start was sound, and the computation failed later.
 
-    `rows` is the `Trajectory` or the `Sweep` so far, or None if there is no row.
+    `rows` is the `Trajectory`, the `Sweep` or the `EquilibriumCurve` so far, or None if there is no row.
     """
 
     rows: Any = None

@@ -7,7 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar, overload
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from . import _files, _options, _sweep
+from ._arrays import Array
 from ._cluster import Job
 from ._files import PathLike
 from ._native import Functions, Session
@@ -15,7 +19,7 @@ from ._options import Backend, Names, Range, Settings
 from ._source import Handle, Source
 from .errors import ComputationError, InputError, tell
 from .results import Derivation, Formulas, Linearization, Report, RootLocus, Values
-from .tables import Sweep, Trajectory
+from .tables import EquilibriumCurve, Sweep, Trajectory
 
 Base: TypeAlias = Literal["fixed", "free"]
 Files: TypeAlias = Mapping[str, str | bytes]
@@ -58,6 +62,13 @@ def loads(
     return _open(os.fspath(name), {**_beside(name, files), os.fspath(name): text}, set, base)
 
 
+def _numbers(given: ArrayLike, what: str) -> Array:
+    try:
+        return np.asarray(given).astype(float, casting="same_kind")
+    except (TypeError, ValueError):
+        raise InputError(f"{what} is no array of real numbers", "give a list or a NumPy array") from None
+
+
 def _unpickle(source: Source) -> "Model":
     return Model(Handle(source))
 
@@ -82,7 +93,8 @@ class Model:
         return self
 
     def __repr__(self) -> str:
-        return f"<Model {' '.join([self.name, *self._handle.source.settings])}>"
+        settings = (setting.removesuffix(_options.IN_SI) for setting in self._handle.source.settings)
+        return f"<Model {' '.join([self.name, *settings])}>"
 
     @property
     def name(self) -> str:
@@ -95,13 +107,35 @@ class Model:
         self._handle.open()
         return list(self._handle.data_files)
 
+    @property
+    def units(self) -> dict[str, str]:
+        """The unit of each result, parameter and input, where the model tells: SI's, but for an output with `in`."""
+        return self._handle.call(Session.units)
+
     def set(self, values: Settings = (), /, **more: float | str) -> "Model":
         """Another model, with these settings after its own: `model.set(m=2)`, or `model.set({"x'": 1})`.
 
         Given the result of `equilibrium` or `eval`, it starts in that state, with the values that were solved for.
         """
         source = self._handle.source
-        handle = Handle(replace(source, settings=source.settings + _settings(values) + _settings(more)))
+        return self._with(replace(source, settings=source.settings + _settings(values) + _settings(more)))
+
+    def feedback(self, K: ArrayLike, *, equilibrium: bool = False) -> "Model":
+        """Another model, with -K (x - x0) added to its inputs, for a gain that was designed on `linearize`.
+
+        K has a row for each of the linear model's `inputs`, and a column for each of its `states`. x0 is the point of
+        `linearize(equilibrium=equilibrium)`, and stays there whatever is `set` later.
+        """
+        gain = np.atleast_2d(_numbers(K, "the gain"))
+        if gain.ndim > 2:
+            raise InputError(f"the gain has {gain.ndim} dimensions", "give a matrix")
+        linear, source = self.linearize(equilibrium=equilibrium), self._handle.source
+        point = [(name, value) for name, value in linear["point"].items() if isinstance(value, float)]
+        law = linear.inputs, linear.states, gain.tolist(), point
+        return self._with(replace(source, feedback=(*source.feedback, law)))
+
+    def _with(self, source: Source) -> "Model":
+        handle = Handle(source)
         handle.inputs += self._handle.inputs
         handle.open(tell)
         return Model(handle)
@@ -208,6 +242,10 @@ class Model:
         at: Settings = (),
         steps: bool = False,
     ) -> Formulas: ...
+    @overload
+    def equilibrium(
+        self, unknowns: Names = (), *, require: Settings = (), vary: Mapping[str, Range]
+    ) -> EquilibriumCurve: ...
     def equilibrium(
         self,
         unknowns: Names = (),
@@ -216,15 +254,33 @@ class Model:
         symbolic: bool = False,
         at: Settings = (),
         steps: bool = False,
-    ) -> Report:
-        """Solves for rest: for the guessed coordinates, and for the parameters or inputs named, as `--for` does."""
+        vary: Mapping[str, Range] | None = None,
+    ) -> Report | EquilibriumCurve:
+        """Solves for rest: for the guessed coordinates, and for the parameters or inputs named, as `--for` does.
+
+        With `vary={"h": (first, last, count)}` it follows the equilibrium along that name, each position from the last.
+        """
         _options.only_symbolic(symbolic, at=at, steps=steps)
         options = {"unknowns": unknowns, "require": require, "symbolic": symbolic, "at": at, "steps": steps}
+        if vary is not None:
+            if symbolic:
+                raise InputError("formulas hold for every value, so nothing is varied", "leave out vary or symbolic")
+            return self._curve(options | {"vary": vary})
         goal = _options.names(unknowns), _options.equations(require)
         if symbolic:
             arguments = *goal, _options.equations(at), bool(steps)
             return self._report(Formulas, "equilibrium", lambda s: s.equilibrium_formulas(*arguments), **options)
         return self._report(Values, "equilibrium", lambda s: s.equilibrium(*goal), **options)
+
+    def _curve(self, options: dict[str, Any]) -> EquilibriumCurve:
+        arguments = _options.following(options)
+        names, data, results, stability, failure = self._handle.call(lambda s: s.equilibrium_curve(*arguments))
+        curve = EquilibriumCurve(self, options, names, data, results, stability)
+        if isinstance(failure, ComputationError):
+            failure.rows = curve
+        if failure:
+            raise failure
+        return curve
 
     @overload
     def linearize(
@@ -277,22 +333,38 @@ class Model:
         arguments = _options.span(name, values), bool(equilibrium), _options.numeric(method, backend)
         return self._report(RootLocus, "root_locus", lambda s: s.root_locus(*arguments), **options)
 
+    def _times(self, given: ArrayLike | PathLike) -> Array:
+        if isinstance(given, str | os.PathLike):
+            path = self._handle.source.apart(os.fsencode(given))
+            return np.array(self._handle.call(lambda s: s.read_times(path)))
+        times = _numbers(given, "times")
+        if times.ndim != 1 or len(times) == 0:
+            raise InputError("times is no list of instants", "give one at least, or the path of a CSV file")
+        return times
+
     def simulate(
         self,
-        until: float,
+        until: float | None = None,
         *,
         every: float | None = None,
+        times: ArrayLike | PathLike | None = None,
+        equilibrium: bool = False,
         tol: float | None = None,
         method: str | None = None,
         backend: Backend = None,
     ) -> Trajectory:
         """Integrates from t = 0, with a row `every` so often, or at 500 intervals.
 
+        `times` gives the rows' instants instead, as numbers or as a CSV file with a column `t`; the last ends the run.
+        With `equilibrium` it starts from the position of rest.
         `tol` bounds each step's error. With none, every row is right to 1e-4 of its column's range.
         """
-        options = {"until": until, "every": every, "tol": tol, "method": method, "backend": backend}
-        numeric = _options.numeric(method, backend)
-        names, data, *counts, failure = self._handle.call(lambda s: s.simulate(until, every, tol, numeric))
+        if until is None and times is None:
+            raise InputError("the run has no end", "give until, or times")
+        options: dict[str, Any] = {"until": until, "every": every, "tol": tol, "method": method, "backend": backend}
+        options |= {"times": None if times is None else self._times(times), "equilibrium": equilibrium}
+        arguments = _options.running(options)
+        names, data, *counts, failure = self._handle.call(lambda s: s.simulate(arguments))
         if isinstance(failure, ComputationError):
             failure.rows = Trajectory(self, "simulate", options, names, data)
         if failure:
@@ -318,6 +390,10 @@ class Model:
         runs: Any = None,
         max: Names = (),
         min: Names = (),
+        mean: Names = (),
+        rms: Names = (),
+        after: float = 0,
+        equilibrium: bool = False,
         tol: float | None = None,
         threads: int = 0,
         method: str | None = None,
@@ -329,7 +405,9 @@ class Model:
 
         `vary` gives a grid, as `{"m": (first, last, count)}`; its last name moves fastest. `runs` lists runs: a mapping
         or DataFrame from names to values, or the path of a CSV file. With both, each run meets each point of the grid.
-        `max` and `min` name the columns whose extremes along each run are wanted.
+        `max` and `min` name the columns whose extremes along each run are wanted, and `mean` and `rms` those whose
+        means and root mean squares over time are. All four count from the time `after` on, and are NaN for a run that
+        ends before. With `equilibrium` each run starts from its own position of rest.
 
         With a Dask `client`, the workers compute the same rows, `chunk` runs at a time, each on `threads` threads or 1.
         """
@@ -343,11 +421,16 @@ class Model:
             self._handle.source.apart(os.fsencode(runs)) if is_file else b"",
             _options.names(max),
             _options.names(min),
+            _options.names(mean),
+            _options.names(rms),
+            float(after),
+            bool(equilibrium),
             None if tol is None else float(tol),
             _options.numeric(method, backend),
             int(threads),
         )
         options = {"until": until, "vary": vary, "runs": runs, "max": max, "min": min, "tol": tol}
+        options |= {"mean": mean, "rms": rms, "after": after, "equilibrium": equilibrium}
         options |= {"method": method, "backend": backend}
         parts: list[_sweep.Part] = []
 

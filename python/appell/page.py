@@ -43,10 +43,13 @@ def page_of(handle: Handle, command: str, given: dict[str, Any]) -> Page:
         if command == "derive":
             return s.derivation_page(_options.deriving(given))
         if command == "sweep":
-            return s.sweep_page(given["names"], given["data"], given["status"], float(given["until"]))
-        numeric = _options.numeric(given["method"], given["backend"])
+            times = float(given["until"]), float(given.get("after", 0))
+            return s.sweep_page(given["names"], given["data"], given["status"], *times)
+        if command == "equilibrium":
+            return s.equilibrium_page(*_options.following(given))
         if command == "simulate":
-            return s.simulation_page(given["until"], given["every"], given["tol"], numeric)
+            return s.simulation_page(_options.running(given))
+        numeric = _options.numeric(given["method"], given["backend"])
         if command == "linearize":
             return s.linearization_page(bool(given["equilibrium"]), numeric)
         return s.root_locus_page(_options.span(given["name"], given["values"]), bool(given["equilibrium"]), numeric)

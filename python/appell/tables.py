@@ -1,4 +1,4 @@
-"""What `simulate` and `sweep` give: columns of numbers, by name."""
+"""What `simulate`, `sweep` and a varied `equilibrium` give: columns of numbers, by name."""
 
 import difflib
 from collections.abc import Iterator, Mapping
@@ -82,8 +82,38 @@ class Trajectory(Table):
         return self._plot(names or tuple(name for name in self.names if name != x and name[-1] != "'"), x, ax, style)
 
 
+class EquilibriumCurve(Table):
+    """A row for each value of `set.NAME`: the unknowns, the position, the outputs and `system.stability`."""
+
+    def __init__(
+        self,
+        model: Origin,
+        options: dict[str, Any],
+        names: list[str],
+        data: Array,
+        results: list[int],
+        stability: list[str],
+    ) -> None:
+        super().__init__(model, "equilibrium", options, names, data)
+        self.stability = np.array(stability, dtype=object)
+        self._columns["system.stability"] = self.stability
+        self._results = tuple(names[i] for i in results)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with the columns of the command's CSV."""
+        return optional("pandas").DataFrame(self._columns)
+
+    def to_csv(self) -> str:
+        """As the command writes it."""
+        return _native.csv_header([*self]) + _native.csv_rows(self.data.T, list(self.stability))
+
+    def plot(self, *names: str, x: str | None = None, ax: Any = None, **style: Any) -> Any:
+        """Plots these columns, or else the unknowns and outputs, against `x` or the name varied. Returns the axes."""
+        return self._plot(names or self._results or tuple(self.names[1:]), x or self.names[0], ax, style)
+
+
 class Sweep(Table):
-    """A row for each run: `set.NAME`, its last row, `max.NAME`, `min.NAME` and `status`. A failed run has NaN."""
+    """A row for each run: `set.NAME`, its last row, the extremes and means, and `status`. A failed run has NaN."""
 
     def __init__(
         self, model: Origin, options: dict[str, Any], names: list[str], data: Array, status: list[str], on_lanes: int
@@ -107,9 +137,9 @@ class Sweep(Table):
         return page_of(self.model._handle, "sweep", self.options | table)
 
     def plot(self, *names: str, x: str | None = None, ax: Any = None, **style: Any) -> Any:
-        """Plots these columns, or else the extremes, against `x` or the last name varied. Returns the axes."""
-        names = names or tuple(name for name in self.names if name.startswith(("max.", "min.")))
+        """Plots these columns, or the extremes and means, against `x` or the last name varied. Returns the axes."""
+        names = names or tuple(name for name in self.names if name.startswith(("max.", "min.", "mean.", "rms.")))
         if not names:
-            raise InputError("there is nothing to plot", "name a column, or sweep with max= or min=")
+            raise InputError("there is nothing to plot", "name a column, or sweep with max=, min=, mean= or rms=")
         x = x or [name for name in self.names if name.startswith("set.")][-1]
         return self._plot(names, x, ax, {"linestyle": "", "marker": ".", **style})

@@ -8,6 +8,10 @@ namespace appell::python {
 /// The commands whose results are printed, and export.
 void bind_reports(nb::class_<Session>& session);
 /// Simulations and sweeps, and their tables as CSV.
+/// With the error that ended it after its first row, if one did.
+std::pair<EquilibriumCurve, std::optional<Error>> curve_so_far(Model& model, const Range& range, const Goal& goal,
+                                                               const Stop& stop);
+
 void bind_runs(nb::module_& module, nb::class_<Session>& session);
 void bind_pages(nb::class_<Session>& session);
 /// The command line, and its writing of files.

@@ -17,7 +17,8 @@ nb::tuple request_of(const SweepOptions& options) {
   const auto& [method, backend] = options.numeric;
   const Numeric numeric{method, backend ? std::optional(backend == Backend::jit) : std::nullopt};
   return nb::make_tuple(options.until, ranges, Names(), to_array({}), to_bytes(options.runs_file), options.max,
-                        options.min, options.tolerance, numeric, options.threads);
+                        options.min, options.mean, options.rms, options.after, options.equilibrium, options.tolerance,
+                        numeric, options.threads);
 }
 
 /// Passes on what an `appell._cluster.Job` gives: its parts, and None while it waits for one.

@@ -4,16 +4,19 @@
 namespace appell::python {
 
 void bind_pages(nb::class_<Session>& session) {
-  using namespace nb::literals;
-  session.def(
-      "simulation_page",
-      [](Session& s, double until, std::optional<double> every, std::optional<double> tolerance,
-         const Numeric& numeric) {
-        return to_bytes(s.run([=](Model& m, const Stop& stop) {
-          return simulation_page(m, {until, every, tolerance, numeric_of(numeric), [&](double) { return !stop; }}).html;
-        }));
-      },
-      "until"_a, "every"_a.none(), "tol"_a.none(), "numeric"_a);
+  session.def("simulation_page", [](Session& s, const Running& running) {
+    return to_bytes(s.run([=](Model& m, const Stop& stop) {
+      SimulateOptions options = simulate_options_of(running);
+      options.proceed = [&](double) { return !stop; };
+      return simulation_page(m, options).html;
+    }));
+  });
+  session.def("equilibrium_page", [](Session& s, const Span& span, const Names& unknowns, const std::string& require) {
+    return to_bytes(s.run([=](Model& m, const Stop& stop) {
+      const auto [curve, failure] = curve_so_far(m, range_of(span), {unknowns, require}, stop);
+      return equilibrium_page(m, curve, failure);
+    }));
+  });
   session.def("derivation_page", [](Session& s, const Deriving& options) {
     return to_bytes(s.run([=](Model& m, const Stop&) { return derivation_page(m, derive_options_of(options)); }));
   });
@@ -27,12 +30,14 @@ void bind_pages(nb::class_<Session>& session) {
       return root_locus_page(m, m.root_locus(range_of(span), {at_rest, numeric_of(numeric)}));
     }));
   });
-  session.def("sweep_page", [](Session& s, const Names& names, nb::handle columns, const Names& status, double until) {
-    SweepTable table{names, to_rows(columns), status, {}};
-    table.summary.finished = true;
-    return to_bytes(
-        s.run([table = std::move(table), until](Model& m, const Stop&) { return sweep_page(m, table, until); }));
-  });
+  session.def("sweep_page",
+              [](Session& s, const Names& names, nb::handle columns, const Names& status, double until, double after) {
+                SweepTable table{names, to_rows(columns), status, {}};
+                table.summary.finished = true;
+                return to_bytes(s.run([table = std::move(table), until, after](Model& m, const Stop&) {
+                  return sweep_page(m, table, until, after);
+                }));
+              });
 }
 
 }  // namespace appell::python

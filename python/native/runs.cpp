@@ -1,11 +1,11 @@
 #include "bindings.h"
+#include "report/layout.h"
 
 namespace appell::python {
 namespace {
 
 /// The last of what it gives is the error that ended a run after its first row, or None.
-nb::tuple simulate(Session& session, double until, std::optional<double> every, std::optional<double> tolerance,
-                   const Numeric& numeric) {
+nb::tuple simulate(Session& session, const Running& running) {
   const auto [run, failure] = session.run([=](Model& model, const Stop& stop) {
     std::pair<Trajectory, std::optional<Error>> result;
     Trajectory& table = result.first;
@@ -13,9 +13,10 @@ nb::tuple simulate(Session& session, double until, std::optional<double> every, 
     const auto add = [&](std::span<const double> row) {
       for (std::size_t i = 0; i < row.size(); ++i) table.columns[i].push_back(row[i]);
     };
+    SimulateOptions options = simulate_options_of(running);
+    options.proceed = [&](double) { return !stop; };
     try {
-      table.summary =
-          model.simulate({until, every, tolerance, numeric_of(numeric), [&](double) { return !stop; }}, {header, add});
+      table.summary = model.simulate(options, {header, add});
     } catch (const Error& error) {
       if (table.columns.empty() || table.columns[0].empty()) throw;
       result.second = error;
@@ -28,6 +29,19 @@ nb::tuple simulate(Session& session, double until, std::optional<double> every, 
                         summary.trusted_until, failure ? to_exception(*failure) : nb::none());
 }
 
+std::vector<double> read_times(Session& session, const nb::bytes& path) {
+  return session.run([path = from_bytes(path)](Model& model, const Stop&) { return model.read_times(path); });
+}
+
+/// The names, the columns, those of them that are results, the verdicts, and the error that ended the curve or None.
+nb::tuple equilibrium_curve(Session& session, const Span& span, const Names& unknowns, const std::string& require) {
+  const auto [curve, failure] = session.run([=](Model& model, const Stop& stop) {
+    return curve_so_far(model, range_of(span), {unknowns, require}, stop);
+  });
+  return nb::make_tuple(curve.names, to_array(curve.columns), curve.results, report::words_for(curve.stability),
+                        failure ? to_exception(*failure) : nb::none());
+}
+
 /// `request` is an `appell._sweep.Request`.
 SweepOptions sweep_options(nb::handle request) {
   SweepOptions options;
@@ -37,6 +51,10 @@ SweepOptions sweep_options(nb::handle request) {
   options.runs_file = from_bytes(nb::cast<nb::bytes>(request.attr("runs_file")));
   options.max = nb::cast<Names>(request.attr("max"));
   options.min = nb::cast<Names>(request.attr("min"));
+  options.mean = nb::cast<Names>(request.attr("mean"));
+  options.rms = nb::cast<Names>(request.attr("rms"));
+  options.after = nb::cast<double>(request.attr("after"));
+  options.equilibrium = nb::cast<bool>(request.attr("equilibrium"));
   options.tolerance = nb::cast<std::optional<double>>(request.attr("tol"));
   options.numeric = numeric_of(nb::cast<Numeric>(request.attr("numeric")));
   options.threads = nb::cast<int>(request.attr("threads"));
@@ -78,9 +96,23 @@ std::string csv_rows(nb::handle rows, const Names& status) {
 
 }  // namespace
 
+std::pair<EquilibriumCurve, std::optional<Error>> curve_so_far(Model& model, const Range& range, const Goal& goal,
+                                                               const Stop& stop) {
+  std::pair<EquilibriumCurve, std::optional<Error>> result;
+  try {
+    model.equilibrium_curve(range, goal, result.first, [&](std::int64_t) { return !stop; });
+  } catch (const Error& error) {
+    if (result.first.stability.empty()) throw;
+    result.second = error;
+  }
+  return result;
+}
+
 void bind_runs(nb::module_& module, nb::class_<Session>& session) {
   using namespace nb::literals;
-  session.def("simulate", &simulate, "until"_a, "every"_a.none(), "tol"_a.none(), "numeric"_a);
+  session.def("simulate", &simulate);
+  session.def("read_times", &read_times);
+  session.def("equilibrium_curve", &equilibrium_curve);
   session.def("sweep", &sweep, "request"_a, "first"_a, "count"_a.none());
   session.def("sweep_size", &sweep_size);
   module.def("csv_header", &csv_header);

@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -71,10 +72,11 @@ nb::list Notes::take() {
   return to_bytes(texts);
 }
 
-nb::dict Session::open(const nb::bytes& name, const nb::dict& files, const Names& set, bool free_base) {
+nb::dict Session::open(const nb::bytes& name, const nb::dict& files, const Names& set, bool free_base,
+                       const std::vector<Law>& laws) {
   const auto kept = std::make_shared<KeptFiles>(files);
-  const LoadOptions options{set, [notes = notes](const std::string& note) { notes->add(note); }, free_base,
-                            reader_of(kept)};
+  LoadOptions options{set, [notes = notes](const std::string& note) { notes->add(note); }, free_base, reader_of(kept)};
+  std::ranges::transform(laws, std::back_inserter(options.feedback), feedback_of);
   interruptibly([shared = shared_, name = from_bytes(name), options](const Stop&) {
     const std::scoped_lock lock(shared->mutex);
     shared->model = Model::load(name, options);

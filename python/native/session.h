@@ -29,7 +29,8 @@ class Notes {
 class Session {
  public:
   /// `files` are as `KeptFiles` takes them. Returns those that it took from the disk.
-  nb::dict open(const nb::bytes& name, const nb::dict& files, const Names& set, bool free_base);
+  nb::dict open(const nb::bytes& name, const nb::dict& files, const Names& set, bool free_base,
+                const std::vector<Law>& laws);
 
   /// Gives `work(model, stop)`, by `interruptibly`.
   template <class Work>

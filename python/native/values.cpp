@@ -35,6 +35,19 @@ DeriveOptions derive_options_of(const Deriving& given) {
   return std::apply([](const auto&... fields) { return DeriveOptions{fields...}; }, given);
 }
 
+SimulateOptions simulate_options_of(const Running& given) {
+  const auto& [until, every, tolerance, numeric, equilibrium, times] = given;
+  return {until, every, tolerance, numeric_of(numeric), nullptr, equilibrium, times};
+}
+
+Feedback feedback_of(const Law& given) {
+  const auto& [inputs, states, gain, point] = given;
+  Feedback feedback{inputs, states, gain};
+  feedback.point.readings.reserve(point.size());
+  for (const auto& [name, value] : point) feedback.point.readings.push_back({name, {value}});
+  return feedback;
+}
+
 Range range_of(const Span& span) {
   return {std::get<0>(span), std::get<1>(span), std::get<2>(span), std::get<3>(span)};
 }

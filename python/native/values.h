@@ -29,6 +29,12 @@ using Numeric = std::tuple<std::string, std::optional<bool>>;  ///< the method, 
 using Span = std::tuple<std::string, double, double, std::int64_t>;
 /// The fields of `DeriveOptions`, in their order.
 using Deriving = std::tuple<std::string, Names, bool, bool, Names, std::string, bool, Names, int>;
+/// The end, the interval, the tolerance, the numeric options, whether to start at the equilibrium, and the instants.
+using Running = std::tuple<double, std::optional<double>, std::optional<double>, Numeric, bool, std::vector<double>>;
+/// The inputs, the states, the gain, and each number of the point by its name.
+using Law = std::tuple<Names, Names, Numbers, std::vector<std::pair<std::string, double>>>;
+SimulateOptions simulate_options_of(const Running& given);
+Feedback feedback_of(const Law& given);
 NumericOptions numeric_of(const Numeric& given);
 DeriveOptions derive_options_of(const Deriving& given);
 Range range_of(const Span& span);

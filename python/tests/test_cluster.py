@@ -54,6 +54,16 @@ def test_the_rows_are_the_local_ones(client, oscillator, chunk):
     assert_allclose(remote["x"][:41], np.cos(2 * np.sqrt(np.linspace(1, 9, 41) / 2)), atol=1e-8)
 
 
+def test_means_and_feedback_travel(client):
+    pushed = appell.loads(
+        "param v\ncoord x = 0\ninput u\nkinetic x'^2/2\nforce(on = x, value = u)", {"v": 0, "x'": "v"}
+    )
+    closed = pushed.feedback([4, 0])
+    swept = closed.sweep(np.pi, {"v": (1, 4, 4)}, mean="x", rms="x'", after=np.pi / 2, client=client)
+    assert_allclose(swept["mean.x"], -np.arange(1, 5) / np.pi, rtol=1e-6)
+    assert_allclose(swept["rms.x'"], np.arange(1, 5) / np.sqrt(2), rtol=1e-6)
+
+
 def test_data_files_travel(client, tmp_path):
     pushed, brick = appell.load(write_pushed(tmp_path / "gone")), appell.load(write_brick(tmp_path / "gone"))
     shutil.rmtree(tmp_path / "gone")

@@ -46,13 +46,13 @@ mechanics::Residual levels_and_servos(mechanics::System& system) {
 
 }  // namespace
 
-Statics::Statics(mechanics::System& system, Compilation compilation, std::vector<std::string> names)
+Statics::Statics(mechanics::System& system, Compilation compilation, std::vector<std::string> names, bool is_continued)
     : system_(system),
       model_(system.model),
       names_(std::move(names)),
       residual_(levels_and_servos(system)),
       workspace_(system, residual_, compilation),
-      equations_(equations()),
+      equations_(equations(is_continued)),
       variables_(variables()),
       jacobian_(compile_jacobian()),
       limits_(system, workspace_),
@@ -63,7 +63,7 @@ bool Statics::is_held(Expr symbol) const {
   return std::count(placed_.begin(), placed_.end(), symbol) == 0 && model::is_held(model_, symbol);
 }
 
-std::vector<Statics::Equation> Statics::equations() {
+std::vector<Statics::Equation> Statics::equations(bool is_continued) {
   using Kind = Equation::Kind;
   std::vector<Equation> all;
   const auto add = [&](Expr e, Kind kind, const std::string& what, text::Span span) {
@@ -89,9 +89,9 @@ std::vector<Statics::Equation> Statics::equations() {
   for (const model::Quantity& requirement : model_.requirements) {
     for (const Expr miss : requirement.values) add(miss, Kind::other, requirement.name, requirement.span);
   }
-  // A held value that reads an unknown parameter is one more equation.
+  // A held value that reads a parameter which moves is one more equation.
   const auto follows = [&](Expr e) {
-    return !names_.empty() && system_.kinematics.resolve(e).reads(tiers(Tier::parameter));
+    return (is_continued || !names_.empty()) && system_.kinematics.resolve(e).reads(tiers(Tier::parameter));
   };
   for (const auto& [symbol, start] : model_.starts) {
     if (!start.held || !symbol.reads(tiers(Tier::position, Tier::state)) || !follows(start.value)) continue;
@@ -264,13 +264,14 @@ void Statics::snap_to_zero() {
   }
 }
 
-bool Statics::search() {
+bool Statics::search(double reach) {
   scales_.emplace(system_, workspace_, equation_values());
   fit_loads();
   guess_.clear();
   for (const Expr symbol : variables_) guess_.push_back(workspace_[symbol]);
   scale();
   Vector steps = units_;
+  for (int j = 0; j < first_load_; ++j) steps[j] *= reach;
   for (int j = first_load_; j < isize(steps); ++j)
     steps[j] *= j < first_load_ + isize(names_) ? parameter_ease : load_ease;
   Problem problem;
@@ -317,8 +318,12 @@ bool Statics::search() {
   }
   put(x);
   snap_to_zero();
-  return problem.weighed < first_load_ ? max_norm(misses(true)) <= rounding_miss
-                                       : max_norm(misses(false)) <= solved_miss;
+  return is_solved();
+}
+
+bool Statics::is_solved() {
+  const bool holds_some = std::ranges::count_if(columns_, [&](int j) { return j < first_load_; }) < first_load_;
+  return holds_some ? max_norm(misses(true)) <= rounding_miss : max_norm(misses(false)) <= solved_miss;
 }
 
 /// The unknown parameters must be unique, and the multipliers are made so.
@@ -460,6 +465,23 @@ CompiledModel::Starter Statics::starter() {
     for (const Exprs* symbols : {&residual.state, &residual.x}) {
       for (const Expr symbol : *symbols) workspace[symbol] = value(symbol);
     }
+  };
+}
+
+CompiledModel::Starter start_from_equilibrium(mechanics::System& system, Compilation compilation, text::Notify notify) {
+  struct Solver {
+    Statics statics;
+    std::optional<Vector> solved_at;
+  };
+  const std::shared_ptr<Solver> solver(new Solver{Statics(system, compilation), std::nullopt});
+  return [solver, notify = std::move(notify)](mechanics::System& same, const mechanics::Residual& residual,
+                                              Workspace& workspace) {
+    if (const Vector varied = workspace.varied(); solver->solved_at != varied) {
+      solver->solved_at.reset();
+      solver->statics.solve(varied, notify);
+      solver->solved_at = varied;
+    }
+    assemble_rates(same, residual, workspace, solver->statics.reader());
   };
 }
 

@@ -16,8 +16,10 @@ using runtime::Reading;
 /// parameters. It takes a solution that is locally nearest to the guesses, and needs no mass.
 class Statics {
  public:
-  /// `names` are those of the varied parameters that are unknowns: all of them, or none.
-  Statics(mechanics::System& system, Compilation compilation, std::vector<std::string> names = {});
+  /// `names` are those of the first varied parameters, which are unknowns. If it `is_continued`, the last one is no
+  /// unknown, and a `Continuation` will move it.
+  Statics(mechanics::System& system, Compilation compilation, std::vector<std::string> names = {},
+          bool is_continued = false);
 
   /// Leaves an equilibrium among the workspace's values, or throws. The varied parameters start as given.
   void solve(const Vector& varied, const text::Notify& notify);
@@ -25,6 +27,7 @@ class Statics {
   /// Of all components, at the equilibrium.
   [[nodiscard]] Vector values(const std::vector<Reading>& readings);
   [[nodiscard]] Vector varied() const { return workspace_.varied(); }
+  [[nodiscard]] algebra::Values reader() { return workspace_.reader(); }
   /// A constraint that time moves, so that rest does not satisfy it.
   [[nodiscard]] const model::Constraint* moving_constraint();
   /// Starts a compiled model at the equilibrium.
@@ -35,6 +38,8 @@ class Statics {
   [[nodiscard]] Stability stiffness_verdict();
 
  private:
+  friend class Continuation;
+
   struct Equation {
     enum class Kind { balance, constraint, held_ode, other };
 
@@ -44,7 +49,7 @@ class Statics {
   };
 
   [[nodiscard]] bool is_held(Expr symbol) const;
-  std::vector<Equation> equations();
+  std::vector<Equation> equations(bool is_continued);
   [[nodiscard]] Exprs equation_values() const;
   Exprs variables();
   LinearMap compile_jacobian();
@@ -54,7 +59,9 @@ class Statics {
   Matrix motion();
   void fit_loads();
   void scale();
-  bool search();
+  /// Its steps in the positions are `reach` times as long as their units suggest.
+  bool search(double reach = 1);
+  bool is_solved();
   void snap_to_zero();
   Vector misses(bool as_typed);
   void settle_loads(const text::Notify& notify);
@@ -65,7 +72,7 @@ class Statics {
   std::vector<std::string> names_;
   mechanics::Residual residual_;
   Workspace workspace_;
-  Exprs placed_;  // held positions whose values read an unknown parameter
+  Exprs placed_;  // held positions whose values read a parameter that moves
   std::vector<Equation> equations_;
   Exprs variables_;  // positions and states, then the loads: unknown parameters, servos' inputs and multipliers
   jit::Routine routine_;
@@ -77,5 +84,9 @@ class Statics {
   std::optional<Scales> scales_;
   Vector guess_, sizes_, units_;  // of all variables, equations and variables
 };
+
+/// Starts a compiled model of this system in the equilibrium at its own varied parameters. Unlike `Statics::starter`,
+/// it keeps the rates that the model states, and those that a moving constraint asks for.
+CompiledModel::Starter start_from_equilibrium(mechanics::System& system, Compilation compilation, text::Notify notify);
 
 }  // namespace appell::analysis

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace appell::analysis {
 namespace {
@@ -40,29 +41,41 @@ std::vector<Mode> modes_of(const LinearModel& linear, int coordinates) {
   return modes;
 }
 
-Stability stability_of(mechanics::System& system, Statics& statics, const text::Notify& notify) {
-  if (const model::Constraint* moving = statics.moving_constraint()) {
-    notify(system.model.sources.warning(
-        moving->span, fmt::format("{} allows no lasting rest; it is taken as it stands at t = 0", describe(*moving))));
-    return statics.stiffness_verdict();
-  }
+std::optional<LinearModel> StabilityJudge::linearize() {
+  const text::Notify silent = [](const std::string&) {};
   try {
-    const auto compiled = CompiledModel::build(
-        system, nullptr, {}, [](const std::string&) {}, statics.starter());
-    const LinearModel linear = Linearizer(*compiled, {})();
-    if (linear.drifts) notify("note: the equations change with time: this is the equilibrium at t = 0");
-    if (!linear.smooth || !linear.unsteady.empty() || linear.varies) return Stability::unknown;
-    // One slow mode may have its sign from rounding alone.
-    if (linear.spectrum.zeros == 0 && linear.spectrum.growing <= 1 && statics.may_be_double())
-      return Stability::unknown;
-    if (linear.spectrum.growing > 0) return Stability::unstable;
-    if (!linear.spectrum.decided) return Stability::unknown;
-    return linear.spectrum.zeros > 0 ? Stability::neutral : Stability::stable;
+    if (!std::exchange(has_tried_, true)) {
+      compiled_ = CompiledModel::build(system_, nullptr, {}, silent, statics_.starter());
+      return linearizer_.emplace(*compiled_, std::vector<Reading>())();
+    }
+    if (!linearizer_) return std::nullopt;
+    compiled_->restart(statics_.starter(), silent);
+    return (*linearizer_)();
   } catch (const Error&) {
-    if (loads_read_time(system)) return Stability::unknown;
-    const Stability verdict = statics.stiffness_verdict();
-    return verdict != Stability::neutral && statics.may_be_double() ? Stability::unknown : verdict;
+    return std::nullopt;
   }
+}
+
+Stability StabilityJudge::operator()(const text::Notify& notify) {
+  if (const model::Constraint* moving = statics_.moving_constraint()) {
+    notify(system_.model.sources.warning(
+        moving->span, fmt::format("{} allows no lasting rest; it is taken as it stands at t = 0", describe(*moving))));
+    return statics_.stiffness_verdict();
+  }
+  const std::optional<LinearModel> linear = linearize();
+  if (!linear) {
+    if (loads_read_time(system_)) return Stability::unknown;
+    const Stability verdict = statics_.stiffness_verdict();
+    return verdict != Stability::neutral && statics_.may_be_double() ? Stability::unknown : verdict;
+  }
+  if (linear->drifts) notify("note: the equations change with time: this is the equilibrium at t = 0");
+  if (!linear->smooth || !linear->unsteady.empty() || linear->varies) return Stability::unknown;
+  const Spectrum& spectrum = linear->spectrum;
+  // One slow mode may have its sign from rounding alone.
+  if (spectrum.zeros == 0 && spectrum.growing <= 1 && statics_.may_be_double()) return Stability::unknown;
+  if (spectrum.growing > 0) return Stability::unstable;
+  if (!spectrum.decided) return Stability::unknown;
+  return spectrum.zeros > 0 ? Stability::neutral : Stability::stable;
 }
 
 }  // namespace appell::analysis

@@ -9,7 +9,23 @@ namespace appell::analysis {
 /// Of the eigenvalues that are not 0. The first states are `coordinates`.
 std::vector<Mode> modes_of(const LinearModel& linear, int coordinates);
 
-/// Of the equilibrium that `statics` has found: by the eigenvalues, where the model has the mass for them.
-Stability stability_of(mechanics::System& system, Statics& statics, const text::Notify& notify);
+/// Judges each equilibrium that `statics` finds: by the eigenvalues, where the model has the mass for them. It compiles
+/// the model's motion once.
+class StabilityJudge {
+ public:
+  StabilityJudge(mechanics::System& system, Statics& statics) : system_(system), statics_(statics) {}
+
+  Stability operator()(const text::Notify& notify);
+
+ private:
+  /// Nothing, if the model has no motion here.
+  std::optional<LinearModel> linearize();
+
+  mechanics::System& system_;
+  Statics& statics_;
+  bool has_tried_ = false;
+  std::unique_ptr<CompiledModel> compiled_;
+  std::optional<Linearizer> linearizer_;
+};
 
 }  // namespace appell::analysis

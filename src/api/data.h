@@ -47,13 +47,19 @@ void validate(const SimulateOptions& options);
 /// Throws if the options ask for what this build lacks.
 runtime::Compilation compilation_of(const NumericOptions& options, const text::Notify& notify);
 /// Throws as `eval` does.
-std::unique_ptr<runtime::CompiledModel> compiled_for(Model::Data& data, const NumericOptions& options);
+std::unique_ptr<runtime::CompiledModel> compiled_for(
+    Model::Data& data, const NumericOptions& options,
+    const runtime::CompiledModel::Starter& starter = runtime::assemble);
 /// Null for the fastest.
 const mechanics::Method* method_of(const NumericOptions& options);
 /// The readings, whose components have these values in order.
 Evaluation evaluation_of(const std::vector<runtime::Reading>& readings, const numerics::Vector& values);
 /// `x`, and for a vector `n.x`, `n.y` and `n.z`.
 std::vector<std::string> component_names(const std::vector<runtime::Reading>& readings);
+
+/// Throws if there is no such column.
+const std::vector<double>& column_named(const std::vector<std::string>& names, const Numbers& columns,
+                                        const std::string& name);
 
 class Stopwatch {
  public:

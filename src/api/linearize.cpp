@@ -55,6 +55,7 @@ Linearization Model::linearize(const LinearizeOptions& options) {
   if (options.modes || !options.at.empty()) throw Error("--modes and --at are for formulas", "add --symbolic");
   const Graph::Use use(data_->graph);
   OperatingPoint point(data_->numeric(), options, data_->notify, {}, true);
+  point.note_feedback(data_->options);
   Linearization result;
   runtime::Observer& observe = point.observer.value();
   result.point = evaluation_of(observe.readings(), observe(0, point.compiled->start));
@@ -91,6 +92,7 @@ LinearFormulas Model::linear_formulas(const LinearizeOptions& options) {
   const Graph::Use use(data.graph);
   mechanics::System& sampled = data.sampled();
   OperatingPoint point(sampled, options, data.notify, {}, true);
+  point.note_feedback(data.options);
   const analysis::LinearModel linear = point.linearize();
   point.linearizer.value().warn(linear, data.notify);
   const Values numbers = [&, state = point.compiled->workspace.reader()](Expr symbol) {

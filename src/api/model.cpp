@@ -2,6 +2,7 @@
 #include <set>
 
 #include "api/data.h"
+#include "api/feedback.h"
 #include "jit/routine.h"
 #include "language/text.h"
 #include "mechanics/transforms/transform.h"
@@ -28,12 +29,14 @@ Model::Data::Data(std::string text, std::string name, LoadOptions options, const
   const algebra::Graph::Use use(graph);
   reader = std::make_unique<language::Reader>(this->text, this->name, this->options.set, notify, varied,
                                               this->options.free_base, text::Files(this->options.files));
+  for (const Feedback& law : this->options.feedback) add_feedback(const_cast<model::Model&>(reader->model()), law);
   read_seconds = watch.lap();
 }
 
 std::unique_ptr<Model::Data> Model::Data::variant(const std::vector<std::string>& set,
                                                   const std::vector<std::string>& varied) const {
-  LoadOptions more{options.set, nullptr, options.free_base, options.files};  // the notes of reading have been given
+  LoadOptions more = options;
+  more.notify = nullptr;  // the notes of reading have been given
   algebra::append(more.set, set);
   auto other = std::make_unique<Data>(text, name, more, varied);
   other->notify = [tell = notify, said = std::make_shared<std::set<std::string>>()](const std::string& note) {
@@ -81,6 +84,8 @@ Model Model::parse(std::string_view text, const std::string& name, const LoadOpt
 }
 
 std::vector<std::string> Model::data_files() const { return data_->reader->model().files.paths(); }
+
+std::string_view library() { return language::library_text(); }
 
 std::vector<std::string> methods() {
   std::vector<std::string> names;

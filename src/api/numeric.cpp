@@ -18,11 +18,11 @@ using runtime::CompiledModel;
 
 std::unique_ptr<CompiledModel> build(
     Model::Data& data, const NumericOptions& options, bool inputs_are_arguments = false,
-    const runtime::StageClock& clock = [](const char*) {}) {
+    const runtime::StageClock& clock = [](const char*) {}, const CompiledModel::Starter& starter = runtime::assemble) {
   runtime::check_bounces(data.numeric());
   return CompiledModel::build(data.numeric(), method_of(options),
                               {compilation_of(options, data.notify).machine_code, inputs_are_arguments}, data.notify,
-                              runtime::assemble, clock);
+                              starter, clock);
 }
 
 std::string component_name(const std::string& name, std::size_t count, std::size_t i) {
@@ -152,6 +152,11 @@ double Evaluation::operator[](const std::string& name) const {
 }
 
 const std::vector<double>& Trajectory::operator[](const std::string& name) const {
+  return column_named(names, columns, name);
+}
+
+const std::vector<double>& column_named(const std::vector<std::string>& names, const Numbers& columns,
+                                        const std::string& name) {
   const auto found = std::find(names.begin(), names.end(), name);
   if (found != names.end()) return columns[found - names.begin()];
   throw Error(fmt::format("there is no column '{}'", name),
@@ -168,8 +173,10 @@ Evaluation Model::eval(const NumericOptions& options, const Goal& goal) {
   return evaluation_of(observe.readings(), values);
 }
 
-std::unique_ptr<CompiledModel> compiled_for(Model::Data& data, const NumericOptions& options) {
-  return build(data, options);
+std::unique_ptr<CompiledModel> compiled_for(Model::Data& data, const NumericOptions& options,
+                                            const CompiledModel::Starter& starter) {
+  return build(
+      data, options, false, [](const char*) {}, starter);
 }
 
 Stats Model::stats(const NumericOptions& options) {

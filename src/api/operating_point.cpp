@@ -20,7 +20,11 @@ OperatingPoint::OperatingPoint(mechanics::System& system, const LinearizeOptions
     std::erase_if(outputs, [](const runtime::Reading& reading) { return !reading.span; });
   }
   linearizer.emplace(*compiled, outputs);
-  for (const Expr input : linearizer->variational.inputs) {
+}
+
+void OperatingPoint::note_feedback(const LoadOptions& options) {
+  if (!options.feedback.empty()) return;
+  for (const Expr input : linearizer.value().variational.inputs) {
     if (!compiled->workspace.with_inputs(input).reads(tiers(Tier::position, Tier::velocity, Tier::state))) continue;
     notify_(fmt::format("note: A includes the feedback of the input '{0}': open the loop with --set {0}=0",
                         input.symbol().name));

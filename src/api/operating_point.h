@@ -13,6 +13,8 @@ class OperatingPoint {
   OperatingPoint(mechanics::System& system, const LinearizeOptions& options, text::Notify notify,
                  const numerics::Vector& varied, bool with_outputs);
 
+  /// Names the inputs that read the state, unless the model was given a `Feedback` and so is meant to be closed.
+  void note_feedback(const LoadOptions& options);
   /// To other values of the varied parameters. It compiles nothing.
   void move(const numerics::Vector& varied);
   analysis::LinearModel linearize();

@@ -1,4 +1,4 @@
-// The pages of `simulate`, `derive`, `linearize` and `sweep`.
+// The pages of `simulate`, `derive`, `equilibrium`, `linearize` and `sweep`.
 #include "appell/page.h"
 
 #include <fmt/format.h>
@@ -12,6 +12,7 @@
 #include "api/page_basis.h"
 #include "api/scene_recorder.h"
 #include "api/simulate.h"
+#include "api/times.h"
 #include "report/thinning.h"
 
 namespace appell {
@@ -23,13 +24,17 @@ using namespace algebra;
 constexpr std::size_t most_table_numbers = 400'000, most_motion_numbers = 450'000, most_snapshots = 4000;
 constexpr double most_sweep_numbers = 4e6;
 
+constexpr std::string_view varied_prefix = "set.";
+
 /// Takes down a run.
 class Recording {
  public:
   Recording(simulation::Simulator& simulator, const SimulateOptions& options)
-      : names(column_names(simulator)), compiled_(*simulator.compiled), recorder_(compiled_) {
-    schedule_.until = std::abs(options.until);
-    schedule_.every = options.every.value_or(schedule_.until / default_intervals);
+      : names(column_names(simulator)),
+        compiled_(*simulator.compiled),
+        recorder_(compiled_),
+        schedule_(schedule_of(options)),
+        reports_start_(reports_start(options)) {
     mechanics::System& system = compiled_.system;
     Exprs checks = {system.kinetic_energy() + system.potential_energy()};
     names.emplace_back("system.energy");
@@ -54,6 +59,7 @@ class Recording {
     if (rows.count() % stride_ == 0) take();
     if (rows.count() == 0) {
       due_.emplace(schedule_, 0);
+      if (!reports_start_) gained.push_back(0);
     } else if (due_ && t == due_->next()) {
       due_->write_next(y);
     } else if (gained.size() < most_table_numbers) {
@@ -97,6 +103,7 @@ class Recording {
   SceneRecorder recorder_;
   jit::Routine checks_;
   simulation::Schedule schedule_;
+  bool reports_start_;
   std::optional<simulation::Rows> due_;
   numerics::Vector last_, row_;
   std::int64_t stride_ = 1;
@@ -138,11 +145,10 @@ void turn_forward(report::PageRun& run, std::vector<Snapshot>& motion) {
 
 /// As in `A sweep of 15 runs until t = 2, over m from 1 to 3, l from 0.5 to 2`.
 std::string sweep_summary(const SweepTable& table, std::optional<double> until) {
-  constexpr std::string_view prefix = "set.";
   std::vector<std::string> ranges;
-  for (std::size_t i = 0; i < table.names.size() && table.names[i].starts_with(prefix); ++i) {
+  for (std::size_t i = 0; i < table.names.size() && table.names[i].starts_with(varied_prefix); ++i) {
     const auto [low, high] = std::ranges::minmax(table.columns[i]);
-    const std::string name = table.names[i].substr(prefix.size());
+    const std::string name = table.names[i].substr(varied_prefix.size());
     ranges.push_back(low == high ? fmt::format("{} at {:g}", name, low)
                                  : fmt::format("{} from {:g} to {:g}", name, low, high));
   }
@@ -167,6 +173,7 @@ report::PageData recorded_run(Model& model, Model::Data& data, simulation::Simul
 
   std::string summary =
       fmt::format("Simulated to t = {:.6g}", std::copysign(recording.snapshots.back().t, options.until) + 0.0);
+  if (options.equilibrium) summary += " from the equilibrium";
   if (options.tolerance) summary += fmt::format(" at a tolerance of {:g}", *options.tolerance);
   if (result.summary.error)
     summary += fmt::format(", with an estimated error of {:.1g} of each column's range", *result.summary.error);
@@ -186,9 +193,10 @@ report::PageData recorded_run(Model& model, Model::Data& data, simulation::Simul
 
 RunPage simulation_page(Model& model, const SimulateOptions& options) {
   const Graph::Use use(model.data().graph);
-  simulation::Simulator simulator = simulator_for(model.data(), options);
+  const SimulateOptions ended = with_end(options);
+  simulation::Simulator simulator = simulator_for(model.data(), ended);
   RunPage result;
-  report::PageData page = recorded_run(model, model.data(), simulator, options, result);
+  report::PageData page = recorded_run(model, model.data(), simulator, ended, result);
   add_derivations(model, page);
   result.html = to_html(page);
   return result;
@@ -213,16 +221,33 @@ std::string root_locus_page(Model& model, const RootLocus& locus) {
   return to_html(page);
 }
 
+std::string equilibrium_page(Model& model, const EquilibriumCurve& curve, const std::optional<Error>& failure) {
+  const std::int64_t rows = std::ssize(curve.stability);
+  if (rows == 0) throw Error("the curve has no row to show", "let it find one position at least");
+  if (static_cast<double>(rows) * static_cast<double>(curve.names.size()) > most_sweep_numbers)
+    throw Error("the curve is past the limit of 4,000,000 numbers in a page",
+                "write it as CSV, or give a smaller count");
+  const std::vector<double>& values = curve.columns[0];
+  report::PageData page =
+      page_basis(model, fmt::format("Equilibria along {} from {:g} to {:g}",
+                                    curve.names[0].substr(varied_prefix.size()), values.front(), values.back()));
+  if (failure) page.failure = failure->what();
+  page.curve = curve;
+  return to_html(page);
+}
+
 void check_sweep_page(std::int64_t runs, std::size_t columns) {
   if (static_cast<double>(runs) * static_cast<double>(columns) <= most_sweep_numbers) return;
   throw Error(fmt::format("{} runs of {} columns are past the limit of 4,000,000 numbers in a page", runs, columns),
               "write the sweep as CSV, or make fewer runs");
 }
 
-std::string sweep_page(Model& model, const SweepTable& table, std::optional<double> until) {
+std::string sweep_page(Model& model, const SweepTable& table, std::optional<double> until, double after) {
   if (table.status.empty()) throw Error("the sweep has no row to show", "let it make one run at least");
   check_sweep_page(std::ssize(table.status), table.names.size());
-  report::PageData page = page_basis(model, sweep_summary(table, until));
+  std::string summary = sweep_summary(table, until);
+  if (after != 0) summary += fmt::format(", whose extremes and means count from t = {:g}", after);
+  report::PageData page = page_basis(model, summary);
   if (!table.summary.finished) page.notes.emplace_back("note: the sweep was stopped before its end");
   page.sweep = {table.names, table.columns, std::ssize(table.status), table.status};
   return to_html(page);

@@ -14,6 +14,8 @@ namespace {
 
 using namespace algebra;
 
+/// Of the model's text, and again of the files that it includes, in bytes.
+constexpr std::size_t most_source = 500'000;
 constexpr int most_velocities = 12, most_eliminated_rows = 4;
 /// Equations that are not short take seconds by each method, so a page has only so much of them.
 constexpr std::size_t short_latex = 20'000, most_long_latex = 80'000;
@@ -27,6 +29,22 @@ std::vector<std::pair<std::string, double>> parameters_of(Model::Data& data) {
   for (const model::Variable& each : data.reader->model().parameters)
     values.emplace_back(each.symbol.symbol().name, each.value ? Evaluator(known)(*each.value) : NAN);
   return values;
+}
+
+/// Each is named without its folders. A robot is a text of the model too, but is not included.
+std::vector<std::pair<std::string, std::string>> included_files(const model::Model& model) {
+  std::vector<std::pair<std::string, std::string>> files;
+  std::size_t room = most_source;
+  for (const std::string& path : model.files.paths()) {
+    const std::string* text = model.sources.text_of(path);
+    if (text == nullptr || path == model.sources.name(0)) continue;
+    if (const std::size_t first = text->find_first_not_of(" \t\n"); first != std::string::npos && (*text)[first] == '<')
+      continue;
+    const bool fits = text->size() <= room;
+    files.emplace_back(std::filesystem::path(path).filename().string(), fits ? *text : "…");
+    if (fits) room -= text->size();
+  }
+  return files;
 }
 
 /// Gives a page its equations by each method, or the reason why not. Unless the equations are asked for, long ones are
@@ -63,7 +81,7 @@ class Derivations {
     if (is_transform && is_large()) return fmt::format("it takes long with over {} velocities", most_velocities);
     // These write the dependent velocities out, which takes seconds once a mechanism has several loops.
     const bool eliminates = method == "dalembert" || method == "kane" || method == "appell";
-    if (!is_asked_ && eliminates && isize(model_.data().numeric().rows) > most_eliminated_rows)
+    if (!is_asked_ && eliminates && isize(model_.data().sampled().rows) > most_eliminated_rows)
       return fmt::format("it takes long with over {} constraint equations", most_eliminated_rows);
     return "";
   }
@@ -125,12 +143,17 @@ report::PageData bare_page(Model& model, const std::string& summary) {
   page.summary = summary;
   for (const std::string& setting : data.options.set)
     page.summary += (&setting == data.options.set.data() ? ", with " : ", ") + setting;
+  if (!data.options.feedback.empty()) page.summary += ", and with linear feedback on its inputs";
   page.version = version();
   for (const std::string& line : language::decode_lines(data.text)) {
-    page.source += page.source.size() < 500'000 ? line + "\n" : page.source.ends_with("…") ? "" : "…";
+    page.source += page.source.size() < most_source ? line + "\n" : page.source.ends_with("…") ? "" : "…";
   }
   page.files = data.reader->model().files;
+  page.included = included_files(data.reader->model());
   page.parameters = parameters_of(data);
+  page.units = model.units();
+  for (const auto& [name, unit] : data.reader->model().written_units)
+    page.written_units[name] = {unit.text, unit.factor};
   page.notes = data.notes;
   return page;
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/stability_changes.h"
 #include "api/operating_point.h"
+#include "api/varied.h"
 #include "mechanics/structure_guard.h"
 #include "runtime/servos.h"
 
@@ -26,8 +27,7 @@ class Family {
     try {
       return at(value);
     } catch (const Error& error) {
-      throw Error(error.place(), "", fmt::format("at {} = {:g}, {}", name_, value, error.cause()), error.cure(),
-                  error.kind());
+      throw error_at(name_, value, error);
     }
   }
 
@@ -50,7 +50,7 @@ class Family {
       }
     }
     // The value decides the model's structure, so it is put in before the model is read.
-    const std::unique_ptr<Model::Data> particular = read({fmt::format("{}={}", name_, value)}, {});
+    const std::unique_ptr<Model::Data> particular = read({setting_of(name_, value)}, {});
     const algebra::Graph::Use use(particular->graph);
     return spectrum_at(*compile(*particular, {}), value);
   }
@@ -65,7 +65,9 @@ class Family {
 
   std::unique_ptr<OperatingPoint> compile(Model::Data& data, const numerics::Vector& varied) {
     ++compilations;
-    return std::make_unique<OperatingPoint>(data.numeric(), options_, data.notify, varied, false);
+    auto point = std::make_unique<OperatingPoint>(data.numeric(), options_, data.notify, varied, false);
+    point->note_feedback(data.options);
+    return point;
   }
 
   Spectrum spectrum_at(OperatingPoint& point, double value) {
@@ -88,15 +90,8 @@ class Family {
 
 }  // namespace
 
-double Range::operator[](std::int64_t i) const {
-  if (i == 0) return from;
-  return i + 1 == count ? to : from + (to - from) * static_cast<double>(i) / static_cast<double>(count - 1);
-}
-
 RootLocus Model::root_locus(const Range& range, const LinearizeOptions& options) {
-  if (range.count < 1 || !std::isfinite(range.to - range.from))
-    throw Error(fmt::format("the range of {} is empty or not finite", range.name), "give two numbers and a count");
-  if (range.count > 1'000'000) throw Error("--vary is past the limit of 1,000,000 values", "give a smaller count");
+  validate_curve(range);
   Family family(*data_, range.name, options);
   RootLocus result;
   result.parameter = range.name;

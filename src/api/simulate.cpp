@@ -5,7 +5,9 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/equilibrium.h"
 #include "api/scene_recorder.h"
+#include "api/times.h"
 #include "simulation/accuracy.h"
 #include "simulation/energy_watch.h"
 
@@ -15,6 +17,8 @@ namespace {
 using simulation::Simulator;
 
 constexpr double max_rows = 1e8;
+/// Between the rows of a run that is given no `every`.
+constexpr double default_intervals = 500;
 
 /// Keeps the first rows of a checked run back, so that a tighter run can replace them and a short run is of one piece.
 class HeldRows {
@@ -84,11 +88,25 @@ void validate(const SimulateOptions& options) {
     throw Error("the run is past the limit of 100,000,000 rows", "give a longer --every");
 }
 
+simulation::Schedule schedule_of(const SimulateOptions& options) {
+  simulation::Schedule schedule;
+  schedule.until = std::abs(options.until);
+  schedule.every = options.every.value_or(schedule.until / default_intervals);
+  for (const double t : options.times) {
+    if (t != 0) schedule.times.push_back(std::abs(t));
+  }
+  return schedule;
+}
+
 Simulator simulator_for(Model::Data& data, const SimulateOptions& options) {
   validate(options);
-  std::unique_ptr<runtime::CompiledModel> compiled = compiled_for(data, options.numeric);
+  runtime::CompiledModel::Starter starter = runtime::assemble;
+  if (options.equilibrium)
+    starter = analysis::start_from_equilibrium(data.numeric(),
+                                               compilation_of(options.numeric, [](const std::string&) {}), data.notify);
+  std::unique_ptr<runtime::CompiledModel> compiled = compiled_for(data, options.numeric, starter);
   compiled->workspace.direction = options.until < 0 ? -1 : 1;
-  return Simulator(std::move(compiled));
+  return Simulator(std::move(compiled), starter);
 }
 
 std::vector<std::string> column_names(const Simulator& simulator) {
@@ -101,12 +119,10 @@ RunSummary run_simulator(Model::Data& data, Simulator& simulator, const Simulate
                          const simulation::RowTaker& taker, bool follows_steps) {
   runtime::CompiledModel& compiled = *simulator.compiled;
   const double direction = compiled.workspace.direction, length = std::abs(options.until);
-  simulation::Schedule schedule{length,
-                                options.every.value_or(length / default_intervals),
-                                options.tolerance.value_or(0),
-                                nullptr,
-                                [&](double t) { return !options.proceed || options.proceed(direction * t); },
-                                once_each(data.notify)};
+  simulation::Schedule schedule = schedule_of(options);
+  schedule.tolerance = options.tolerance.value_or(0);
+  schedule.proceed = [&](double t) { return !options.proceed || options.proceed(direction * t); };
+  schedule.notify = once_each(data.notify);
   schedule.follows_steps = follows_steps;
   const simulation::CheckedResult result =
       options.tolerance || length == 0 ? run_at(simulator, schedule, taker) : checked_run(simulator, schedule, taker);
@@ -130,7 +146,8 @@ RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink) 
 
 RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink, const SceneSink& scenes) {
   const algebra::Graph::Use use(data_->graph);
-  Simulator simulator = simulator_for(*data_, options);
+  SimulateOptions ticking = with_end(options);
+  Simulator simulator = simulator_for(*data_, ticking);
   const std::vector<std::string> names = column_names(simulator);
   std::optional<SceneRecorder> recorder;
   if (scenes.scene || scenes.snapshot) recorder.emplace(*simulator.compiled);
@@ -140,12 +157,12 @@ RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink, 
   HeldRows held(sink, names.size(), !options.tolerance && !recorder);
   std::vector<double> row(names.size());
   const auto report = [&](double t, const numerics::Vector& y, const numerics::Vector& readings) {
+    if (t == 0 && !reports_start(options)) return;
     row[0] = simulator.compiled->workspace.direction * t + 0.0;  // no -0
     std::ranges::copy(readings, row.begin() + 1);
     if (scenes.snapshot) scenes.snapshot((*recorder)(t, y));
     held.add(row);
   };
-  SimulateOptions ticking = options;
   ticking.proceed = [&](double t) {
     held.tick();
     return !options.proceed || options.proceed(t);

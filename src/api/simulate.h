@@ -6,8 +6,12 @@
 
 namespace appell {
 
-/// Between the rows of a run that is given no `every`.
-constexpr double default_intervals = 500;
+// The options of these are as `with_end` gives them.
+
+/// When the rows fall, in a time that counts from 0 upward.
+simulation::Schedule schedule_of(const SimulateOptions& options);
+/// Whether the start is among the rows that are asked for.
+inline bool reports_start(const SimulateOptions& options) { return options.times.empty() || options.times[0] == 0; }
 
 /// It checks the options, and that the start can be reported. The run goes the way that `until` asks.
 simulation::Simulator simulator_for(Model::Data& data, const SimulateOptions& options);

@@ -1,20 +1,43 @@
 // `equilibrium`.
-#include "mechanics/statics.h"
+#include "api/statics.h"
 
 #include <algorithm>
 
 #include "analysis/equilibrium.h"
 #include "analysis/stability.h"
-#include "api/data.h"
 #include "api/formula_printer.h"
 #include "api/goal.h"
 #include "api/samples.h"
+#include "mechanics/statics.h"
 #include "mechanics/validate.h"
 #include "runtime/samples.h"
 
 namespace appell {
 
 using namespace algebra;
+
+void validate_solved(Model::Data& data, const numerics::Vector& varied) {
+  try {
+    validate(data.numeric(), data.notify, varied);
+  } catch (const Error& error) {
+    throw Error("there is no equilibrium with sound values: it would take that " + error.cause(),
+                "solve for another load, or hold another position", Error::Kind::computation);
+  }
+}
+
+std::vector<runtime::Reading> readings_at_rest(mechanics::System& system, const std::vector<std::string>& unknowns,
+                                               bool with_accelerations) {
+  std::vector<runtime::Reading> readings;
+  readings.reserve(unknowns.size());
+  for (int i = 0; i < isize(unknowns); ++i)
+    readings.push_back({unknowns[i], {system.model.parameters[i].symbol}, std::nullopt});
+  for (runtime::Reading& reading : runtime::readings_of(system, with_accelerations)) {
+    if (std::count(unknowns.begin(), unknowns.end(), reading.name) > 0) continue;
+    for (Expr& value : reading.values) value = at_rest(system, value);
+    readings.push_back(std::move(reading));
+  }
+  return readings;
+}
 
 Equilibrium Model::equilibrium(const std::vector<std::string>& unknowns, const std::string& require) {
   numerics::Vector guesses;
@@ -29,24 +52,10 @@ Equilibrium Model::equilibrium(const std::vector<std::string>& unknowns, const s
   mechanics::System& system = data.numeric();
   analysis::Statics statics(system, {}, unknowns);
   statics.solve(guesses, data.notify);
-  try {
-    if (!unknowns.empty()) validate(system, data.notify, statics.varied());
-  } catch (const Error& error) {
-    throw Error("there is no equilibrium with sound values: it would take that " + error.cause(),
-                "solve for another load, or hold another position", Error::Kind::computation);
-  }
-
-  std::vector<runtime::Reading> readings;
-  readings.reserve(unknowns.size());
-  for (int i = 0; i < isize(unknowns); ++i)
-    readings.push_back({unknowns[i], {system.model.parameters[i].symbol}, std::nullopt});
-  for (runtime::Reading& reading : runtime::readings_of(system, true)) {
-    if (std::count(unknowns.begin(), unknowns.end(), reading.name) > 0) continue;
-    for (Expr& value : reading.values) value = at_rest(system, value);
-    readings.push_back(std::move(reading));
-  }
+  if (!unknowns.empty()) validate_solved(data, statics.varied());
+  const std::vector<runtime::Reading> readings = readings_at_rest(system, unknowns, true);
   const Evaluation values = evaluation_of(readings, statics.values(readings));
-  return {values, analysis::stability_of(system, statics, data.notify)};
+  return {values, analysis::StabilityJudge(system, statics)(data.notify)};
 }
 
 EquilibriumFormulas Model::equilibrium_formulas(const std::vector<std::string>& unknowns, const std::string& require,

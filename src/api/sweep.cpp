@@ -36,6 +36,15 @@ std::int64_t count_of(const SweepOptions& options, std::int64_t total) {
   return std::min(options.count.value_or(total), total - options.first);
 }
 
+void check_after(const SweepOptions& options) {
+  if (!std::isfinite(options.after) || (options.until < 0 ? options.after > 0 : options.after < 0)) {
+    throw Error(fmt::format("--after is {:g}, and the runs go from 0 to {:g}", options.after, options.until),
+                "give a time between the two");
+  }
+  if (options.after != 0 && options.max.empty() && options.min.empty() && options.mean.empty() && options.rms.empty())
+    throw Error("--after has nothing to act on", "add --max, --min, --mean or --rms");
+}
+
 /// Gives each note once, and only the first few: each run may have its own.
 class Notes {
  public:
@@ -57,6 +66,7 @@ SweepSummary Model::sweep(const SweepOptions& options, const SweepSink& sink) {
   validate(SimulateOptions{options.until, std::nullopt, options.tolerance});
   compilation_of(options.numeric, [](const std::string&) {});  // each thread gives its note
   method_of(options.numeric);
+  check_after(options);
   if (options.threads < 0 || options.threads > max_threads)
     throw Error(fmt::format("--threads is {}", options.threads), "give 1 to 1024, or 0 for one on each core");
   const SweepPlan plan(*data_, options);
@@ -117,10 +127,7 @@ SweepTable Model::sweep(const SweepOptions& options) {
 }
 
 const std::vector<double>& SweepTable::operator[](const std::string& name) const {
-  const auto found = std::find(names.begin(), names.end(), name);
-  if (found != names.end()) return columns[found - names.begin()];
-  throw Error(fmt::format("there is no column '{}'", name),
-              text::suggestion(name, names, "there are " + text::listed(names)));
+  return column_named(names, columns, name);
 }
 
 }  // namespace appell

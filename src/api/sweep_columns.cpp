@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <exception>
 #include <map>
 
@@ -38,14 +39,17 @@ SweepColumns::SweepColumns(const Model::Data& data, const SweepPlan& plan, const
   });
   if (names.empty()) std::rethrow_exception(first_error);
   readings_ = isize(names);
-  add_extremes("max", options.max);
-  add_extremes("min", options.min);
+  add_measures("max", options.max);
+  add_measures("min", options.min);
+  add_measures("mean", options.mean);
+  add_measures("rms", options.rms);
 }
 
 std::vector<std::string> SweepColumns::headings() const {
   std::vector<std::string> result = names;
   for (std::string& name : std::span(result).first(readings_)) {
-    if (name == "status" || name.starts_with("set.") || name.starts_with("max.") || name.starts_with("min."))
+    const auto heads = [&](const char* prefix) { return name.starts_with(prefix); };
+    if (name == "status" || std::ranges::any_of(std::array{"set.", "max.", "min.", "mean.", "rms."}, heads))
       name = report::set_apart(name);
   }
   return result;
@@ -62,7 +66,7 @@ void SweepColumns::merge(const std::vector<std::string>& more) {
   }
 }
 
-void SweepColumns::add_extremes(const std::string& kind, const std::vector<std::string>& wanted) {
+void SweepColumns::add_measures(const std::string& kind, const std::vector<std::string>& wanted) {
   const std::vector<std::string> known(names.begin(), names.begin() + readings_);
   const auto add = [&](const std::string& name) {
     if (std::count(known.begin(), known.end(), name) == 0) return false;
@@ -87,9 +91,14 @@ SweepColumns::Layout SweepColumns::layout(mechanics::System& system) const {
     result.places.push_back(places.at(name));
   }
   for (int i = readings_; i < isize(names); ++i) {
-    const auto found = own.find(names[i].substr(4));
+    const std::string kind = names[i].substr(0, names[i].find('.'));
+    const auto found = own.find(names[i].substr(kind.size() + 1));
     if (found == own.end()) continue;
-    result.extremes.push_back({found->second, names[i].starts_with("max")});
+    if (kind == "max" || kind == "min") {
+      result.extremes.push_back({found->second, kind == "max"});
+    } else {
+      result.means.push_back({found->second, kind == "rms"});
+    }
     result.places.push_back(i);
   }
   return result;

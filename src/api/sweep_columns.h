@@ -20,13 +20,14 @@ class SweepColumns {
   /// What one model has of them.
   struct Layout {
     std::vector<sweep::Extreme> extremes;
-    std::vector<int> places;  ///< for each value of a job's row, then for each of its extremes
+    std::vector<sweep::Mean> means;
+    std::vector<int> places;  ///< for each value of a job's row
   };
   [[nodiscard]] Layout layout(mechanics::System& system) const;
 
  private:
   void merge(const std::vector<std::string>& more);
-  void add_extremes(const std::string& kind, const std::vector<std::string>& wanted);
+  void add_measures(const std::string& kind, const std::vector<std::string>& wanted);
 
   int readings_ = 0;
 };

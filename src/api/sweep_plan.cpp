@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "api/varied.h"
 #include "language/text.h"
 #include "text/csv.h"
 
@@ -23,7 +24,7 @@ std::int64_t product(std::int64_t a, std::int64_t b) {
 
 }  // namespace
 
-SweepPlan::SweepPlan(const Model::Data& data, const SweepOptions& options) : ranges_(options.vary) {
+SweepPlan::SweepPlan(Model::Data& data, const SweepOptions& options) : ranges_(options.vary) {
   if (options.runs_file.empty()) {
     take_list(options.listed);
   } else if (options.listed.names.empty()) {
@@ -32,8 +33,7 @@ SweepPlan::SweepPlan(const Model::Data& data, const SweepOptions& options) : ran
     throw Error("the runs are both listed and in a file", "give one of the two");
   }
   for (const Range& range : ranges_) {
-    if (range.count < 1 || !std::isfinite(range.to - range.from))
-      throw Error(fmt::format("the range of {} is empty or not finite", range.name), "give two numbers and a count");
+    validate(range);
     names.push_back(range.name);
     grid_ = product(grid_, range.count);
   }
@@ -43,7 +43,7 @@ SweepPlan::SweepPlan(const Model::Data& data, const SweepOptions& options) : ran
   // A name may be spelled in several ways, as with typographic primes or blanks.
   std::set<std::string> seen;
   for (std::string& name : names) {
-    name = language::normalized(std::string(language::trimmed(name)));
+    name = varied_name(name);
     std::string key = language::with_twins(name);
     std::erase(key, ' ');
     if (!seen.insert(key).second) throw Error(fmt::format("'{}' is varied twice", name), "vary it once");
@@ -65,11 +65,13 @@ void SweepPlan::take_list(const RunList& list) {
   }
 }
 
-void SweepPlan::read_list(const std::string& path, const Model::Data& data) {
+void SweepPlan::read_list(const std::string& path, Model::Data& data) {
   const auto bare = [](const std::string& name) {
     return name.substr(language::folded(name.substr(0, 4)) == "set." ? 4 : 0);
   };
-  const auto declared = [&](const std::string& name) { return data.reader->as_declared(bare(name)); };
+  const auto declared = [&](const std::string& name) {
+    return data.reader->as_declared(name_and_unit(bare(name)).first);
+  };
   text::Columns columns = text::read_all_columns(
       text::Files(data.options.files).read({path, "a list of runs"}),
       [&](const std::string& name) { return declared(name).has_value(); },
@@ -82,6 +84,7 @@ void SweepPlan::read_list(const std::string& path, const Model::Data& data) {
                                    "remove it, or name a const, a param, an input or an initial value"));
     }
     names.push_back(*declared(name));
+    convert_column(data, names.back(), name_and_unit(name).second, path, columns.numbers[names.size() - 1]);
   }
   listed_ = std::move(columns.numbers);
 }
@@ -107,7 +110,7 @@ numerics::Vector SweepPlan::parameter_values(std::int64_t run) const {
 std::vector<std::string> SweepPlan::all_settings(std::int64_t run) const {
   std::vector<std::string> result = names;
   const numerics::Vector all = values(run);
-  for (int i = 0; i < isize(names); ++i) result[i] += fmt::format("={}", all[i]);
+  for (int i = 0; i < isize(names); ++i) result[i] = setting_of(names[i], all[i]);
   return result;
 }
 

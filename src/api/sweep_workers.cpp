@@ -7,6 +7,7 @@
 
 #include "algebra/caches.h"
 #include "algebra/quadrature.h"
+#include "analysis/equilibrium.h"
 #include "mechanics/structure_guard.h"
 #include "runtime/servos.h"
 #include "sweep/lane_runner.h"
@@ -49,8 +50,18 @@ struct Variant {
     const Graph::Use use(data->graph);
     layout = work.columns.layout(data->numeric());
     const runtime::Compilation compilation = compilation_of(options.numeric, data->notify);
-    const sweep::Request request{std::abs(options.until), options.tolerance, layout.extremes,
-                                 [&queue = work.queue] { return !queue.is_stopped(); }, options.until < 0 ? -1.0 : 1.0};
+    sweep::Request request{std::abs(options.until),
+                           options.tolerance,
+                           layout.extremes,
+                           [&queue = work.queue] { return !queue.is_stopped(); },
+                           options.until < 0 ? -1.0 : 1.0,
+                           layout.means,
+                           std::abs(options.after)};
+    if (options.equilibrium) {
+      request.make_starter = [compilation](mechanics::System& system, const text::Notify& notify) {
+        return analysis::start_from_equilibrium(system, compilation, notify);
+      };
+    }
     runtime::settle_servos(data->numeric());
     mechanics::StructureGuard& structure = guard.emplace(data->numeric());
     std::vector<numerics::Vector> references =
@@ -109,7 +120,6 @@ class Runner {
     numerics::Vector row = work_.plan.values(job.index);
     const std::size_t first = row.size();
     row.resize(first + work_.columns.names.size(), NAN);
-    algebra::append(job.row, job.extremes);
     for (std::size_t i = 0; job.failure.empty() && i < job.row.size(); ++i)
       row[first + variant_->layout.places[i]] = job.row[i];
     job.row = std::move(row);

@@ -21,7 +21,7 @@ const std::vector<Command>& commands() {
       {"eval", "Assemble the initial state and solve for the accelerations", {"text", "latex", "json"}},
       {"simulate", "Integrate the motion", {"csv", "json", "html"}},
       {"sweep", "Simulate many runs, on all cores and vector lanes", {"csv", "json", "html"}},
-      {"equilibrium", "Find a position of rest, or the loads that hold one", {"text", "latex", "json"}},
+      {"equilibrium", "Find a position of rest, or the loads that hold one", {"text", "latex", "json", "csv", "html"}},
       {"linearize", "Give the linear model, its modes and its stability", {"text", "latex", "json", "html"}},
       {"lyapunov", "Judge the stability of a rest by the direct method", {"text", "latex", "json"}},
       {"show", "Simplify an expression of the model", {"text", "latex", "json"}},
@@ -33,26 +33,20 @@ const std::vector<Command>& commands() {
 
 bool has_page(const Command& command) { return command.formats.back() == "html"; }
 
-/// A number, or a constant expression such as 2*pi.
-double constant(const std::string& option, const std::string& text) {
-  try {
-    return Model::parse("const c = (" + text + ")\noutput value = c").eval()["value"];
-  } catch (const Error& error) {
-    throw Error(option + " " + text + ": " + error.cause(), "give a number, or a constant such as 2*pi");
-  }
+/// A curve of equilibria is a table, and a single one is not.
+std::vector<std::string> formats_of(const Command& command, const Arguments& arguments) {
+  if (arguments.command != "equilibrium") return command.formats;
+  if (!arguments.ranges.empty()) return {"csv", "json", "html"};
+  return {"text", "latex", "json"};
 }
 
-/// `name=A:B:N`.
-Range range(const std::string& text) {
-  const std::size_t equals = text.find('='), first = text.find(':'), second = text.rfind(':');
-  if (equals == 0 || first == std::string::npos || equals > first || text.find(':', first + 1) != second)
-    throw Error("--vary " + text + " is no range", "write name=FROM:TO:COUNT, as in v=0:10:101");
-  const double count = constant("--vary", text.substr(second + 1));
-  if (!(count >= 1 && count <= 1e15) || count != std::floor(count))
-    throw Error("--vary " + text + " does not end in a count",
-                "the third number says how many values, as in v=0:10:101");
-  return {text.substr(0, equals), constant("--vary", text.substr(equals + 1, first - equals - 1)),
-          constant("--vary", text.substr(first + 1, second - first - 1)), static_cast<std::int64_t>(count)};
+/// A number, or a constant expression such as 2*pi or 20 ms.
+double seconds(const std::string& option, const std::string& text) {
+  try {
+    return Model::parse("const c = (" + text + ")\noutput value = c in s").eval()["value"];
+  } catch (const Error& error) {
+    throw Error(option + " " + text + ": " + error.cause(), "give a number, or a constant such as 2*pi or \"20 ms\"");
+  }
 }
 
 CLI::Option* add_names(CLI::App& app, const std::string& option, std::vector<std::string>& names,
@@ -60,17 +54,22 @@ CLI::Option* add_names(CLI::App& app, const std::string& option, std::vector<std
   return app.add_option(option, names, help)->delimiter(',')->allow_extra_args(false);
 }
 
+CLI::Option* add_range(CLI::App& app, Arguments& to, const std::string& help) {
+  return app.add_option_function<std::string>(
+      "--vary", [&to](const std::string& text) { to.ranges = {text}; }, help);
+}
+
 void add_sweep_options(CLI::App& app, Arguments& to) {
-  app.add_option_function<std::vector<std::string>>(
-         "--vary",
-         [&to](const std::vector<std::string>& texts) {
-           for (const std::string& text : texts) to.vary.push_back(range(text));
-         },
-         "A side of the grid, name=FROM:TO:COUNT; the last moves fastest")
+  app.add_option("--vary", to.ranges, "A side of the grid, name=FROM:TO:COUNT; the last moves fastest")
       ->allow_extra_args(false);
   app.add_option("--runs", to.sweep.runs_file, "A CSV file with a column for each name and a row for each run");
   add_names(app, "--max", to.sweep.max, "Report the greatest values along each run: a,b");
   add_names(app, "--min", to.sweep.min, "Report the least values along each run: a,b");
+  add_names(app, "--mean", to.sweep.mean, "Report the means over time along each run: a,b");
+  add_names(app, "--rms", to.sweep.rms, "Report the root mean squares over time along each run: a,b");
+  app.add_option_function<std::string>(
+      "--after", [&to](const std::string& text) { to.sweep.after = seconds("--after", text); },
+      "The time from which the extremes and the means count (default: 0)");
   app.add_option("--threads", to.sweep.threads, "How many threads (default: one for each core)");
   app.add_option_function<std::string>(
       "--scheduler",
@@ -147,6 +146,7 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
   } else if (name == "equilibrium") {
     CLI::Option* symbolic = add_goal_options(app, to);
     app.add_flag("--steps", to.steps, "Show the worked solution")->needs(symbolic);
+    add_range(app, to, "Follow the equilibrium along name=FROM:TO:COUNT")->excludes(symbolic);
   } else if (name != "check") {
     app.add_option("--method", to.simulate.numeric.method, method_help);
     app.add_option_function<std::string>("--backend",
@@ -163,23 +163,24 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
     app.add_flag("--modes", to.modes, "Add the small oscillations: frequencies, shapes and conditions of stability")
         ->needs(symbolic);
     add_at(app, to)->needs(symbolic);
-    app.add_option_function<std::string>(
-           "--vary", [&to](const std::string& text) { to.vary = {range(text)}; },
-           "Follow the eigenvalues along name=FROM:TO:COUNT")
-        ->excludes(symbolic);
+    add_range(app, to, "Follow the eigenvalues along name=FROM:TO:COUNT")->excludes(symbolic);
   }
   if (name == "sweep") add_sweep_options(app, to);
   if (name != "simulate" && name != "sweep") return;
   app.add_option_function<std::string>(
-         "--until", [&to](const std::string& text) { to.simulate.until = constant("--until", text); },
+         "--until", [&to](const std::string& text) { to.simulate.until = seconds("--until", text); },
          "The time at which to end")
-      ->required();
+      ->required(name == "sweep");
+  app.add_flag("--equilibrium", to.simulate.equilibrium, "Start from the position of rest");
   app.add_option("--tol", to.simulate.tolerance,
                  "Each step's error, beside the size of the motion (default: whatever makes every row right to 1e-4)");
   if (name == "sweep") return;
   app.add_option_function<std::string>(
-      "--every", [&to](const std::string& text) { to.simulate.every = constant("--every", text); },
+      "--every", [&to](const std::string& text) { to.simulate.every = seconds("--every", text); },
       "The time between rows (default: 500 intervals)");
+  app.add_option("--times", to.times_file,
+                 "A CSV file whose column t has the instants of the rows; the last ends the run")
+      ->excludes("--every");
 }
 
 }  // namespace
@@ -189,12 +190,17 @@ std::variant<Arguments, int> parse_arguments(std::vector<std::string> words) {
   CLI::App app("Appell, a compiler for mechanics.", "appell");
   app.set_version_flag("--version", "appell " + version());
   app.require_subcommand(1);
+  app.add_subcommand("library", "Print the library of joints, in the model language");
+  if (words == std::vector<std::string>{"library"}) {
+    std::cout << library();
+    return 0;
+  }
   for (const Command& command : commands())
     add_options(*app.add_subcommand(command.name, command.help), command, arguments);
 
   const auto command = std::find_if(commands().begin(), commands().end(),
                                     [&](const Command& c) { return !words.empty() && words[0] == c.name; });
-  if (command == commands().end() && (words.empty() || !words[0].starts_with('-'))) {
+  if (command == commands().end() && (words.empty() || (!words[0].starts_with('-') && words[0] != "library"))) {
     std::cerr << (words.empty() ? "" : "error: there is no command '" + words[0] + "'\n\n") << app.help();
     return 2;
   }
@@ -214,6 +220,8 @@ std::variant<Arguments, int> parse_arguments(std::vector<std::string> words) {
   }
   if (command == commands().end()) throw Error("the command must come first", "write: appell COMMAND MODEL [options]");
   arguments.command = command->name;
+  if (arguments.command == "simulate" && app.get_subcommand("simulate")->count("--until") == 0 && !arguments.times_file)
+    throw Error("--until is required", "give the time at which to end, or the instants of the rows with --times");
   if (is_paraview_name(arguments.output)) {
     if (arguments.command != "simulate") throw Error("only 'simulate' writes for ParaView", "give -o another ending");
     if (!arguments.format.empty()) throw Error("-o NAME.pvd has a format of its own", "leave out --format");
@@ -221,15 +229,20 @@ std::variant<Arguments, int> parse_arguments(std::vector<std::string> words) {
   }
   arguments.output_is_named = !arguments.open || !arguments.output.empty();
   if (!arguments.output_is_named) arguments.output = std::filesystem::path(arguments.model).stem().string() + ".html";
+  const std::vector<std::string> formats = formats_of(*command, arguments);
   if (arguments.format.empty() && arguments.command != "export")
-    arguments.format = format_by_ending(arguments.output, command->name, command->formats);
+    arguments.format = format_by_ending(arguments.output, command->name, formats);
+  if (arguments.command == "equilibrium" && std::ranges::count(formats, arguments.format) == 0) {
+    throw Error("'equilibrium' gives csv and html only with --vary, and text and latex only without",
+                "choose another --format");
+  }
   if (arguments.open && arguments.format != "html")
     throw Error("--open opens a page", "give -o NAME.html, or leave out -o and --format");
   arguments.derive.at = arguments.show.at = arguments.at;
   arguments.sweep.until = arguments.simulate.until;
   arguments.sweep.tolerance = arguments.simulate.tolerance;
   arguments.sweep.numeric = arguments.simulate.numeric;
-  arguments.sweep.vary = arguments.vary;
+  arguments.sweep.equilibrium = arguments.simulate.equilibrium;
   return arguments;
 }
 

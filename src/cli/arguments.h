@@ -10,7 +10,7 @@ struct Arguments {
   std::string command, model, expression, target;
   std::string output, format;   ///< the format is the command's default, or the output's by its ending, if not given
   bool output_is_named = true;  ///< by the user, and not after the model
-  std::optional<std::string> scheduler;
+  std::optional<std::string> scheduler, times_file;
   std::vector<std::string> set;
   bool free_base = false;
   DeriveOptions derive;
@@ -18,6 +18,7 @@ struct Arguments {
   ShowOptions show;
   Goal goal;
   std::string at;
+  std::vector<std::string> ranges;  ///< as they are written: what they mean depends on the model's units
   std::vector<Range> vary;
   SweepOptions sweep;
   bool symbolic = false, steps = false, modes = false, conserve = false, at_equilibrium = false, open = false;

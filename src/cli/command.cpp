@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "cli/curve.h"
 #include "cli/export.h"
 #include "cli/pages.h"
 #include "cli/run.h"
@@ -18,23 +19,35 @@ std::string formatted(const Result& result, const std::string& format) {
   return format == "json" ? to_json(result) : to_text(result);
 }
 
+int run_simulate(Model& model, Arguments arguments, Output& output) {
+  SimulateOptions& options = arguments.simulate;
+  if (arguments.times_file) {
+    options.times = model.read_times(*arguments.times_file);
+    if (options.until == 0) options.until = options.times.back();  // for the bar of progress
+  }
+  return arguments.format == "html" ? run_page(model, arguments, output) : run_simulation(model, arguments, output);
+}
+
 }  // namespace
 
-int run_command(const Arguments& arguments, const ClusterSweep& on_cluster, const FileReader& files) {
+int run_command(Arguments arguments, const ClusterSweep& on_cluster, const FileReader& files) {
   if (arguments.scheduler && !on_cluster) {
     throw Error("--scheduler needs Appell's Python package, and this is the program alone",
                 "run pip install '.[dask]' in a clone, and then python -m appell sweep");
   }
-  spare_inputs(arguments.output, {arguments.model, arguments.sweep.runs_file});
+  spare_inputs(arguments.output, {arguments.model, arguments.sweep.runs_file, arguments.times_file.value_or("")});
   if (!arguments.output_is_named) spare_foreign(arguments.output);
   Output output(arguments.output);
   Model model = Model::load(arguments.model, {arguments.set, complain, arguments.free_base, files});
   spare_inputs(arguments.output, model.data_files());
+  for (const std::string& text : arguments.ranges) arguments.vary.push_back(model.range(text));
+  arguments.sweep.vary = arguments.vary;
   const std::string& command = arguments.command;
   const auto write = [&](const auto& result) { output.write_whole(formatted(result, arguments.format)); };
   if (command == "sweep") return run_sweep(model, arguments, output, on_cluster);
+  if (command == "simulate") return run_simulate(model, arguments, output);
+  if (command == "equilibrium" && !arguments.vary.empty()) return run_curve(model, arguments, output);
   if (arguments.format == "html") return run_page(model, arguments, output);
-  if (command == "simulate") return run_simulation(model, arguments, output);
   if (command == "check") {
     const Check check = model.check();
     write(check);

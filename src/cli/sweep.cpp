@@ -25,11 +25,11 @@ class SweepRecorder {
     return stream_.progress(static_cast<double>(done) / static_cast<double>(total));
   }
 
-  void stage(bool finished, double until) {
+  void stage(bool finished, const SweepOptions& options) {
     stream_.flush();
     table_.summary.finished = finished;
     if (format_ == "json" && !table_.names.empty()) output_.stage(to_json(table_));
-    if (format_ == "html" && has_rows()) output_.stage(sweep_page(model_, table_, until));
+    if (format_ == "html" && has_rows()) output_.stage(sweep_page(model_, table_, options.until, options.after));
   }
 
   [[nodiscard]] bool has_rows() const { return rows_ > 0; }
@@ -71,11 +71,11 @@ int run_sweep(Model& model, const Arguments& arguments, Output& output, const Cl
   } catch (const system::WriteError&) {
     throw;
   } catch (const std::exception&) {
-    recorder.stage(false, options.until);
+    recorder.stage(false, options);
     tell_failed(recorder.rows(), keep_unfinished(output, recorder.has_rows()));
     throw;
   }
-  recorder.stage(summary.finished, options.until);
+  recorder.stage(summary.finished, options);
   if (summary.failed > 0)
     fmt::print(stderr, "warning: {} of {} runs failed; the column 'status' says why\n", summary.failed, summary.runs);
   if (!summary.finished) return tell_stopped("", recorder.rows(), keep_unfinished(output, recorder.has_rows()));

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "appell/report.h"
+#include "report/layout.h"
 
 namespace appell {
 
@@ -34,6 +35,18 @@ std::string csv_row(std::span<const double> row, const std::string& status) {
     line.push_back(',');
   }
   return fmt::to_string(line) + csv_text(status) + '\n';
+}
+
+std::string to_csv(const EquilibriumCurve& curve) {
+  std::vector<std::string> names = curve.names;
+  names.emplace_back("system.stability");
+  std::string text = csv_header(names);
+  std::vector<double> row(curve.columns.size());
+  for (std::size_t k = 0; k < curve.stability.size(); ++k) {
+    for (std::size_t i = 0; i < row.size(); ++i) row[i] = curve.columns[i][k];
+    text += csv_row(row, report::word_for(curve.stability[k]));
+  }
+  return text;
 }
 
 }  // namespace appell

@@ -37,10 +37,28 @@ Json servos(const std::vector<Servo>& all) {
 
 Json text_or_null(const std::optional<Expression>& expression) { return expression ? Json(expression->text) : Json(); }
 
-Json object(const Evaluation& evaluation) {
+/// For a key that the object does not have yet. Its own `[]` would look through all the keys before.
+void add_new(Json& object, const std::string& key, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
+}
+
+/// With room for all its keys: they are constant, so an object that grows copies them, and their values too.
+Json object_for(std::size_t keys) {
   Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(keys);
+  return json;
+}
+
+Json object(const Evaluation& evaluation) {
+  Json json = object_for(evaluation.readings.size() + 1);
   for (const auto& [name, values] : evaluation.readings)
-    json[name] = values.size() == 1 ? Json(values[0]) : Json(values);
+    add_new(json, name, values.size() == 1 ? Json(values[0]) : Json(values));
+  return json;
+}
+
+Json object(const std::vector<std::string>& names, const Numbers& columns) {
+  Json json = object_for(names.size() + 1);
+  for (std::size_t i = 0; i < names.size(); ++i) add_new(json, names[i], columns[i]);
   return json;
 }
 
@@ -177,15 +195,16 @@ std::string to_json(const RootLocus& locus) {
                 -1);
 }
 
-std::string to_json(const Trajectory& trajectory) {
-  Json json = Json::object();
-  for (std::size_t i = 0; i < trajectory.names.size(); ++i) json[trajectory.names[i]] = trajectory.columns[i];
+std::string to_json(const Trajectory& trajectory) { return dumped(object(trajectory.names, trajectory.columns), -1); }
+
+std::string to_json(const EquilibriumCurve& curve) {
+  Json json = object(curve.names, curve.columns);
+  json["system.stability"] = report::words_for(curve.stability);
   return dumped(json, -1);
 }
 
 std::string to_json(const SweepTable& table) {
-  Json json = Json::object();
-  for (std::size_t i = 0; i < table.names.size(); ++i) json[table.names[i]] = table.columns[i];
+  Json json = object(table.names, table.columns);
   json["status"] = table.status;
   return dumped(json, -1);
 }

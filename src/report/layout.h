@@ -23,6 +23,7 @@ std::string variables(const std::vector<std::string>& states, const std::vector<
 /// "stable", "neutral" and so on.
 std::string word_for(Stability stability);
 std::string word_for(Lyapunov::Verdict verdict);
+std::vector<std::string> words_for(const std::vector<Stability>& verdicts);
 /// A sentence, with the reason.
 std::string verdict_of(const Lyapunov& study);
 

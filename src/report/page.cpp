@@ -41,6 +41,26 @@ Json run_json(const PageRun& run) {
   return json;
 }
 
+/// Of a name, of a part of a vector, or of what a sweep makes of one. Empty, if it is not known.
+std::string column_unit(const std::string& name, const std::map<std::string, std::string>& units) {
+  if (units.contains(name)) return units.at(name);
+  for (const std::string_view prefix : {"set.", "max.", "min.", "mean.", "rms."}) {
+    if (name.starts_with(prefix)) return column_unit(name.substr(prefix.size()), units);
+  }
+  const bool is_part = name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z");
+  return is_part ? column_unit(name.substr(0, name.size() - 2), units) : "";
+}
+
+/// Gives each table the units of its columns.
+void add_column_units(const std::map<std::string, std::string>& units, Json& page) {
+  for (Json& part : page) {
+    if (!part.contains("columns")) continue;
+    Json list = Json::array();
+    for (const Json& name : part["names"]) list.push_back(column_unit(name, units));
+    part["units"] = list;
+  }
+}
+
 /// The JSON of the command, with the lines of its text's last paragraph.
 template <class Result>
 Json with_verdict(const Result& result) {
@@ -67,7 +87,13 @@ std::string page_json(const PageData& data) {
   Json json = {{"title", data.title},         {"summary", without_folders(data.summary, data.paths)},
                {"version", data.version},     {"source", without_folders(data.source, absolute)},
                {"parameters", Json::array()}, {"derivations", Json::array()}};
-  for (const auto& [name, value] : data.parameters) json["parameters"].push_back(Json::array({name, value}));
+  for (const auto& [name, value] : data.parameters) {
+    const auto [unit, size] =
+        data.written_units.contains(name) ? data.written_units.at(name) : std::pair(column_unit(name, data.units), 1.0);
+    json["parameters"].push_back(Json::array({name, value / size, unit}));
+  }
+  for (const auto& [name, text] : data.included)
+    json["included"].push_back({{"name", name}, {"text", without_folders(text, absolute)}});
   for (const auto& [result, steps] : data.derivations) {
     json["derivations"].push_back({{"title", result.title}, {"result", working(result)}});
     if (steps) json["derivations"].back()["steps"] = working(*steps);
@@ -76,15 +102,25 @@ std::string page_json(const PageData& data) {
   for (const std::vector<Snapshot>& motion : data.motions) json["motions"].push_back(motion_json(motion));
   if (data.run) json["run"] = run_json(*data.run);
   if (data.sweep) json["sweep"] = table_json(*data.sweep);
+  if (const std::optional<EquilibriumCurve>& curve = data.curve) {
+    json["curve"] =
+        table_json({curve->names, curve->columns, std::ssize(curve->stability), words_for(curve->stability)});
+    json["curve"]["results"] = curve->results;
+  }
   if (data.linear) {
     json["linear"] = with_verdict(*data.linear);
     json["linear"]["coordinates"] = data.linear->coordinates;
+    json["linear"]["units"] = data.units;
   }
-  if (data.locus) json["locus"] = with_verdict(*data.locus);
+  if (data.locus) {
+    json["locus"] = with_verdict(*data.locus);
+    json["locus"]["unit"] = column_unit(data.locus->parameter, data.units);
+  }
   if (data.failure) json["failure"] = without_folders(*data.failure, data.paths);
   for (const std::string& omission : data.omissions) json["omissions"].push_back(without_folders(omission, data.paths));
   for (std::string& note : notes) note = without_folders(note, data.paths);
   json["notes"] = notes;
+  add_column_units(data.units, json);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

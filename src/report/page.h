@@ -1,6 +1,8 @@
 // Puts data into the page that page/ builds. page/src/data.ts says how the page reads it.
 #pragma once
 
+#include <map>
+
 #include "appell/results.h"
 #include "appell/scene.h"
 #include "text/files.h"
@@ -31,11 +33,17 @@ struct PageData {
   std::vector<std::pair<Derivation, std::optional<Derivation>>> derivations;  ///< without and with the steps
   std::vector<std::string> omissions;                                         ///< why each other method is left out
 
+  std::vector<std::pair<std::string, std::string>> included;  ///< the name and the text of each such file
+  std::map<std::string, std::string> units;                   ///< as `Model::units` gives them
+  /// Of the parameters that are written in another unit than SI's: that unit, and its size in SI.
+  std::map<std::string, std::pair<std::string, double>> written_units;
+
   std::optional<Scene> scene;
   text::Files files;  ///< for the meshes of its shapes
   std::vector<std::vector<Snapshot>> motions;
   std::optional<PageRun> run;
   std::optional<PageTable> sweep;
+  std::optional<EquilibriumCurve> curve;
   std::optional<Linearization> linear;
   std::optional<RootLocus> locus;
 };

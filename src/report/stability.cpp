@@ -90,6 +90,12 @@ std::string verdict(const Linearization& linear) {
 
 }  // namespace
 
+std::vector<std::string> report::words_for(const std::vector<Stability>& verdicts) {
+  std::vector<std::string> words(verdicts.size());
+  std::ranges::transform(verdicts, words.begin(), [](Stability each) { return word_for(each); });
+  return words;
+}
+
 std::string to_text(const Equilibrium& equilibrium) {
   constexpr std::array<const char*, 4> verdicts = {
       "The equilibrium is stable.", "The equilibrium is neutral: to first order, no force opposes some displacement.",

@@ -88,6 +88,15 @@ class Assembler {
     }
   }
 
+  void run_rates(const Values& given) {
+    for (const Expr symbol : residual_.state) {
+      if (!symbol.reads(tiers(Tier::position, Tier::state))) continue;
+      workspace_[symbol] = given(symbol);
+      held_.insert(symbol);
+    }
+    run();
+  }
+
   void run_at_random(int seed, double reach) {
     const Vector guesses = workspace_.values;
     try {
@@ -380,6 +389,11 @@ void assemble(mechanics::System& system, const mechanics::Residual& residual, Wo
 void assemble_positions(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                         bool must_close) {
   Assembler(system, residual, workspace).run_positions(must_close);
+}
+
+void assemble_rates(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
+                    const Values& given) {
+  Assembler(system, residual, workspace).run_rates(given);
 }
 
 void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, int seed,

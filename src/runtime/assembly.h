@@ -15,6 +15,10 @@ void assemble(mechanics::System& system, const mechanics::Residual& residual, Wo
 void assemble_positions(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                         bool must_close);
 
+/// As `assemble`, but with every position and state held at the value that `given` has for it.
+void assemble_rates(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
+                    const algebra::Values& given);
+
 /// Leaves there a random state that satisfies the constraints, some way from the model's initial values, with nothing
 /// held. Throws if it finds none.
 void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, int seed,

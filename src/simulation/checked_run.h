@@ -10,14 +10,16 @@ namespace appell::simulation {
 
 /// A compiled model at its start, with what its runs need.
 struct Simulator {
-  explicit Simulator(std::unique_ptr<CompiledModel> built)
-      : compiled(std::move(built)), observer(*compiled, false), integrator(*compiled) {
+  /// `started_by` is what put it there.
+  explicit Simulator(std::unique_ptr<CompiledModel> built, CompiledModel::Starter started_by = assemble)
+      : compiled(std::move(built)), starter(std::move(started_by)), observer(*compiled, false), integrator(*compiled) {
     observer(0, compiled->start);  // so that a wrong start fails before anything is written
   }
 
   /// It shares the other's code, and can run beside it.
   Simulator(const Simulator& other)
       : compiled(std::make_unique<CompiledModel>(*other.compiled, other.compiled->system)),
+        starter(other.starter),
         observer(other.observer),
         integrator(other.integrator, *compiled),
         has_run(other.has_run) {
@@ -28,11 +30,12 @@ struct Simulator {
 
   /// The state to begin a run from. For any run but the first, it puts the compiled model back there.
   State start() {
-    if (std::exchange(has_run, true)) compiled->restart(assemble, [](const std::string&) {});
+    if (std::exchange(has_run, true)) compiled->restart(starter, [](const std::string&) {});
     return State(compiled->start);
   }
 
   std::unique_ptr<CompiledModel> compiled;
+  CompiledModel::Starter starter;
   Observer observer;
   Integrator integrator;
   bool has_run = false;

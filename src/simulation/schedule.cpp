@@ -25,12 +25,17 @@ double Rows::margin() const { return same_row * std::min(schedule_.every, schedu
 double Rows::next() const { return last_ >= schedule_.until ? INFINITY : time_of(static_cast<double>(count_)); }
 
 double Rows::nearest(double t) const {
-  const double row =
-      std::abs(t - schedule_.until) <= margin() ? schedule_.until : time_of(std::round(t / schedule_.every));
+  const Vector& times = schedule_.times;
+  const double count = times.empty()
+                           ? std::round(t / schedule_.every)
+                           : static_cast<double>(std::ranges::lower_bound(times, t - margin()) - times.begin() + 1);
+  const double row = std::abs(t - schedule_.until) <= margin() ? schedule_.until : time_of(count);
   return row > 0 && std::abs(row - t) <= margin() ? row : t;
 }
 
 double Rows::time_of(double count) const {
+  if (const Vector& times = schedule_.times; !times.empty())
+    return times[std::min(static_cast<std::size_t>(count), times.size()) - 1];
   // 3/10 is nearer to 0.3 than 3*0.1 is.
   const double rate = 1 / schedule_.every;
   const double t =

@@ -25,6 +25,9 @@ struct Schedule {
   /// From this time on, the run ends with a row after a step that is well clear of switches and events. Another run
   /// can go on from there.
   double pause = INFINITY;
+  /// If there are any, they take the place of the multiples of `every`. They rise from above 0 to `until`, and are only
+  /// for a run from the start.
+  Vector times = {};
 };
 
 class Rows {

@@ -3,44 +3,36 @@
 
 #include <array>
 
-#include "numerics/stepper.h"
-#include "runtime/compiled_model.h"
 #include "sweep/job.h"
+#include "sweep/tracer.h"
 
 namespace appell::sweep {
 
 class Extremes {
  public:
-  /// A jump within a wanted reading becomes one of the compiled model's switches, so that no step hides a short pulse.
   Extremes(runtime::CompiledModel& compiled, runtime::Observer& observer, const Request& request);
-  void attach(runtime::CompiledModel& compiled, runtime::Observer& observer);
+
+  Tracer tracer;
 
   [[nodiscard]] bool is_empty() const { return wanted_.empty(); }
-  [[nodiscard]] const algebra::Exprs& expressions() const { return expressions_; }
-  [[nodiscard]] bool reads_unknowns() const { return reads_unknowns_; }
-  /// Takes in a row of t and the readings. `best` is empty at first.
-  void note(const Vector& row, Vector& best) const;
+  /// The extremes before any value.
+  [[nodiscard]] Vector none() const;
   /// Takes in a step up to `end`. Throws where a reading has no value.
   void follow(const numerics::DenseOutput& step, double end, double tolerance, Vector& best);
+  /// Takes in the row of t and the readings at the time t, and appends the extremes to it. They are NaN if that is
+  /// before they count.
+  void report(double t, Vector& best, Vector& row) const;
 
  private:
   using Samples = std::array<double, 5>;
 
-  /// All wanted readings, with the signs that make each a maximum.
-  const double* at(double t);
-  double noise(int which, double t);
+  /// What makes a wanted reading a maximum.
+  [[nodiscard]] double sign(int which) const { return wanted_[which].greatest ? 1 : -1; }
   void search(int which, double from, double to, const Samples& samples, double& best);
 
-  runtime::CompiledModel* compiled_;
-  runtime::Observer* observer_;
   std::vector<Extreme> wanted_;
-  algebra::Exprs expressions_;
-  jit::Routine routine_;
-  std::optional<runtime::Peaks> peaks_;
-  bool reads_unknowns_ = false;
-  const numerics::DenseOutput* step_ = nullptr;
+  double after_;
   std::vector<Samples> samples_;
-  Vector y_;
   double tolerance_ = 0, noise_ = 0;
   int searched_ = 0;  // halvings, for this reading in this step
 };

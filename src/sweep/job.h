@@ -18,6 +18,15 @@ struct Extreme {
   bool greatest = true;
 };
 
+/// The mean over time of such a column, or its root mean square.
+struct Mean {
+  int column = 0;
+  bool of_square = false;
+};
+
+/// Makes what assembles the starts of this system, for one thread.
+using StarterMaker = std::function<runtime::CompiledModel::Starter(mechanics::System&, const text::Notify&)>;
+
 /// What all runs share.
 struct Request {
   double until = 0;
@@ -26,6 +35,16 @@ struct Request {
   /// Called often. If it returns false, the runs under way are dropped.
   std::function<bool()> proceed;
   double direction = 1;  ///< −1 into the past; `until` is never negative
+  std::vector<Mean> means = {};
+  double after = 0;                     ///< from when the extremes and the means count; never negative
+  StarterMaker make_starter = nullptr;  ///< if not given, the model's initial state is assembled
+};
+
+/// Over the time so far. For each mean, the entry of its column and then that of the column's square.
+struct Integrals {
+  Eigen::ArrayXd sums;
+  Eigen::ArrayXd sizes;   ///< the same without the parts' signs
+  Eigen::ArrayXd doubts;  ///< the errors that are left at single instants
 };
 
 /// One run.
@@ -33,11 +52,13 @@ struct Job {
   std::int64_t index = 0;
   Vector parameters;
   Vector start = {};
-  Vector row = {};       ///< t and the readings, at the end
+  Vector row = {};       ///< t and the readings at the end, then the extremes and the means
   Vector extremes = {};  ///< so far
+  Integrals integrals = {};
   double tolerance = 0;  ///< of the present pass
   simulation::State state = simulation::State();
   std::optional<simulation::State> looser = {};  ///< where the pass before ended
+  Eigen::ArrayXd looser_sums = {};
   std::string failure = {};
   std::string remark = {};  ///< why its row, though whole, may mislead
   std::vector<std::string> notes = {};

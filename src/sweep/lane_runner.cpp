@@ -52,7 +52,7 @@ std::unique_ptr<LaneRunner> LaneRunner::build(ScalarRunner& scalar, bool machine
   if (!scalar.has_reference || compiled.blows || compiled.start.empty() || scalar.request.until == 0 ||
       compiled.workspace.direction < 0 ||
       std::any_of(events.begin(), events.end(), [&](Expr e) { return compiled.workspace.reads_unknowns(e); }) ||
-      (scalar.extremes.reads_unknowns() && !compiled.residual.solved))
+      ((scalar.extremes.tracer.reads_unknowns() || scalar.means.tracer.reads_unknowns()) && !compiled.residual.solved))
     return nullptr;
   compiled.workspace.load(0, compiled.start);
   compiled.workspace.follow_branches();
@@ -71,7 +71,7 @@ LaneRunner::LaneRunner(ScalarRunner& scalar, const Equations& equations, bool ma
       longest_(scalar.integrator.longest_step(until_)),
       screen_(*workspace_, conditions_of(scalar.integrator)),
       has_conditions_(!conditions_of(scalar.integrator).empty()),
-      needs_dense_(screen_.is_needed() || !scalar.extremes.is_empty()),
+      needs_dense_(screen_.is_needed() || scalar.follows_steps()),
       step_(scalar.compiled, equations, scalar.integrator.arguments, needs_dense_),
       routine_(std::move(step_.tape), machine_code, width_),
       places_(isize(workspace_->values)),
@@ -246,7 +246,7 @@ bool LaneRunner::is_stiff(int lane, Job& job) {
   return h * rate > simulation::stiff_share * numerics::dormand_prince_8().stability;
 }
 
-/// Looks within a lane's step. If that is clear of switches and events, takes its extremes and returns true.
+/// Looks within a lane's step. If that is clear of switches and events, takes its extremes and means and returns true.
 bool LaneRunner::watch(int lane, Job& job) {
   load_values(lane);
   dense_.t = argument(0, lane);
@@ -256,7 +256,7 @@ bool LaneRunner::watch(int lane, Job& job) {
     dense_.F.data()[i] = result(LaneStep::state + LaneStep::carried_parts * n_ + i, lane);
   if (!dense_.F.allFinite() || (screen_.is_needed() && !screen_.is_clear(dense_))) return false;
   lanes_[lane].clear_steps = std::min(lanes_[lane].clear_steps + 1, worthwhile_steps);
-  if (!scalar_->extremes.is_empty()) scalar_->extremes.follow(dense_, dense_.t + dense_.h, job.tolerance, job.extremes);
+  scalar_->follow(dense_, dense_.t + dense_.h, job);
   return true;
 }
 

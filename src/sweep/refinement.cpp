@@ -23,10 +23,26 @@ bool end_alike(const State& fine, const State& coarse) {
   return std::abs(fine.t - coarse.t) <= allowed * fine.t;
 }
 
+/// A reading that is all error, as a constraint's miss is, never repeats. So the means ask for no tolerance below this.
+constexpr double tightest_for_means = 1e-12;
+
+/// Beside each column's mean magnitude.
+bool means_alike(const Job& job) {
+  constexpr double allowed = check_gain * promised_error;
+  const Eigen::ArrayXd &fine = job.integrals.sums, &coarse = job.looser_sums;
+  for (Eigen::Index i = 0; i < fine.size(); i += 2) {
+    if (std::abs(fine[i] - coarse[i]) > allowed * job.integrals.sizes[i] ||
+        std::abs(fine[i + 1] - coarse[i + 1]) > allowed * fine[i + 1])
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool refine(Job& job) {
-  if (job.looser && end_alike(job.state, *job.looser)) return false;
+  if (job.looser && end_alike(job.state, *job.looser) && (job.tolerance < 2 * tightest_for_means || means_alike(job)))
+    return false;
   if (job.tolerance < 2 * tightest_tolerance) {
     job.remark = "this end is only one possible motion, since no tolerance makes it repeat: end the run sooner";
     job.notes.emplace_back(
@@ -34,6 +50,7 @@ bool refine(Job& job) {
     return false;
   }
   job.looser = job.state;
+  job.looser_sums = job.integrals.sums;
   job.tolerance /= check_ratio;
   return true;
 }

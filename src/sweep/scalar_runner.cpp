@@ -15,6 +15,12 @@ mechanics::Residual residual_of(mechanics::System& system, const mechanics::Meth
   return make_residual(system, method, true);
 }
 
+algebra::Exprs traced_by(const Extremes& extremes, const Means& means) {
+  algebra::Exprs all = extremes.tracer.expressions();
+  algebra::append(all, means.tracer.expressions());
+  return all;
+}
+
 text::Notify notes_of(Job& job) {
   return [&job](const std::string& note) { job.notes.push_back(note); };
 }
@@ -25,11 +31,12 @@ ScalarRunner::ScalarRunner(mechanics::System& system, const mechanics::Method* m
                            const Request& request, const std::vector<Vector>& references, const text::Notify& notify)
     : request(request),
       compiled(system, residual_of(system, method), compilation),
-      starter(compiled, notify),
+      starter(compiled, notify, request.make_starter),
       has_reference(find_reference(references)),
       observer(compiled, false),
       extremes(compiled, observer, request),
-      integrator(compiled, extremes.expressions()) {
+      means(compiled, observer, request),
+      integrator(compiled, traced_by(extremes, means)) {
   compiled.workspace.direction = request.direction;
   // Left to the first stiff run, its nodes would come in an order that depends on the runs before, and so would its
   // bits.
@@ -45,10 +52,12 @@ ScalarRunner::ScalarRunner(const ScalarRunner& other, mechanics::System& system)
       has_reference(other.has_reference),
       observer(other.observer),
       extremes(other.extremes),
+      means(other.means),
       integrator(other.integrator, compiled) {
   starter.attach(compiled);
   observer.attach(compiled);
-  extremes.attach(compiled, observer);
+  extremes.tracer.attach(compiled, observer);
+  means.tracer.attach(compiled, observer);
 }
 
 bool ScalarRunner::find_reference(const std::vector<Vector>& references) {
@@ -82,7 +91,8 @@ bool ScalarRunner::run(Job& job) {
 
 void ScalarRunner::begin(Job& job, bool quickly) {
   job.notes.clear();
-  job.extremes.clear();
+  job.extremes = extremes.none();
+  job.integrals = means.none();
   if (quickly) {
     starter.start_quickly(job.parameters, notes_of(job));
   } else {
@@ -98,10 +108,8 @@ bool ScalarRunner::carry(Job& job, double pause) {
   simulation::Schedule schedule{
       request.until, request.until, job.tolerance, nullptr, [&](double) { return request.proceed(); }, notes_of(job)};
   schedule.pause = pause;
-  if (!extremes.is_empty())
-    schedule.stretch = [&](const numerics::DenseOutput& step, double end) {
-      extremes.follow(step, end, job.tolerance, job.extremes);
-    };
+  if (follows_steps())
+    schedule.stretch = [&](const numerics::DenseOutput& step, double end) { follow(step, end, job); };
   const bool is_first = job.state.t == 0;
   simulation::Run run(integrator, schedule, job.state);
   run.advance(request.until);
@@ -123,6 +131,11 @@ void ScalarRunner::land(Job& job) {
   take_row(job);
 }
 
+void ScalarRunner::follow(const numerics::DenseOutput& step, double end, Job& job) {
+  extremes.follow(step, end, job.tolerance, job.extremes);
+  means.follow(step, end, job.tolerance, job.integrals);
+}
+
 bool ScalarRunner::wants_another_pass(Job& job) const { return !request.tolerance && job.state.t > 0 && refine(job); }
 
 void ScalarRunner::take_row(Job& job) {
@@ -130,7 +143,8 @@ void ScalarRunner::take_row(Job& job) {
   job.row.resize(1 + values.size());
   job.row[0] = request.direction * job.state.t + 0.0;  // no -0
   std::copy(values.begin(), values.end(), job.row.begin() + 1);
-  extremes.note(job.row, job.extremes);
+  extremes.report(job.state.t, job.extremes, job.row);
+  means.report(job.state.t, job.integrals, job.row);
 }
 
 }  // namespace appell::sweep

@@ -3,6 +3,7 @@
 
 #include "simulation/integrator.h"
 #include "sweep/extremes.h"
+#include "sweep/means.h"
 #include "sweep/start.h"
 
 namespace appell::sweep {
@@ -22,6 +23,7 @@ class ScalarRunner {
   const bool has_reference;  ///< if so, the compiled model is at that start once it is built
   runtime::Observer observer;
   Extremes extremes;
+  Means means;
   simulation::Integrator integrator;
 
   /// The whole run, from nothing. A failure goes into the job. Returns false if it was dropped.
@@ -33,6 +35,9 @@ class ScalarRunner {
   bool carry(Job& job, double pause);
   /// Takes the last row, of a state that has come there by other means.
   void land(Job& job);
+  [[nodiscard]] bool follows_steps() const { return !extremes.is_empty() || !means.is_empty(); }
+  /// Takes a step, up to `end`, into the job's extremes and means.
+  void follow(const numerics::DenseOutput& step, double end, Job& job);
   /// After a pass: whether the run needs another.
   [[nodiscard]] bool wants_another_pass(Job& job) const;
 

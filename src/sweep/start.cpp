@@ -33,9 +33,15 @@ bool checks_vary(mechanics::System& system) {
 
 }  // namespace
 
-Starter::Starter(runtime::CompiledModel& compiled, const text::Notify& notify)
-    : compiled_(&compiled), checks_vary_(checks_vary(compiled.system)) {
+Starter::Starter(runtime::CompiledModel& compiled, const text::Notify& notify, StarterMaker make)
+    : compiled_(&compiled), make_(std::move(make)), checks_vary_(checks_vary(compiled.system)) {
   if (!checks_vary_) validate(compiled.system, notify, Vector(compiled.system.resolution.varied));
+  if (make_) assemble_ = make_(compiled.system, notify);
+}
+
+void Starter::attach(runtime::CompiledModel& compiled) {
+  compiled_ = &compiled;
+  if (make_) assemble_ = make_(compiled.system, [](const std::string&) {});
 }
 
 void Starter::start(const Vector& parameters, const text::Notify& notify) {
@@ -43,7 +49,7 @@ void Starter::start(const Vector& parameters, const text::Notify& notify) {
   compiled_->restart(
       [&](mechanics::System& system, const mechanics::Residual& residual, runtime::Workspace& workspace) {
         workspace.vary(parameters);
-        runtime::assemble(system, residual, workspace);
+        assemble_(system, residual, workspace);
       },
       notify);
 }
@@ -51,7 +57,7 @@ void Starter::start(const Vector& parameters, const text::Notify& notify) {
 void Starter::prepare() {
   const mechanics::Residual& residual = compiled_->residual;
   runtime::Workspace& workspace = compiled_->workspace;
-  if (!residual.solved || !compiled_->projection.is_empty() || compiled_->blows ||
+  if (make_ || !residual.solved || !compiled_->projection.is_empty() || compiled_->blows ||
       !compiled_->system.model.assumptions.empty())
     return;
   Exprs state(residual.state.size());

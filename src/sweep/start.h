@@ -9,8 +9,8 @@ namespace appell::sweep {
 class Starter {
  public:
   /// Throws if the model's numbers are wrong whatever the parameters.
-  Starter(runtime::CompiledModel& compiled, const text::Notify& notify);
-  void attach(runtime::CompiledModel& compiled) { compiled_ = &compiled; }
+  Starter(runtime::CompiledModel& compiled, const text::Notify& notify, StarterMaker make = nullptr);
+  void attach(runtime::CompiledModel& compiled);
 
   /// Checks and assembles as `simulate` does, or throws.
   void start(const Vector& parameters, const text::Notify& notify);
@@ -25,6 +25,8 @@ class Starter {
   bool takes_compiled_start(const Vector& parameters);
 
   runtime::CompiledModel* compiled_;
+  StarterMaker make_;
+  runtime::CompiledModel::Starter assemble_ = runtime::assemble;
   bool checks_vary_;
   jit::Routine state_, pivots_;
   Vector least_pivots_;
