@@ -5,6 +5,7 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 
+#include "algebra/traverse.h"
 #include "language/mjcf_bodies.h"
 
 namespace appell::language::mjcf {
