@@ -64,8 +64,7 @@ Expr Derivative::moving_jumps(const Node& integral) const {
   bool only_tables = true;
   for (const Expr e : nodes_of({&f, 1}, {tiers(Tier::branch)})) {
     const bool is_table = e.op() == Op::table;
-    if (is_table ? e.arg(3).is_zero() : e.op() != Op::sign && e.op() != Op::if_less && e.op() != Op::if_at_most)
-      continue;
+    if (is_table ? e.arg(3).is_zero() : !may_jump(e.op())) continue;
     const Expr gap = is_table ? e.arg(0) : gap_of(e), rate = known(e.arg(0)) - known(e.arg(1));
     if (rate.reads(tiers(Tier::datum)) || !depends_on(gap, s)) continue;
     gaps.insert(gap);

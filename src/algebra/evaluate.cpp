@@ -39,6 +39,7 @@ double compute_generic(Op op, std::array<double, 4> args, int seed) {
     case Op::max: return share * b + (1 - share) * a;
     case Op::abs: return a * std::atan(a);
     case Op::sign: return std::atan(a);
+    case Op::floor: return 0.7 * a - 0.3 * std::sin(1 + a);
     case Op::sqrt:
     case Op::norm: return signed_root(a, seed);
     case Op::log: return std::log(std::abs(a));
@@ -66,7 +67,7 @@ double generic_table(const Node& node, double x) {
 
 double look_up(const Node& node, double x, double stretch) {
   const Lookup lookup = Lookup::of(node);
-  return lookup.table->at(x, lookup.order, stretch > 0 ? static_cast<int>(std::lround(stretch)) : 0);
+  return lookup.table->at(x, lookup.order, stretch);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <utility>
 
+#include "algebra/evaluate.h"
 #include "algebra/table.h"
 
 namespace appell::algebra {
@@ -104,6 +105,18 @@ Expr unary(Op op, Expr a) {
   return intern(op, {a});
 }
 
+/// That of a constant is exact, so that it may serve as a count or an index.
+Expr whole_part(Expr a) {
+  if (exact(a)) return number(a.number().floor());
+  if (a.op() == Op::floor) return a;
+  if (!is_constant(a)) return intern(Op::floor, {a});
+  const double value = constant_value(a);
+  if (!(std::abs(value) < largest_count)) return real(std::floor(value));
+  // Rounding must not take log(1000)/log(10) down to 2.
+  const Expr nearest = number(std::lround(value));
+  return ZeroTest()(a - nearest) ? nearest : number(std::lround(std::floor(value)));
+}
+
 /// Whether a < b, or a <= b, where both are literals that compare.
 std::optional<bool> decide(Expr a, Expr b, bool or_equal) {
   if (a == b && a.op() != Op::real) return or_equal;
@@ -123,9 +136,9 @@ Expr look_up(Expr x, Expr stretch, int which, int order) {
              : real(value);
 }
 
-constexpr std::array<std::string_view, 17> function_names = {"sin",   "cos",  "tan",  "asin", "acos", "atan",
+constexpr std::array<std::string_view, 18> function_names = {"sin",   "cos",  "tan",  "asin", "acos", "atan",
                                                              "atan2", "sinh", "cosh", "tanh", "exp",  "log",
-                                                             "abs",   "sign", "min",  "max",  "if"};
+                                                             "floor", "abs",  "sign", "min",  "max",  "if"};
 
 }  // namespace
 
@@ -245,6 +258,7 @@ Expr make(Op op, const std::array<Expr, 4>& args) {
       if (a.is_literal() && b.is_literal() && !(exact(a) && exact(b)))
         return real(std::atan2(a.literal(), b.literal()));
       return intern(op, {a, b});
+    case Op::floor: return whole_part(a);
     case Op::min:
     case Op::max:
       if (const auto less = decide(a, b, false)) return *less == (op == Op::min) ? a : b;
@@ -319,6 +333,7 @@ double compute(Op op, const std::array<double, 4>& args) {
     case Op::tanh: return std::tanh(a);
     case Op::exp: return std::exp(a);
     case Op::log: return std::log(a);
+    case Op::floor: return std::floor(a);
     case Op::abs: return std::abs(a);
     case Op::sign: return a == 0 ? 0 : std::copysign(1, a);
     case Op::min: return std::min(a, b);

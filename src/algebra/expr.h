@@ -30,6 +30,7 @@ inline Expr sin(Expr a) { return make(Op::sin, {a}); }
 inline Expr cos(Expr a) { return make(Op::cos, {a}); }
 inline Expr sqrt(Expr a) { return make(Op::sqrt, {a}); }
 inline Expr exp(Expr a) { return make(Op::exp, {a}); }
+inline Expr floor(Expr a) { return make(Op::floor, {a}); }
 inline Expr ratio(Expr a, Expr b) { return make(Op::ratio, {a, b}); }
 inline Expr if_less(Expr a, Expr b, Expr x, Expr y) { return make(Op::if_less, {a, b, x, y}); }
 Expr dot(const Exprs& a, const Exprs& b);

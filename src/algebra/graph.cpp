@@ -39,7 +39,7 @@ std::uint32_t& slot_of(std::vector<std::uint32_t>& table, const Node& node, Matc
 /// A function that stays by name counts as a parameter, so that no call of it is taken for a number.
 Tiers own_tiers(Op op) {
   if (op == Op::call) return tiers(Tier::parameter);
-  return is_switch(op) || op == Op::table ? tiers(Tier::branch) : 0;
+  return is_switch(op) || op == Op::floor || op == Op::table ? tiers(Tier::branch) : 0;
 }
 
 Tier tier_of_rate(Tier tier) {

@@ -31,7 +31,9 @@ enum class Op : std::uint8_t {
   ratio,  ///< a/b, and 0 where b is 0: the derivative of a norm
   sqrt,
   norm,   ///< a square root whose derivative at 0 is 0
-  sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, exp, log, abs, sign, min, max,
+  sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, exp, log,
+  floor,  ///< it jumps at each whole number, and so is no switch of two sides
+  abs, sign, min, max,
   if_less, if_at_most,  ///< (a, b, x, y): x where a < b or a <= b, else y
   integral,             ///< (s, a, b, f)
   table,                ///< (x, stretch, which table, order of derivative); see `Lookup`
@@ -45,11 +47,16 @@ enum class Tier : std::uint8_t {
   parameter, time, position, bound, state, input, velocity, acceleration, higher, multiplier,
   waiting,  ///< a placeholder that a later stage replaces
   datum,    ///< a number that a solver supplies
-  branch,   ///< of no symbol: marks an `if`, `abs`, `sign`, `min`, `max` or table
+  branch,   ///< of no symbol: marks an `if`, `abs`, `sign`, `min`, `max`, `floor` or table
 };
 // clang-format on
 
 constexpr bool is_switch(Op op) { return op >= Op::abs && op <= Op::if_at_most; }
+
+/// Whether its value may jump where its arguments do not. A table's derivatives may as well.
+constexpr bool may_jump(Op op) {
+  return op == Op::floor || op == Op::sign || op == Op::if_less || op == Op::if_at_most;
+}
 
 using Tiers = std::uint16_t;
 constexpr Tiers all_tiers = 0xffff;
@@ -164,6 +171,7 @@ class Graph {
   /// Returns the table's number.
   int add_table(std::shared_ptr<const Table> table);
   [[nodiscard]] const std::shared_ptr<const Table>& table(int which) const { return tables_[which]; }
+  [[nodiscard]] const std::vector<std::shared_ptr<const Table>>& tables() const { return tables_; }
   /// Returns the callee's number.
   int add_callee(Callee callee);
   [[nodiscard]] const std::deque<Callee>& callees() const { return callees_; }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "algebra/table.h"
+
 namespace appell::algebra {
 namespace {
 
@@ -107,6 +109,7 @@ class Resolver {
       }
       case Op::atan2: return {0, (ra + rb) / sqrt(a * a + b * b)};
       case Op::abs: return {0, ra};
+      case Op::floor:
       case Op::sign: return {};
       case Op::min:
       case Op::max: return by_ends(e, node, 2);
@@ -146,6 +149,12 @@ class Resolver {
 
   static Expr rounding(Expr a, Expr b) { return real(sum_rounding) * (size_of(a) + size_of(b)); }
 
+  /// A floor jumps at each, and so does the count of a table's periods.
+  void watch_whole_numbers(Expr x, Expr moved) {
+    const Expr past = x - floor(x);
+    limit(moved, make(Op::min, {past, 1 - past}) + rounding(x, 1));
+  }
+
   void watch(const Node& node) {
     if (node.arity == 0 || node.op == Op::integral) return;
     const Expr a = node.args[0], b = node.args[1];
@@ -170,6 +179,11 @@ class Resolver {
       case Op::tanh:
       case Op::atan: return limit(radius(a), steep_allowance + size_of(a) / 2);
       case Op::atan2: return limit(radius(a) + radius(b), (size_of(a) + size_of(b)) / 2);
+      case Op::floor: return watch_whole_numbers(a, radius(a));
+      case Op::table:
+        if (const Table& table = *Lookup::of(node).table; table.periodic)
+          watch_whole_numbers((a - real(table.knots.front())) / real(table.span()), radius(a) / real(table.span()));
+        return;
       default:
         if (!is_switch(node.op)) return;
         const bool is_sum = a.op() == Op::add || a.op() == Op::sub;

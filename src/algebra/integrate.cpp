@@ -211,6 +211,7 @@ std::optional<Expr> integrate_in_pieces(Expr s, Expr a, Expr b, Expr f, Purpose 
   const Expr gap = *gaps.begin(), slope = Derivative(s)(gap), start = zeroing({s})(gap);
   if (slope.is_zero() || slope.reads(all_tiers & ~tiers(Tier::parameter)) || start.reads(tiers(Tier::bound)))
     return std::nullopt;
+  if (!ZeroTest()(start + slope * s - gap)) return std::nullopt;  // a sawtooth has a constant slope too
   const Expr root = -start / slope;
   const auto piece = [&](Op clip, bool negative) {
     Rewriter side([&](Expr e) { return is_switch(e.op()) && gap_of(e) == gap ? on_side(e.node(), negative) : e; },

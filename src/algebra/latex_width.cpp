@@ -52,12 +52,12 @@ class Ruler {
 
   double command() {
     static const std::map<std::string_view, double> widths = {
-        {"mathrm", 0},  {"mathbf", 0},  {"boldsymbol", 0},    {"text", 0},     {"dot", 0},      {"ddot", 0},
-        {"dddot", 0},   {"left", 0.45}, {"right", 0.45},      {"bigl", 0.05},  {"bigr", 0.05},  {"Bigl", 0.2},
-        {"Bigr", 0.2},  {"", 0.2},      {"sqrt", 1.05},       {"int", 1.2},    {"sum", 1.6},    {"cdot", 0.75},
-        {"sin", 1.6},   {"cos", 1.7},   {"tan", 1.8},         {"sinh", 2.2},   {"cosh", 2.3},   {"tanh", 2.4},
-        {"ln", 1.2},    {"exp", 1.9},   {"arcsin", 3},        {"arccos", 3.1}, {"arctan", 3.2}, {"le", 1.35},
-        {"times", 1.3}, {"qquad", 2},   {"operatorname", 0.2}};
+        {"mathrm", 0},  {"mathbf", 0},  {"boldsymbol", 0},     {"text", 0},     {"dot", 0},      {"ddot", 0},
+        {"dddot", 0},   {"left", 0.45}, {"right", 0.45},       {"bigl", 0.05},  {"bigr", 0.05},  {"Bigl", 0.2},
+        {"Bigr", 0.2},  {"", 0.2},      {"sqrt", 1.05},        {"int", 1.2},    {"sum", 1.6},    {"cdot", 0.75},
+        {"sin", 1.6},   {"cos", 1.7},   {"tan", 1.8},          {"sinh", 2.2},   {"cosh", 2.3},   {"tanh", 2.4},
+        {"ln", 1.2},    {"exp", 1.9},   {"arcsin", 3},         {"arccos", 3.1}, {"arctan", 3.2}, {"le", 1.35},
+        {"times", 1.3}, {"qquad", 2},   {"operatorname", 0.2}, {"lfloor", 0},   {"rfloor", 0}};
     const auto end = std::ranges::find_if_not(rest_, [](unsigned char c) { return std::isalpha(c) != 0; });
     const std::string_view name(rest_.begin(), end);
     rest_.remove_prefix(std::min(rest_.size(), std::max<std::size_t>(name.size(), 1)));

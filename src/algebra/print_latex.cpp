@@ -106,7 +106,8 @@ std::string power(const Formula& base, const std::string& exponent) {
   if (base->kind == Kind::call && is_named_function(base->op) && exponent.size() < 3)
     return named_function(*base, raised);
   const std::string text = to_latex(base);
-  const bool is_atom = (base->kind == Kind::name && !has(text, "^")) || base->op == Op::call || base->op == Op::table;
+  const bool is_atom = (base->kind == Kind::name && !has(text, "^")) || base->op == Op::call || base->op == Op::table ||
+                       base->op == Op::floor;
   const bool bare = is_atom || (exponent.empty() && base->kind != Kind::sum && base->op != Op::integral);
   return (bare ? text : bracketed(text)) + raised;
 }
@@ -181,6 +182,7 @@ std::string latex_call(const FormulaNode& node) {
     case Op::sqrt: return is_wide(args[0]) ? bracketed(args[0]) + "^{1/2}" : "\\sqrt{" + args[0] + "}";
     case Op::exp: return is_wide(args[0]) ? "\\exp" + bracketed(args[0]) : "\\mathrm{e}^{" + args[0] + "}";
     case Op::abs: return "\\left|" + args[0] + "\\right|";
+    case Op::floor: return "\\left\\lfloor " + args[0] + "\\right\\rfloor ";
     case Op::table:
       return name_to_latex(node.name) + std::string(args.size() > 1 ? std::stoul(args[1]) : 0, '\'') +
              argument(args[0]);

@@ -78,7 +78,7 @@ Sizes::Size Sizes::of_term(Expr e, const Node& node) {
 
 /// Independent errors add as squares. A sum of their sizes would grow by √2 with each turn along a chain.
 double Sizes::carried_rounding(Expr e, const Node& node) {
-  if (node.op == Op::sign || node.op == Op::integral) return 0;
+  if (node.op == Op::sign || node.op == Op::floor || node.op == Op::integral) return 0;
   if (node.op == Op::table) {
     const Lookup lookup = Lookup::of(node);
     return std::abs(lookup.table->at(value(node.args[0]), lookup.order + 1)) * rounding(node.args[0]);
@@ -178,7 +178,7 @@ double Sizes::span_of_argument(const Node& node, int i, double span, Limits limi
     case Op::sin:
     case Op::cos:
     case Op::tan: return limits == Limits::slopes ? INFINITY : 1;
-    case Op::table: return limit(Lookup::of(node).table->knots.back() - Lookup::of(node).table->knots.front());
+    case Op::table: return limit(Lookup::of(node).table->span());
     default: return limit(1);
   }
 }

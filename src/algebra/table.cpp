@@ -48,22 +48,44 @@ Numbers curvatures(const Numbers& h, const Numbers& d) {
   return M;
 }
 
+/// The same where the last knot is the first again. Each inner M is solved for as own + share × M[0], and the
+/// equation of that knot then gives M[0].
+Numbers periodic_curvatures(const Numbers& h, const Numbers& d) {
+  const int last = isize(h);
+  Numbers own(last + 1), share(last + 1, 1), above(last);
+  for (int i = 1; i < last; ++i) {
+    const double diagonal = 2 * (h[i - 1] + h[i]) - h[i - 1] * above[i - 1];
+    above[i] = h[i] / diagonal;
+    own[i] = (6 * (d[i] - d[i - 1]) - h[i - 1] * own[i - 1]) / diagonal;
+    share[i] = -h[i - 1] * share[i - 1] / diagonal;
+  }
+  for (int i = last - 1; i >= 1; --i) {
+    own[i] -= above[i] * own[i + 1];
+    share[i] -= above[i] * share[i + 1];
+  }
+  const double first = (6 * (d.front() - d.back()) - h.back() * own[last - 1] - h.front() * own[1]) /
+                       (h.back() * (2 + share[last - 1]) + h.front() * (2 + share[1]));
+  for (int i = 0; i <= last; ++i) own[i] += share[i] * first;
+  return own;
+}
+
 /// The slopes of the pchip at its knots: a weighted harmonic mean of the chords', or 0 where they differ in sign. An
 /// end takes that of the parabola through three rows, cut to what keeps the shape.
-Numbers pchip_slopes(const Numbers& h, const Numbers& d) {
+Numbers pchip_slopes(const Numbers& h, const Numbers& d, bool periodic) {
   const int last = isize(h);
   Numbers slopes(last + 1, d[0]);
   if (last == 1) return slopes;
-  for (int i = 1; i < last; ++i) {
-    const double left = h[i - 1] + 2 * h[i], right = 2 * h[i - 1] + h[i];
-    slopes[i] = d[i - 1] * d[i] > 0 ? (left + right) / (left / d[i - 1] + right / d[i]) : 0;
-  }
+  const auto between = [&](int before, int after) {
+    const double left = h[before] + 2 * h[after], right = 2 * h[before] + h[after];
+    return d[before] * d[after] > 0 ? (left + right) / (left / d[before] + right / d[after]) : 0;
+  };
+  for (int i = 1; i < last; ++i) slopes[i] = between(i - 1, i);
   const auto end = [&](int outer, int inner) {
     const double slope = d[outer] + (d[outer] - d[inner]) * h[outer] / (h[outer] + h[inner]);
     return std::clamp(slope, std::min(0.0, 3 * d[outer]), std::max(0.0, 3 * d[outer]));
   };
-  slopes.front() = end(0, 1);
-  slopes.back() = end(last - 1, last - 2);
+  slopes.front() = periodic ? between(last - 1, 0) : end(0, 1);
+  slopes.back() = periodic ? slopes.front() : end(last - 1, last - 2);
   return slopes;
 }
 
@@ -97,10 +119,34 @@ std::vector<int> stretches(const Table& table) {
   return firsts;
 }
 
+/// How many stretches lie between the first knot and the last.
+int inner_count(const Table& table) { return isize(table.firsts) - 3; }
+
+/// A stretch, as one of the table's own rows that is shifted by whole periods. Own stretches count as those of a table
+/// that does not repeat, and 0 stands for any.
+struct Shifted {
+  int own = 0;
+  double shift = 0;
+};
+
+double periods_before(const Table& table, double x) { return std::floor((x - table.knots.front()) / table.span()); }
+
+/// With no stretch given, the shift is that of x. A stretch may come with the rounding of a probe.
+Shifted shifted(const Table& table, double stretch, double x) {
+  const bool is_given = std::isfinite(stretch) && stretch != 0;
+  if (!table.periodic) return {is_given && stretch > 0 ? static_cast<int>(stretch + 0.5) : 0, 0};
+  if (!is_given) return {0, table.span() * periods_before(table, x)};
+  const double count = inner_count(table), from_first = std::round(stretch) - (stretch > 0 ? 1 : 0);
+  const double periods = std::floor(from_first / count);
+  return {2 + static_cast<int>(std::clamp(from_first - count * periods, 0.0, count - 1)), table.span() * periods};
+}
+
+/// Of an x that is shifted already.
 int piece_at(const Table& table, double x, int stretch) {
   const int n = isize(table.knots);
-  const int first = stretch > 0 ? table.firsts[stretch - 1] : 0;
-  const int last = stretch > 0 ? table.firsts[stretch] - 1 : x > table.knots.back() ? n : n - 1;
+  const bool is_past = x > table.knots.back() && !table.periodic;
+  const int first = stretch > 0 ? table.firsts[stretch - 1] : table.periodic ? 1 : 0;
+  const int last = stretch > 0 ? table.firsts[stretch] - 1 : is_past ? n : n - 1;
   const auto knots = table.knots.begin();
   return static_cast<int>(std::upper_bound(knots + first, knots + last, x) - knots);
 }
@@ -118,6 +164,28 @@ double polynomial(const Table& table, int piece, double x, int order) {
   }
 }
 
+using Bounds = std::pair<double, double>;
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+/// For a range that is shifted already.
+Bounds bounds_in_rows(const Table& table, double low, double high, int order, int stretch) {
+  const int first = piece_at(table, low, stretch), last = piece_at(table, high, stretch);
+  double least = unbounded, most = -unbounded;
+  for (int p = first; p <= last; ++p) {
+    const double from = p == first ? low : table.knots[p - 1], to = p == last ? high : table.knots[p];
+    // A cubic stays within the hull of its four Bézier points.
+    for (const auto& [end, other] : {std::pair(from, to), std::pair(to, from)}) {
+      const double value = polynomial(table, p, end, order), slope = polynomial(table, p, end, order + 1);
+      const double inner = slope == 0 ? value : value + slope * (other - end) / 3;
+      if (!std::isfinite(inner)) return {-unbounded, unbounded};
+      const double rounding = slope == 0 ? 0 : 0x1p-50 * (std::abs(value) + std::abs(table.pieces[p][order]));
+      least = std::min({least, value - rounding, inner - rounding});
+      most = std::max({most, value + rounding, inner + rounding});
+    }
+  }
+  return {least, most};
+}
+
 /// Where f passes `level`, given that it does between a and b. The first chord finds it if f is a line.
 double crossing(const std::function<double(double)>& f, double level, double a, double fa, double b, double fb) {
   double s = a;
@@ -132,15 +200,15 @@ double crossing(const std::function<double(double)>& f, double level, double a, 
 
 }  // namespace
 
-Table Table::through(std::string name, Kind kind, std::vector<double> x, const std::vector<double>& y) {
+Table Table::through(std::string name, Kind kind, std::vector<double> x, const std::vector<double>& y, bool periodic) {
   Numbers h, d;
   for (int i = 0; i + 1 < isize(x); ++i) {
     h.push_back(x[i + 1] - x[i]);
     d.push_back((y[i + 1] - y[i]) / h[i]);
   }
-  const Numbers M = kind == Kind::spline ? curvatures(h, d) : Numbers(x.size());
-  const Numbers m = kind == Kind::pchip ? pchip_slopes(h, d) : Numbers();
-  Table table{std::move(name), kind, 0, std::move(x), {{y.front(), 0, 0, 0}}, {}};
+  const Numbers M = kind != Kind::spline ? Numbers(x.size()) : periodic ? periodic_curvatures(h, d) : curvatures(h, d);
+  const Numbers m = kind == Kind::pchip ? pchip_slopes(h, d, periodic) : Numbers();
+  Table table{std::move(name), kind, 0, std::move(x), {{y.front(), 0, 0, 0}}, {}, periodic};
   table.pieces.reserve(y.size() + 1);
   for (int i = 0; i < isize(h); ++i) {
     if (kind == Kind::pchip) {
@@ -151,6 +219,7 @@ Table Table::through(std::string name, Kind kind, std::vector<double> x, const s
     }
   }
   table.pieces.push_back({y.back(), 0, 0, 0});
+  if (periodic) table.pieces.front() = table.pieces.back() = table.pieces[1];
   table.firsts = stretches(table);
   return table;
 }
@@ -167,8 +236,10 @@ bool Table::overshoots() const {
   const auto y = [&](int row) { return pieces[row + 1][0]; };
   // What a row adds to that on this side, by standing out there from both of its neighbours.
   const auto room = [&](int row, double side) {
-    if (row == 0 || row == n - 1) return 0.0;
-    const auto [less, more] = std::minmax({side * (y(row) - y(row - 1)), side * (y(row) - y(row + 1))});
+    const bool is_end = row == 0 || row == n - 1;
+    if (is_end && !periodic) return 0.0;
+    const double before = y(is_end ? n - 2 : row - 1), after = y(is_end ? 1 : row + 1);
+    const auto [less, more] = std::minmax({side * (y(row) - before), side * (y(row) - after)});
     return less > 0 ? peak_share * more : 0;
   };
   for (int row = 0; row + 1 < n; ++row) {
@@ -192,49 +263,55 @@ double Table::leeway(bool at_last) const {
   return hidden_share * range / slope;
 }
 
-int Table::stretch_at(double x) const {
-  return static_cast<int>(std::upper_bound(firsts.begin(), firsts.end(), piece_at(*this, x, 0)) - firsts.begin());
+double Table::stretch_at(double x) const {
+  const double periods = periodic ? periods_before(*this, x) : 0;
+  const int piece = piece_at(*this, periodic ? x - span() * periods : x, 0);
+  const auto own = static_cast<double>(std::upper_bound(firsts.begin(), firsts.end(), piece) - firsts.begin());
+  return periodic ? periods * inner_count(*this) + own - (periods < 0 ? 2 : 1) : own;
 }
 
-double Table::width(int stretch) const {
-  if (stretch == 1 || stretch == isize(firsts) - 1) return std::numeric_limits<double>::infinity();
-  return knots[firsts[stretch] - 1] - knots[firsts[stretch - 1] - 1];
+std::pair<double, double> Table::ends(double stretch) const {
+  const auto [own, shift] = shifted(*this, stretch, 0);
+  return {own <= 1 ? -unbounded : shift + knots[firsts[own - 1] - 1],
+          own == 0 || own == isize(firsts) - 1 ? unbounded : shift + knots[firsts[own] - 1]};
 }
 
-double Table::at(double x, int order, int stretch) const {
-  return std::isnan(x) ? x : polynomial(*this, piece_at(*this, x, stretch), x, order);
+bool Table::is_inner(double stretch) const {
+  return periodic ? std::isfinite(stretch) && stretch != 0 : stretch > 2 && stretch <= inner_count(*this);
 }
 
-std::pair<double, double> Table::bounds(double low, double high, int order, int stretch) const {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
+double Table::at(double x, int order, double stretch) const {
+  const auto [own, shift] = shifted(*this, stretch, x);
+  x -= shift;
+  return std::isnan(x) ? x : polynomial(*this, piece_at(*this, x, own), x, order);
+}
+
+std::pair<double, double> Table::bounds(double low, double high, int order, double stretch) const {
   if (!(low < high)) return {at(low, order, stretch), at(high, order, stretch)};
-  const int first = piece_at(*this, low, stretch), last = piece_at(*this, high, stretch);
-  double least = infinity, most = -infinity;
-  for (int p = first; p <= last; ++p) {
-    const double from = p == first ? low : knots[p - 1], to = p == last ? high : knots[p];
-    // A cubic stays within the hull of its four Bézier points.
-    for (const auto& [end, other] : {std::pair(from, to), std::pair(to, from)}) {
-      const double value = polynomial(*this, p, end, order), slope = polynomial(*this, p, end, order + 1);
-      const double inner = slope == 0 ? value : value + slope * (other - end) / 3;
-      if (!std::isfinite(inner)) return {-infinity, infinity};
-      const double rounding = slope == 0 ? 0 : 0x1p-50 * (std::abs(value) + std::abs(pieces[p][order]));
-      least = std::min({least, value - rounding, inner - rounding});
-      most = std::max({most, value + rounding, inner + rounding});
-    }
-  }
-  return {least, most};
+  const auto [own, shift] = shifted(*this, stretch, low);
+  if (!periodic || own > 0 || high - shift < knots.back())
+    return bounds_in_rows(*this, low - shift, high - shift, order, own);
+  if (!(high - low < span())) return bounds_in_rows(*this, knots.front(), knots.back(), order, 0);
+  const Bounds before = bounds_in_rows(*this, low - shift, knots.back(), order, 0),
+               after = bounds_in_rows(*this, knots.front(), high - (shift + span()), order, 0);
+  return {std::min(before.first, after.first), std::max(before.second, after.second)};
 }
 
 void Table::add_crossings(const std::function<double(double)>& argument, double a, double b,
                           std::vector<double>& crossings) const {
   constexpr int looks = 16;
+  constexpr double most_periods = 1000;  // between two looks; with more, the quadrature is left to give up
   double from = a, start = argument(a);
   for (int i = 1; i <= looks; ++i) {
     const double to = i == looks ? b : a + (b - a) * i / looks, end = argument(to);
-    if (std::isfinite(end - start) && start != end) {
-      const auto stop = std::upper_bound(knots.begin(), knots.end(), std::max(start, end));
-      for (auto knot = std::lower_bound(knots.begin(), stop, std::min(start, end)); knot != stop; ++knot)
-        crossings.push_back(crossing(argument, *knot, from, start, to, end));
+    const auto [low, high] = std::minmax({start, end});
+    const double first = periodic ? periods_before(*this, low) : 0;
+    const double more = periodic ? periods_before(*this, high) - first : 0;
+    for (int k = 0; std::isfinite(end - start) && start != end && more < most_periods && k <= more; ++k) {
+      const double shift = (first + k) * span();
+      const auto stop = std::upper_bound(knots.begin(), knots.end() - (periodic ? 1 : 0), high - shift);
+      for (auto knot = std::lower_bound(knots.begin(), stop, low - shift); knot != stop; ++knot)
+        crossings.push_back(crossing(argument, *knot + shift, from, start, to, end));
     }
     std::tie(from, start) = std::pair(to, end);
   }

@@ -216,6 +216,8 @@ Taylor::Series Taylor::compute(Expr e, const Node& node) {
     case Op::pow:
       return b == constant(node.args[1]) ? power(a, node.args[1])
                                          : of(exp(node.args[1] * make(Op::log, {node.args[0]})));
+    case Op::floor:  // on a jump it has no series
+      return a.empty() || is_zero_(a[0] - floor(a[0])) ? Series() : constant(floor(a[0]));
     case Op::pair: return {};
     case Op::call: return node.args[0].op() == Op::pair ? by_derivatives(e, size_) : function(node, a);
     case Op::atan2:

@@ -54,8 +54,8 @@ jit::Routine compile_values(CompiledModel& compiled, const Variational& of) {
 /// Whether anything in the expressions can have a kink or a jump.
 bool has_corners(const Exprs& values) {
   return std::ranges::any_of(nodes_of(values, {all_tiers & ~tiers(Tier::parameter)}), [](Expr e) {
-    return is_switch(e.op()) || e.op() == Op::table || e.op() == Op::norm || e.op() == Op::sqrt ||
-           e.op() == Op::ratio || (e.op() == Op::pow && !as_integer(e.arg(1)));
+    return is_switch(e.op()) || e.op() == Op::floor || e.op() == Op::table || e.op() == Op::norm ||
+           e.op() == Op::sqrt || e.op() == Op::ratio || (e.op() == Op::pow && !as_integer(e.arg(1)));
   });
 }
 

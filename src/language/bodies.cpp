@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "algebra/evaluate.h"
+#include "language/frozen.h"
 
 namespace appell::language {
 
@@ -122,25 +123,7 @@ const Syntax& Body::argument(const Syntax& use, const std::string& example) cons
 }
 
 std::optional<double> Body::frozen_value(Expr e) {
-  bool known = true;
-  const Values values = [&](Expr symbol) {
-    std::optional<double> value;
-    if (model::role_of(symbol) == model::Role::parameter) {
-      const std::string& parameter = symbol.symbol().name;
-      if (constexpr std::string_view unknown = "set."; parameter.starts_with(unknown)) {  // see Reader::add_varied
-        throw Error(fmt::format("{} goes into the shapes of '{}' as a number, so it cannot be solved for",
-                                parameter.substr(unknown.size()), name),
-                    "give it a value, and try several with --set or --vary");
-      }
-      frozen_.insert(parameter);
-      if (const std::optional<Expr> given = model_.parameters[symbol.symbol().tag.index].value)
-        value = frozen_value(*given);
-    }
-    known = known && value.has_value();
-    return value.value_or(1);
-  };
-  const double value = Evaluator(values)(e);
-  return known ? std::optional(value) : std::nullopt;
+  return frozen_number(e, model_, fmt::format("the shapes of '{}'", name), frozen_);
 }
 
 Exprs Body::deferred(const std::string& member, int count, const std::function<Exprs()>& values) {

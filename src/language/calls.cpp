@@ -23,7 +23,7 @@ const std::map<std::string, std::string> usages = {
     {"rotx", "rotx(angle)"},      {"roty", "roty(angle)"},    {"rotz", "rotz(angle)"},
     {"rot", "rot(axis, angle)"},  {"diff", "diff(f, x)"},     {"sum", "sum(i, from, to, f)"},
     {"common", "common(A, B)"},   {"turned", "turned(A, B)"}, {"series", "series(f, x, n)"},
-    {"poisson", "poisson(f, g)"}, {"mod", "mod(i, n)"},       {"integral", "integral(s, from, to, f)"},
+    {"poisson", "poisson(f, g)"}, {"mod", "mod(x, p)"},       {"integral", "integral(s, from, to, f)"},
 };
 
 void check_count(const Syntax& call, int wanted, const std::string& usage) {
@@ -31,13 +31,6 @@ void check_count(const Syntax& call, int wanted, const std::string& usage) {
   throw Error(fmt::format("'{}' takes {} argument{}, and has {}", call.text, wanted, wanted == 1 ? "" : "s",
                           call.args.size() - 1),
               "write " + usage);
-}
-
-Expr remainder(Expr a, Expr n) {
-  if (a.op() != Op::number || n.op() != Op::number || n.is_zero()) {
-    throw Error("mod takes two constant numbers, the second not 0", "declare them with 'const'");
-  }
-  return a - n * number((a.number() / n.number()).floor());
 }
 
 }  // namespace
@@ -123,17 +116,23 @@ Value Scope::call_user(const Function& function, const std::vector<Value>& argum
   return evaluate(function.body);
 }
 
-Value Scope::call_table(int which, const Syntax& syntax) {
+Value Scope::call_table(const Function& function, const Syntax& syntax) {
+  const int which = function.table;
   const std::string& name = Graph::current().table(which)->name;
   if (syntax.args.size() != 3)
     check_count(syntax, 1, fmt::format("{0}(x), or {0}(x, n) for its n-th derivative", name));
+  const auto as_argument = [&](const Value& value, const std::string& what) {
+    require_fit(value.measure, function.takes, what);
+    return as_scalar(value, what);
+  };
   const Expr x =
-      from_origin(*Graph::current().table(which), evaluate(syntax.args[1], as_scalar, "the argument of " + name));
+      from_origin(*Graph::current().table(which), evaluate(syntax.args[1], as_argument, "the argument of " + name));
   const long order =
       syntax.args.size() == 3 ? evaluate(syntax.args[2], as_whole, "the order of a table's derivative") : 0;
   if (order < 0) throw Error("the order of a derivative cannot be negative", "for an area, write integral(s, a, b, f)");
   model_.switches.push_back({name, syntax.span, {x}});
-  return make(Op::table, {x, 0, which, number(order > 4 ? 4 : order)});
+  return Value(make(Op::table, {x, 0, which, number(order > 4 ? 4 : order)}))
+      .with(order == 0 ? function.gives : product_of(function.gives, function.takes, -static_cast<double>(order)));
 }
 
 Value Scope::call_scalar(Op op, const Syntax& syntax) {
@@ -146,10 +145,10 @@ Value Scope::call_scalar(Op op, const Syntax& syntax) {
     const Expr first = result, second = i > 1 ? evaluate(syntax.args[i], as_scalar, what) : 0;
     result = make(op, {first, second});
     if (op == Op::atan2) model_.switches.push_back({syntax.text, syntax.span, {if_less(second, 0, first, 1)}});
-    if (op >= Op::abs) model_.switches.push_back({syntax.text, syntax.span, {first - second}});
+    if (op >= Op::floor) model_.switches.push_back({syntax.text, syntax.span, {first - second}});
   }
   if (op == Op::tan && cos(evaluate(syntax.args[1], as_scalar, what)).is_zero()) result = 1 / Expr(0);
-  const bool safe = op == Op::sin || op == Op::cos || op == Op::atan || op == Op::tanh || op >= Op::abs;
+  const bool safe = op == Op::sin || op == Op::cos || op == Op::atan || op == Op::tanh || op >= Op::floor;
   return safe ? result : watch(syntax.text, syntax.span, result);
 }
 
@@ -234,7 +233,7 @@ Value Scope::differentiate(const Syntax& syntax) {
 }
 
 Value Scope::call_function(const Function& function, const Syntax& syntax, const std::string& name) {
-  if (function.table >= 0) return call_table(function.table, syntax);
+  if (function.table >= 0) return call_table(function, syntax);
   return function.callee >= 0 ? call_named(function, syntax)
                               : call_user(function, arguments_of(function, syntax), name);
 }
@@ -272,7 +271,11 @@ Value Scope::call(const Syntax& syntax) {
         {model::Operation::Kind::poisson, evaluate(args[1], as_scalar, "this"), evaluate(args[2], as_scalar, "this")},
         name);
   }
-  if (name == "mod") return remainder(evaluate(args[1], as_scalar, "this"), evaluate(args[2], as_scalar, "this"));
+  if (name == "mod") {
+    const Expr x = evaluate(args[1], as_scalar, "this"), p = evaluate(args[2], as_scalar, "this");
+    if (!is_constant(x / p)) model_.switches.push_back({name, syntax.span, {x / p}});
+    return x - p * floor(watch(name, syntax.span, x / p));
+  }
   Value value;
   if (name == "sum") {
     repeat(args[1], args[2], args[3], [&] { value = combine('+', value, evaluate(args[4])); });

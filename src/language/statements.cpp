@@ -51,7 +51,7 @@ const Grammar& Reader::grammar() {
       {"particle", named, plain(read_particle)},
       {"body", named, with_notes(read_body)},
       {"continuum", named, plain(read_continuum)},
-      {"table", named, with_notes(read_table)},
+      {"table", named, [](Reader& r, const Statement& s) { read_table(s, r.scope_, r.model_, r.notify_, r.consts_); }},
       {"import", named, &Reader::read_robot},
       {"beam", named, &Reader::read_flexible},
       {"solid", named, &Reader::read_flexible},

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "algebra/table.h"
+#include "language/frozen.h"
 #include "language/keys.h"
 #include "text/csv.h"
 
@@ -27,6 +28,86 @@ std::optional<Choice> chosen(const Keys& keys, const std::string& key, const std
     known.reserve(choices.size());
     for (const auto& [name, choice] : choices) known.push_back(name);
     throw Error(fmt::format("a table's '{}' cannot be '{}'", key, word), "the choices are " + text::listed(known));
+  });
+}
+
+/// A table's two columns, and how messages speak of them.
+struct Rows {
+  text::Columns columns;
+  std::string source, unit;  ///< as in "line 3 of 'road.csv'"
+  std::array<Measured, 2> measures = {};
+
+  [[nodiscard]] std::string place(std::size_t row) const {
+    return fmt::format("{} {} of {}", unit, columns.lines[row], source);
+  }
+};
+
+/// The entries of a list that is written out, however many they are.
+Exprs table_entries(const Syntax& given, Scope& scope, Measured& measure) {
+  const bool has_unit = given.kind == Syntax::Kind::unit;
+  const Syntax& list = has_unit ? given.args[0] : given;
+  if (list.kind != Syntax::Kind::list) return {};
+  Value size = Expr(1);
+  if (has_unit) {
+    Syntax one = given;
+    one.args[0] = {Syntax::Kind::number, given.span, "1", {}};
+    size = scope.evaluate(one);
+  }
+  const auto as_entry = [&](const Value& value, const std::string& what) {
+    measure = common_to(measure, has_unit ? size.measure : value.measure, "list");
+    return as_scalar(combine('*', value, size), what);
+  };
+  Exprs entries;
+  entries.reserve(list.args.size());
+  for (const Syntax& entry : list.args) entries.push_back(scope.evaluate(entry, as_entry, "an entry of a table"));
+  return entries;
+}
+
+Rows written_rows(const Keys& keys, const std::string& name, Scope& scope, const model::Model& model,
+                  std::set<std::string>& frozen) {
+  Rows rows{{{"x", "y"}, {}, {}, {}}, fmt::format("the table '{}'", name), "row"};
+  text::Columns& columns = rows.columns;
+  for (const std::string& key : columns.names) {
+    const Syntax& list = keys.syntax(key);
+    const Exprs entries = table_entries(list, scope, rows.measures.at(key == "x" ? 0 : 1));
+    if (entries.size() < 2) {
+      throw model.sources.error(
+          list.span, fmt::format("the '{}' of {} is no list of two numbers or more", key, rows.source),
+          fmt::format("write it out, as in {} = [0, 1, 2], or name a column and give a 'file'", key));
+    }
+    std::vector<double>& numbers = columns.numbers.emplace_back();
+    numbers.reserve(entries.size());
+    for (const Expr entry : entries) {
+      const std::optional<double> value =
+          scope.at(list.span, [&] { return frozen_number(entry, model, rows.source, frozen); });
+      if (!value || !std::isfinite(*value)) {
+        throw model.sources.error(
+            list.span,
+            fmt::format("entry {} of the '{}' of {} is no known number", numbers.size() + 1, key, rows.source),
+            "write it in numbers, and in parameters that have values");
+      }
+      numbers.push_back(*value);
+      if (key != "x") continue;
+      columns.lines.push_back(isize(numbers));
+      columns.first_digits.append(entry.op() == algebra::Op::number ? entry.number().decimal().value_or("") : "")
+          .append(" ");
+    }
+  }
+  if (columns.numbers[0].size() == columns.numbers[1].size()) return rows;
+  throw model.sources.error(keys.syntax("y").span,
+                            fmt::format("{} has {} entries in 'x' and {} in 'y'", rows.source,
+                                        columns.numbers[0].size(), columns.numbers[1].size()),
+                            "give one y for each x");
+}
+
+Rows filed_rows(const Keys& keys, Scope& scope, const model::Model& model, const text::Notify& notify) {
+  const std::vector<std::string> names = {keys.text("x"), keys.text("y")};
+  const Syntax& given = keys.syntax("file");
+  return scope.at(given.span, [&] {
+    text::DataFile file = scope.file(given, {"", "a table"});
+    const std::string source = fmt::format("'{}'", file.path);
+    const auto warn = [&](const std::string& text) { notify(model.sources.warning(given.span, text)); };
+    return Rows{text::read_columns(std::move(file), names, warn), source, "line"};
   });
 }
 
@@ -64,20 +145,21 @@ void drop_repeats(text::Columns& columns) {
 }
 
 /// Rows that turn back are not sorted, since they are more often a loop or a slip than a function.
-void make_rising(text::Columns& columns, double origin, const std::string& path) {
+void make_rising(Rows& rows, double origin) {
+  text::Columns& columns = rows.columns;
   const std::vector<double>& x = columns.numbers[0];
   if (x.size() < 2) {
-    throw Error(fmt::format("'{}' has {} row of numbers, and a table needs two", path, x.empty() ? "no" : "one"),
-                "add rows below the header");
+    throw Error(fmt::format("{} has {} row of numbers, and a table needs two", rows.source, x.empty() ? "no" : "one"),
+                rows.unit == "line" ? "add rows below the header" : "add rows with other values of x");
   }
   const bool rising = x[0] < x[1];
   for (std::size_t i = 1; i < x.size(); ++i) {
     if (rising ? x[i - 1] < x[i] : x[i - 1] > x[i]) continue;
-    const std::string where = fmt::format("line {} of '{}'", columns.lines[i], path);
+    const std::string where = rows.place(i);
     if (const auto twin = std::find(x.begin(), x.end(), x[i]) - x.begin(); static_cast<std::size_t>(twin) < i) {
-      throw Error(
-          fmt::format("{} repeats {} = {} of line {}", where, columns.names[0], origin + x[i], columns.lines[twin]),
-          "remove one of the rows; for a step, set them a little apart and use interpolate = linear");
+      throw Error(fmt::format("{} repeats {} = {} of {} {}", where, columns.names[0], origin + x[i], rows.unit,
+                              columns.lines[twin]),
+                  "remove one of the rows; for a step, set them a little apart and use interpolate = linear");
     }
     throw Error(
         fmt::format("{} turns back from {} = {} to {}", where, columns.names[0], origin + x[i - 1], origin + x[i]),
@@ -88,11 +170,36 @@ void make_rising(text::Columns& columns, double origin, const std::string& path)
   std::reverse(columns.lines.begin(), columns.lines.end());
 }
 
-void check_finite(const Table& table, const text::Columns& columns, const std::string& path) {
+/// Makes the last value the first again, where only rounding parts them, as it does sin(0) and sin(2π).
+void close_period(Rows& rows) {
+  constexpr double rounding = 1e-9;  // of the range of the values
+  std::vector<double>& y = rows.columns.numbers[1];
+  const auto [least, most] = std::ranges::minmax(y);
+  if (std::abs(y.back() - y.front()) > rounding * (most - least)) {
+    throw Error(fmt::format("a periodic table must end as it starts, but {} has {} = {} and {} {} has {}",
+                            rows.place(y.size() - 1), rows.columns.names[1], y.back(), rows.unit,
+                            rows.columns.lines.front(), y.front()),
+                "add the first row again, one period later");
+  }
+  y.back() = y.front();
+}
+
+bool is_periodic(const Keys& keys, const model::Model& model) {
+  const long periodic = keys.get_or_zero("periodic", as_whole);
+  if (periodic != 0 && periodic != 1) {
+    throw model.sources.error(keys.syntax("periodic").span, fmt::format("a table's 'periodic' cannot be {}", periodic),
+                              "write periodic = 1: the period is from its first row to its last");
+  }
+  if (periodic == 1 && keys.has("outside"))
+    throw model.sources.error(keys.syntax("outside").span, "a periodic table has no outside", "remove this key");
+  return periodic == 1;
+}
+
+void check_finite(const Table& table, const Rows& rows) {
   for (std::size_t p = 1; p < table.knots.size(); ++p) {
     const auto& piece = table.pieces[p];
     if (std::isfinite(piece[1] + piece[2] + piece[3] + (table.knots[p] - table.knots[p - 1]))) continue;
-    throw Error(fmt::format("the curve through line {} of '{}' overflows", columns.lines[p], path),
+    throw Error(fmt::format("the curve through {} overflows", rows.place(p)),
                 "choose units in which the numbers are nearer to 1");
   }
 }
@@ -104,7 +211,7 @@ void note_open_ends(const std::shared_ptr<const Table>& table, const std::string
     if (!std::isfinite(leeway)) continue;
     const double outward = last ? 1 : -1;
     model.open_ends.push_back(
-        {span, table, knot + outward * leeway, -outward / (table->knots.back() - table->knots.front()),
+        {span, table, knot + outward * leeway, -outward / table->span(),
          fmt::format("{} {} = {}, outside its rows", last ? "above" : "below", x, table->origin.to_double() + knot)});
   }
 }
@@ -143,33 +250,35 @@ Terms terms_of(Expr root) {
 
 }  // namespace
 
-void read_table(const Statement& statement, Scope& scope, model::Model& model, const text::Notify& notify) {
+void read_table(const Statement& statement, Scope& scope, model::Model& model, const text::Notify& notify,
+                std::set<std::string>& frozen) {
   using enum Table::Kind;
-  const Keys keys(statement, {"file", "x", "y", "interpolate", "outside"}, scope, model);
+  const Keys keys(statement, {"file", "x", "y", "interpolate", "outside", "periodic"}, scope, model);
   const std::string name = scope.full_name(statement.name.value());
-  const std::vector<std::string> names = {keys.text("x"), keys.text("y")};
   const auto kind = chosen<Table::Kind>(
       keys, "interpolate", {{"linear", linear}, {"spline", spline}, {"cubic", spline}, {"pchip", pchip}}, scope);
   const auto extends = chosen<bool>(keys, "outside", {{"hold", false}, {"extend", true}}, scope);
-  const text::Span span = keys.syntax("file").span;
-  const auto table = scope.at(span, [&] {
-    text::DataFile file = scope.file(keys.syntax("file"), {"", "a table"});
-    const std::string path = file.path;
-    text::Columns columns = text::read_columns(
-        std::move(file), names, [&](const std::string& text) { notify(model.sources.warning(span, text)); });
-    const Rational origin = move_origin(columns);
-    drop_repeats(columns);
-    make_rising(columns, origin.to_double(), path);
-    Table result = Table::through(name, kind.value_or(spline), std::move(columns.numbers[0]), columns.numbers[1]);
-    if (!kind && result.overshoots()) result = Table::through(name, pchip, std::move(result.knots), columns.numbers[1]);
-    check_finite(result, columns, path);
+  const bool periodic = is_periodic(keys, model);
+  Rows rows =
+      keys.has("file") ? filed_rows(keys, scope, model, notify) : written_rows(keys, name, scope, model, frozen);
+  const auto table = scope.at(keys.has("file") ? keys.syntax("file").span : statement.span, [&] {
+    const Rational origin = move_origin(rows.columns);
+    drop_repeats(rows.columns);
+    make_rising(rows, origin.to_double());
+    if (periodic) close_period(rows);
+    const std::vector<double>& y = rows.columns.numbers[1];
+    Table result = Table::through(name, kind.value_or(spline), std::move(rows.columns.numbers[0]), y, periodic);
+    if (!kind && result.overshoots()) result = Table::through(name, pchip, std::move(result.knots), y, periodic);
+    check_finite(result, rows);
     result.origin = origin;
     if (extends.value_or(false)) result.extend();
     return std::make_shared<const Table>(std::move(result));
   });
-  if (!extends) note_open_ends(table, names[0], statement.span, model);
+  if (!extends && !periodic) note_open_ends(table, keys.has("file") ? keys.text("x") : "x", statement.span, model);
   Function function;
   function.table = algebra::Graph::current().add_table(table);
+  function.takes = rows.measures[0];
+  function.gives = written_as(rows.measures[1], std::nullopt);
   scope.declare(name, std::make_shared<const Function>(std::move(function)), statement.name.value().span);
 }
 

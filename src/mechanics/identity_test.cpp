@@ -17,7 +17,7 @@ bool Vanishing::operator()(Expr e) {
   // A smoothed switch can be as flat near these states as a sharp one.
   const Exprs parts = nodes_of({&e, 1});
   const bool flats = std::any_of(parts.begin(), parts.end(), [](Expr part) {
-    return is_switch(part.op()) || part.op() == Op::tanh || part.op() == Op::exp;
+    return is_switch(part.op()) || part.op() == Op::floor || part.op() == Op::tanh || part.op() == Op::exp;
   });
   const bool level = std::any_of(parts.begin(), parts.end(), [this](Expr part) { return is_level_table(part); });
   std::vector<Probe>& probes = flats || level ? blended_ : plain_;

@@ -37,9 +37,7 @@ class WorkFinder {
 
   /// The curl on a surface where the force jumps does not show in its derivatives.
   [[nodiscard]] bool jumps() const {
-    return std::ranges::any_of(parts_, [](Expr e) {
-      return (e.op() == Op::sign || e.op() == Op::if_less || e.op() == Op::if_at_most) && moves(gap_of(e));
-    });
+    return std::ranges::any_of(parts_, [](Expr e) { return may_jump(e.op()) && moves(gap_of(e)); });
   }
 
   /// Integrates along one coordinate after another, each time what the work so far does not account for.

@@ -19,7 +19,8 @@ constexpr int min_operator_velocities = 12;
 bool switches(Expr load) {
   const Exprs parts = nodes_of({&load, 1}, {tiers(Tier::branch)});
   return std::any_of(parts.begin(), parts.end(), [](Expr e) {
-    return is_switch(e.op()) || (e.op() == Op::table && Lookup::of(e.node()).table->kind == Table::Kind::linear);
+    return is_switch(e.op()) || e.op() == Op::floor ||
+           (e.op() == Op::table && Lookup::of(e.node()).table->kind == Table::Kind::linear);
   });
 }
 

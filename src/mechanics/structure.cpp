@@ -108,6 +108,12 @@ EnergyIntegrals energy_integrals(System& system, const States& states) {
   const EnergyBalance balance = energy_balance(system, states);
   IdentityTest vanishes(system, states);
   EnergyIntegrals found;
+  // A step does not show in the rate: neither one in time, nor that of a `floor` of anything that moves.
+  const auto steps = [](Expr e) {
+    return e.op() == Op::floor ? e.reads(all_tiers & ~tiers(Tier::parameter, Tier::bound, Tier::branch))
+                               : may_jump(e.op()) && gap_of(e).reads(tiers(Tier::time));
+  };
+  if (std::ranges::any_of(nodes_of({&balance.energy, 1}, {tiers(Tier::branch)}), steps)) return found;
   if (system.model.birkhoff && is_steady_on_motion(balance.energy, system, states, vanishes))
     found.energy = balance.energy;
   if (v.empty() || !balance.power) return found;

@@ -22,6 +22,7 @@ Reach Workspace::switching_nodes(const model::Model& model) {
 double Branch::flag(double value) const {
   if (std::isnan(value)) return value;
   if (kind == Kind::table) return table->stretch_at(value);
+  if (kind == Kind::floor) return std::floor(value) + 0.0;  // no -0
   if (value != 0) return value < 0 ? -1 : 1;
   return kind == Kind::sign ? 0 : kind == Kind::less ? 1 : -1;
 }
@@ -115,16 +116,16 @@ Expr Workspace::flagged(Expr e) {
   const Node node = e.node();
   if (node.op == Op::atan2) return flagged_angle(e);
   const bool is_table = node.op == Op::table && node.args[1].is_zero();
-  if (!is_switch(node.op) && !is_table) return e;
+  if (!is_switch(node.op) && node.op != Op::floor && !is_table) return e;
   const auto [a, b, x, y] = node.args;
   // What only a solve or a quadrature knows has no root on the dense output, so it chooses anew at each call.
   const Expr gap = gap_of(e);
-  if ((!is_table && a.op() == Op::symbol && a.reads(tiers(Tier::datum))) || reads_unknowns(gap) ||
-      !symbols_of(gap, tiers(Tier::bound)).empty()) {
-    return e;
-  }
+  if (reads_unknowns(gap) || !symbols_of(gap, tiers(Tier::bound)).empty()) return e;
+  const bool is_held = gap.reads(tiers(Tier::datum)) && !gap.reads(all_tiers & ~tiers(Tier::datum, Tier::branch));
+  if (is_held && !is_table) return e;
   const Table* table = is_table ? Lookup::of(node).table.get() : nullptr;
   const Branch::Kind kind = is_table                    ? Branch::Kind::table
+                            : node.op == Op::floor      ? Branch::Kind::floor
                             : node.op == Op::sign       ? Branch::Kind::sign
                             : node.op == Op::if_at_most ? Branch::Kind::at_most
                                                         : Branch::Kind::less;
@@ -135,6 +136,7 @@ Expr Workspace::flagged(Expr e) {
   }
   switch (node.op) {
     case Op::table: return make(Op::table, {a, flag, x, y});
+    case Op::floor:
     case Op::sign: return flag;
     case Op::abs: return flag * a;
     case Op::min: return if_less(flag, 0, a, b);

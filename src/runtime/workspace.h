@@ -2,7 +2,7 @@
 //
 // Each switch (`if`, `sign`, `abs`, `min`, `max`, the cut of `atan2`) reads a branch flag among those numbers. So a
 // step can hold its branches, and a change of branch compiles nothing. A table's flag is the number of its stretch,
-// however many it has.
+// however many it has, and that of a `floor` is its value.
 #pragma once
 
 #include "algebra/evaluate.h"
@@ -25,7 +25,7 @@ struct Compilation {
 };
 
 struct Branch {
-  enum class Kind { less, at_most, sign, table };
+  enum class Kind { less, at_most, sign, floor, table };
 
   Kind kind = Kind::less;
   Expr gap;  ///< the flag is its sign; for `less` and `at_most`, -1 where that holds of it and 0, and else 1
@@ -34,6 +34,8 @@ struct Branch {
 
   /// It never falls as the value rises.
   [[nodiscard]] double flag(double value) const;
+  /// Whether its flag counts, and so may go on the same way many times.
+  [[nodiscard]] bool counts() const { return kind == Kind::floor || kind == Kind::table; }
 };
 
 class Workspace {

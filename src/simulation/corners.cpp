@@ -11,7 +11,7 @@ namespace appell::simulation {
 bool Corners::passes_on(int branch, double held) {
   const Branch& about = workspace_.branches()[branch];
   const double way = workspace_.values[about.place] - held;
-  return about.table != nullptr && std::exchange(ways_[branch], way) * way > 0;
+  return about.counts() && std::exchange(ways_[branch], way) * way > 0;
 }
 
 double Corners::longest_step(const DenseOutput& dense, double t) {
@@ -33,9 +33,9 @@ double Corners::longest_step(const DenseOutput& dense, double t) {
   gaps = gaps_at(t);
   workspace_.values = held_;
   for (int i = 0; i < isize(branches); ++i) {
-    const double stretch = held_[branches[i].place];
-    if (branches[i].table == nullptr || !(stretch > 0)) continue;
-    least = std::min(least, branches[i].table->width(static_cast<int>(stretch)) * dt / std::abs(gaps[i] - gaps_[i]));
+    if (branches[i].table == nullptr) continue;
+    const auto [from, to] = branches[i].table->ends(held_[branches[i].place]);
+    least = std::min(least, (to - from) * dt / std::abs(gaps[i] - gaps_[i]));
   }
   return 2 * least;
 }

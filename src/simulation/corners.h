@@ -12,8 +12,8 @@ class Corners {
  public:
   explicit Corners(Workspace& workspace) : workspace_(workspace) {}
 
-  /// After a switch: whether this branch is a table that went on the way it went before. That cannot last for ever,
-  /// however close its rows are. `held` is its flag before the switch.
+  /// After a switch: whether this branch is a table or a `floor` that went on the way it went before. That cannot last
+  /// for ever, however close its rows are. `held` is its flag before the switch.
   bool passes_on(int branch, double held);
   /// Twice the least time that a table's argument takes to cross its stretch, at the pace that it has at t; or
   /// infinity. A step of many times that would carry a steep piece so far that its error, relative to its end, swamps

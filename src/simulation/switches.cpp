@@ -36,9 +36,7 @@ SwitchFinder::SwitchFinder(Workspace& workspace) : workspace_(&workspace), range
 
 bool SwitchFinder::is_smooth(int branch) const {
   const Branch& about = workspace_->branches()[branch];
-  const double held = workspace_->values[about.place];
-  // Not so the ends, nor the stretches next to them.
-  return is_cubic(about) && held > 2 && held < isize(about.table->firsts) - 2;
+  return is_cubic(about) && about.table->is_inner(workspace_->values[about.place]);
 }
 
 const double* SwitchFinder::gaps_at(double t) {
@@ -58,9 +56,7 @@ std::optional<SwitchFinder::Found> SwitchFinder::first_smooth(double end) {
     const double* gaps = gaps_at(to);
     for (int i = 0; i < isize(branches); ++i) {
       if (!is_smooth(i)) continue;
-      const algebra::Table& table = *branches[i].table;
-      const int held = static_cast<int>(workspace_->values[branches[i].place]);
-      const double low = table.knots[table.firsts[held - 1] - 1], high = table.knots[table.firsts[held] - 1];
+      const auto [low, high] = branches[i].table->ends(workspace_->values[branches[i].place]);
       const double near = overshoot * (high - low), way = gaps[i] < low ? -1 : 1, edge = way < 0 ? low : high;
       const auto past = [&](const double* values) { return way * (values[i] - edge); };
       if (!(past(gaps) > 0)) continue;

@@ -53,6 +53,7 @@ Interval wave(Interval x, bool sine) {
 
 Interval function(Op op, Interval x, Interval y) {
   const auto f = [op](double a, double b) { return call(a, b, static_cast<int>(op)); };
+  if (op == Op::floor) return {std::floor(x.low), std::floor(x.high)};
   if (op == Op::tan && passes(x, pi / 2, pi)) return everything;
   if (op == Op::atan2 && holds_zero(x) && y.low <= 0 && x.low < x.high) return {-pi, pi};
   if (op == Op::cosh) x = size(x);
@@ -61,8 +62,7 @@ Interval function(Op op, Interval x, Interval y) {
 }
 
 Interval table(const algebra::Lookup& lookup, Interval x, double stretch) {
-  const auto [low, high] =
-      lookup.table->bounds(x.low, x.high, lookup.order, stretch > 0 ? static_cast<int>(stretch) : 0);
+  const auto [low, high] = lookup.table->bounds(x.low, x.high, lookup.order, stretch);
   return {low, high};
 }
 

@@ -55,7 +55,7 @@ bool fuses() {
 double call(double a, double b, int function) { return algebra::compute(static_cast<algebra::Op>(function), {a, b}); }
 
 double look_up(double x, double stretch, const algebra::Lookup* lookup) {
-  return lookup->table->at(x, lookup->order, stretch > 0 ? static_cast<int>(stretch) : 0);
+  return lookup->table->at(x, lookup->order, stretch);
 }
 
 void sines(const double* angles, double* results, int count) {
