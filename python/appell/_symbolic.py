@@ -7,14 +7,14 @@ from .errors import optional
 
 _TOKEN = re.compile(r"\d+\.?\d*(?:[eE][-+]?\d+)?|<=|[-+*/^(),<]|(?:[^\s()+\-*/^,<\[\]]|\[[^\]]*\])+")
 _SAME = {"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "log", "sqrt", "sign"}
-_FUNCTIONS = {name: name for name in _SAME} | {"abs": "Abs", "min": "Min", "max": "Max"}
+_FUNCTIONS = {name: name for name in _SAME} | {"floor": "floor", "abs": "Abs", "min": "Min", "max": "Max"}
 
 
 class Converter:
     """Parses for itself, so that no name of a model is taken for one of SymPy's or Python's, and nothing is run."""
 
     def __init__(self, definitions: list[list[Any]], functions: dict[str, list[str]]) -> None:
-        """`functions` has the variables of each `function` of the model."""
+        """`functions` has the variables of each `function` of the model, and none for each table."""
         self._functions = functions
         self._sympy = optional("sympy")
         self._known = {"pi": self._sympy.pi}
@@ -81,7 +81,7 @@ class Converter:
 
     def _call(self, name: str, arguments: list[Any]) -> Any:
         sympy = self._sympy
-        if name in _FUNCTIONS:
+        if name in _FUNCTIONS and name not in self._functions:
             return getattr(sympy, _FUNCTIONS[name])(*arguments)
         if name == "if":
             return sympy.Piecewise((arguments[1], arguments[0]), (arguments[2], True))

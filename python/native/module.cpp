@@ -1,4 +1,6 @@
 // The module appell._native, and the library's errors as Python's exceptions.
+#include <nanobind/stl/map.h>
+
 #include "bindings.h"
 #include "kept_files.h"
 
@@ -18,6 +20,7 @@ void bind(nb::module_& module) {
   nb::set_leak_warnings(false);  // notebooks and Dask's workers keep objects to the end
   nb::register_exception_translator(translate);
   module.def("version", &version);
+  module.def("library", [] { return std::string(library()); });
   module.def("methods", &methods, "The names of the formalisms.");
   module.def("transforms", &transforms, "The further methods of `derive`, which bring in unknowns of their own.");
   module.def("has_jit", &has_jit, "Whether this build generates machine code for this processor.");
@@ -35,6 +38,7 @@ void bind(nb::module_& module) {
   session.def("data_files",
               [](Session& s) { return to_bytes(s.run([](Model& m, const Stop&) { return m.data_files(); })); });
   session.def("state_names", [](Session& s) { return s.run([](Model& m, const Stop&) { return m.state_names(); }); });
+  session.def("units", [](Session& s) { return s.run([](Model& m, const Stop&) { return m.units(); }); });
   session.def("function_names",
               [](Session& s) { return s.run([](Model& m, const Stop&) { return m.function_names(); }); });
   bind_command(module);

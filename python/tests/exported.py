@@ -133,6 +133,16 @@ force(on = x, value = if(t <= 0.3, max(x, s), min(x, -s)) - abs(x - 0.4)*sign(a)
 output size = norm([x, s]), root = sqrt(2 - x)
 """
 
+TEETH = """param p = 0.3
+table cam(x = [-1, 0, 1.5, 2, 3], y = [0, 2, 1, -1, 0], periodic = 1)
+table saw(x = [1, 1.1, 1.3], y = [0, 6, 0], periodic = 1, interpolate = linear)
+coord x = 0.1
+initial x' = -2
+kinetic x'^2/2
+force(on = x, value = mod(x, p) + floor(3*t - 1.1) + cam(-9*t) + saw(t))
+output bend = cam(7*x, 2), stairs = integral(s, 0, 2 + x, floor(2*s))
+"""
+
 FREE = "coord x = 0\nkinetic x'^2/2\n"
 
 
@@ -176,6 +186,7 @@ CASES = {
     "order_3": Case("third_order_jerk", 0.5, {"k": 0.3}),
     "servo": Case("cruise_control", 2, {"v0": 30}),
     "table": Case("quarter_car", 0.8, {"v": 6}),
+    "teeth": Case(TEETH, 1, {"p": 0.4}),
     "attitude": Case("heavy_top", 0.02),
     "functions": Case(FUNCTIONS, 0.7, {"a": 0.6}),
     "integral": Case(INTEGRAL, 0.2, {"a": 3}),

@@ -122,3 +122,15 @@ def test_a_missing_package_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match="pip install pandas"):
         appell.loads(OSCILLATOR).eval().to_pandas()
+
+
+def test_a_model_tells_its_units() -> None:
+    model = appell.loads("param l = 250 mm\ncoord x = l\nparticle P(mass = 1, at = [x, 0])\noutput gap = x - l in mm")
+    assert (model.units["l"], model.units["gap"]) == ("m", "mm")
+
+
+def test_floor_is_sympys_unless_the_model_has_its_own() -> None:
+    pushed = "coord x = 0\nkinetic x'^2/2\nforce(on = x, value = floor(t))"
+    for own, count in [("", 1), ("table floor(x = [0, 1], y = [0, 2])\n", 0)]:
+        shown = appell.loads(own + pushed).show("floor(t)").to_sympy()
+        assert len(shown.atoms(sp.floor)) == count

@@ -1,4 +1,5 @@
 // The names of a model's state and functions.
+#include "algebra/table.h"
 #include "api/data.h"
 
 namespace appell {
@@ -23,7 +24,14 @@ std::vector<std::pair<std::string, std::vector<std::string>>> Model::function_na
     functions.push_back({callee.name, {}});
     for (const algebra::Expr variable : callee.variables) functions.back().second.push_back(variable.symbol().name);
   }
+  for (const auto& table : data_->graph.tables()) functions.push_back({table->name, {}});
   return functions;
+}
+
+std::map<std::string, std::string> Model::units() const {
+  std::map<std::string, std::string> units;
+  for (const auto& [name, unit] : data_->reader->model().units) units[name] = unit.text;
+  return units;
 }
 
 }  // namespace appell

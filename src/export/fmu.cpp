@@ -39,12 +39,14 @@ class Description {
                                  {"numberOfEventIndicators", std::to_string(isize(plan.events) + plan.switches)}});
     add_interface("ModelExchange", name, {});
     add_interface("CoSimulation", name, {{"canHandleVariableCommunicationStepSize", "true"}});
+    units_ = current_.append_child("UnitDefinitions");
     open("LogCategories", {});
     for (const char* category : {"logEvents", "logStatusDiscard", "logStatusError"})
       leaf("Category", {{"name", category}});
     close();
     leaf("DefaultExperiment", {{"startTime", "0"}, {"tolerance", "1e-8"}});
     add_variables();
+    if (units_.first_child().empty()) current_.remove_child(units_);
     add_structure();
     close();
   }
@@ -80,6 +82,28 @@ class Description {
     close();
   }
 
+  /// The child of this name, which is added if there is none.
+  static pugi::xml_node named_child(pugi::xml_node parent, const char* element, const std::string& name) {
+    pugi::xml_node child = parent.find_child_by_attribute(element, "name", name.c_str());
+    if (child.empty()) (child = parent.append_child(element)).append_attribute("name") = name.c_str();
+    return child;
+  }
+
+  /// With the unit of a name of the model, and the one that it is written in, each of which gets its definition.
+  Attributes with_units(const std::string& name, Attributes attributes) {
+    if (!plan_.units.contains(name)) return attributes;
+    const model::Unit& unit = plan_.units.at(name);
+    const pugi::xml_node definition = named_child(units_, "Unit", unit.text);
+    attributes.emplace_back("unit", unit.text);
+    if (!plan_.written_units.contains(name)) return attributes;
+    const model::Unit& written = plan_.written_units.at(name);
+    pugi::xml_node display = named_child(definition, "DisplayUnit", written.text);
+    if (display.attribute("factor").empty())
+      display.append_attribute("factor") = literal(unit.factor / written.factor).c_str();
+    attributes.emplace_back("displayUnit", written.text);
+    return attributes;
+  }
+
   void add_variables() {
     int reference = 0;
     const auto add = [&](const std::string& name, const std::string& causality, const Attributes& real) {
@@ -87,7 +111,7 @@ class Description {
                               {"valueReference", std::to_string(reference++)},
                               {"causality", causality},
                               {"variability", causality == "parameter" ? "fixed" : "continuous"}});
-      leaf("Real", real);
+      leaf("Real", with_units(name, real));
       close();
     };
     open("ModelVariables", {});
@@ -95,7 +119,8 @@ class Description {
     for (const std::string& name : plan_.states)
       add(name, "output", plan_.constraint_levels.empty() ? Attributes() : Attributes{{"reinit", "true"}});
     for (int i = 0; i < isize(plan_.states); ++i)
-      add("der(" + plan_.states[i] + ")", "local", {{"derivative", std::to_string(i + 2)}});
+      add("der(" + plan_.states[i] + ")", "local",
+          with_units(plan_.states[i] + "'", {{"derivative", std::to_string(i + 2)}}));
     for (const std::string& name : plan_.outputs) add(name, "output", {});
     const Exprs& starts = plan_.stage("inputs");
     for (int i = 0; i < isize(plan_.inputs); ++i)
@@ -129,7 +154,7 @@ class Description {
 
   const Plan& plan_;
   pugi::xml_document document_;
-  pugi::xml_node current_ = document_.root();
+  pugi::xml_node current_ = document_.root(), units_;
 };
 
 }  // namespace

@@ -61,13 +61,19 @@ bool keeps_rank_as_it_is(const ExprMatrix& rows, int rank, const std::vector<Val
   });
 }
 
+/// How many whole periods lie between a table's first knot and x; 0 if it does not repeat.
+Expr periods_of(const Table& table, Expr x) {
+  return table.periodic ? floor((x - real(table.knots.front())) / real(table.span())) : 0;
+}
+
 /// The number of the piece that x is in, rising evenly from knot to knot.
 Expr piece_of(const Table& table, Expr x) {
   std::vector<double> numbers(table.knots.size());
   std::iota(numbers.begin(), numbers.end(), 0);
   const int which = Graph::current().add_table(
       std::make_shared<const Table>(Table::through(table.name, Table::Kind::linear, table.knots, numbers)));
-  return make(Op::table, {x, 0, which, 0});
+  const Expr periods = periods_of(table, x);
+  return make(Op::table, {x - real(table.span()) * periods, 0, which, 0}) + (isize(numbers) - 1) * periods;
 }
 
 class Planner {
@@ -83,6 +89,8 @@ class Planner {
   Plan run(const Request& request, const text::Notify& notify) {
     plan_.states = mechanics::names_of(residual_.state);
     plan_.start = compiled_.start;
+    plan_.units = model_.units;
+    plan_.written_units = model_.written_units;
     take_parameters(request.is_fixed);
     take_inputs(request.for_fmu);
     const Exprs G = take_system(request.scales_unknowns);
@@ -124,6 +132,10 @@ class Planner {
  private:
   void add(const std::string& name, Exprs results) { plan_.stages.emplace_back(name, std::move(results)); }
 
+  void share_unit(const std::string& from, const std::string& to) {
+    if (model_.units.contains(from)) plan_.units[to] = model_.units.at(from);
+  }
+
   /// In the values alone.
   Exprs prepared(const Exprs& given) {
     const Exprs resolved = each([&](Expr e) { return followers_(system_.kinematics.resolve(e)); }, given);
@@ -154,6 +166,7 @@ class Planner {
       if (as_extras && !is_constant(own)) {
         taken[index] = {make_symbol(each.symbol.symbol().name + ".extra", Tier::input, Role::other), 0};
         replaced_[each.symbol] = own + taken[index].first;
+        share_unit(each.symbol.symbol().name, taken[index].first.symbol().name);
       } else {
         taken[index] = {each.symbol, Rewriter(values)(own)};
         values.insert(taken[index]);
@@ -230,7 +243,8 @@ class Planner {
       }
       append(results, values);
       for (std::size_t i = 0; i < values.size(); ++i)
-        plan_.outputs.push_back(values.size() == 1 ? reading.name : reading.name + "." + "xyz"[i]);
+        share_unit(reading.name,
+                   plan_.outputs.emplace_back(values.size() == 1 ? reading.name : reading.name + "." + "xyz"[i]));
     }
     add("outputs", results);
     return results;
@@ -287,12 +301,18 @@ class Planner {
                slopes_read.end();
   }
 
-  /// Notes a table whose argument is a + b t, so that the times of its rows are known ahead.
+  /// Notes a table whose argument is a + b t, so that the times of its rows are known ahead. The a may step, as
+  /// that of `mod(t, p)` does.
   void take_clock(const Table& table, Expr argument) {
-    const Expr offset = zeroing({model_.time})(argument), slope = Derivative(model_.time)(argument);
-    if (slope.is_zero() || !reads_parameters_alone(offset) || !reads_parameters_alone(slope)) return;
-    append(clocks_, Exprs{offset, slope});
-    plan_.clock_knots.push_back(table.knots);
+    const Expr slope = Derivative(model_.time)(argument), start = zeroing({model_.time})(argument);
+    if (slope.is_zero() || !reads_parameters_alone(start) || !reads_parameters_alone(slope)) return;
+    const Expr rest = argument - slope * model_.time, offset = ZeroTest()(rest - start) ? start : rest;
+    append(clocks_, Exprs{offset - real(table.span()) * periods_of(table, argument), slope});
+    std::vector<double>& knots = plan_.clock_knots.emplace_back(table.knots);
+    if (!table.periodic) return;
+    // At the seam, the next knot is one of a neighbouring period.
+    knots.insert(knots.begin(), table.knots[table.knots.size() - 2] - table.span());
+    knots.push_back(table.knots[1] + table.span());
   }
 
   /// The unit takes gaps to be of about the size 1, so one that is tiny in the model's units is scaled up. A value that
@@ -315,10 +335,14 @@ class Planner {
     std::set<std::pair<const Table*, Expr>> read;
     for (const Expr e : nodes_of(roots)) {
       if (is_switch(e.op()) && is_known({gap_of(e)})) switches.insert(gap_of(e));
+      if (e.op() == Op::floor && is_known({e.arg(0)})) {
+        switches.insert(sin(pi() * e.arg(0)));
+        splines.insert(4 * e.arg(0));  // a step passes two pieces at most, and so never two jumps
+      }
       if (e.op() != Op::table || !is_known({e.arg(0)})) continue;
       const Table& table = *Lookup::of(e.node()).table;
       if (!read.emplace(&table, e.arg(0)).second) continue;
-      switches.insert({e.arg(0) - real(table.knots.front()), real(table.knots.back()) - e.arg(0)});
+      if (!table.periodic) switches.insert({e.arg(0) - real(table.knots.front()), real(table.knots.back()) - e.arg(0)});
       take_clock(table, e.arg(0));
       (table.kind == Table::Kind::linear ? lines : splines).insert(piece_of(table, e.arg(0)));
     }

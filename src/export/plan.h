@@ -27,6 +27,8 @@ struct Plan {
   std::vector<std::string> states, parameters, inputs, outputs, events;
   std::vector<double> start, unknowns, defaults;  ///< y, z and p
   Exprs values;
+  /// By those names, where they are known: the unit of its numbers, and another that the model writes it in.
+  std::map<std::string, model::Unit> units, written_units;
 
   int multipliers = 0, rank = 0;
   int balances = 0;              ///< the first rows of G, on which the multipliers act

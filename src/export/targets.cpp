@@ -137,7 +137,7 @@ std::string enumerations(const Plan& plan, const std::string& prefix) {
 bool is_called_in_matlab(const std::string& name) {
   // What the stages call, and what the template calls without parentheses.
   static const std::string others =
-      " sin cos tan atan atan2 sinh cosh tanh exp containers false Inf NaN nargin true varargin ";
+      " sin cos tan atan atan2 sinh cosh tanh exp floor containers false Inf NaN nargin true varargin ";
   if (others.find(" " + name + " ") != std::string::npos) return true;
   for (const std::string_view numbered : {"table_", "integrand_"}) {
     if (name.starts_with(numbered) && name.find_first_not_of("0123456789", numbered.size()) == std::string::npos)

@@ -141,7 +141,11 @@ class Writer {
       case Op::div: return {args[0].bound(1) + "/" + args[1].bound(2), 1};
       case Op::table: {
         const Lookup lookup = Lookup::of(node);
-        return {fmt::format("look_up({}, {}, {})", table_name(*lookup.table), plain[0], lookup.order)};
+        const Table& table = *lookup.table;
+        const std::string x = !table.periodic ? plain[0]
+                                              : fmt::format("{0} - {1}*floor(({0} - ({2}))/{1})", plain[0],
+                                                            literal(table.span()), literal(table.knots.front()));
+        return {fmt::format("look_up({}, {}, {})", table_name(table), x, lookup.order)};
       }
       case Op::integral: {
         const std::string name = fmt::format("integrand_{}", ++integrands_);

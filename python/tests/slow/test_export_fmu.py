@@ -178,6 +178,15 @@ def test_the_rows_of_a_table_of_time_are_time_events(
     assert_close([last["x'"], last["x"]], [push, push * (10 - middle)], 1e-4)
 
 
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("force", ["f(t)", "f(-t)", "f(mod(t, 1))", "if(mod(t - 0.5, 1) < 0.001, 1000, 0)"])
+def test_each_of_a_train_of_kicks_is_felt(force: str, mode: str, tmp_path: Path) -> None:
+    table = "table f(x = [0, 0.4, 0.401, 0.402, 1], y = [0, 0, 1000, 0, 0], periodic = 1, interpolate = linear)\n"
+    case = Case(f"{FREE}{table}force(on = x, value = {force})\n", 12)
+    last = simulate(case, case.export(tmp_path, "fmu", "m.fmu"), mode, relative_tolerance=1e-8)[-1]
+    assert_close(last["x'"], 12, 1e-4)
+
+
 def test_a_late_start_is_on_the_branch_of_a_run_from_zero(tmp_path: Path) -> None:
     unit = str(Case(CRANK).export(tmp_path, "fmu", "m.fmu"))
     for mode, start in zip(3 * MODES, [5, 5, -4, 1.6, 77.7, 1000], strict=True):
@@ -286,3 +295,20 @@ def test_model_exchange_asks_for_a_projection_or_a_smaller_step(tmp_path: Path) 
     with pytest.raises(FMICallException) as failure:
         fmu.get("pull")
     assert failure.value.status == 2
+
+
+def test_variables_have_their_units(tmp_path: Path) -> None:
+    text = """param l = 250 mm, m = 2 kg
+coord x = 0.1 m
+input F = sin(t) * 3 N
+kinetic m*x'^2/2
+force(on = x, value = F)
+output reach = [x + l, l] in mm
+"""
+    path = str(Case(text).export(tmp_path, "fmu", "m.fmu"))
+    description = fmpy.read_model_description(path, validate=True)
+    units = {each.name: each.unit for each in description.modelVariables}
+    wanted = {"t": "s", "x": "m", "der(x)": "m/s", "l": "m", "m": "kg", "reach.y": "mm", "F.extra": "N"}
+    assert {name: units[name] for name in wanted} == wanted
+    (display,) = next(each for each in description.unitDefinitions if each.name == "m").displayUnits
+    assert (display.name, display.factor) == ("mm", 1000)
