@@ -33,6 +33,8 @@ struct Scene {
     double mass = 0;  ///< of the particle or the rigid body that it is
     Point com{};
     Tensor inertia{};  ///< about that centre
+    /// Whether its origin is a point of the mechanism. That of a joint, and of a body on one, is only the drawing's.
+    bool has_origin = true;
   };
 
   struct Shape {

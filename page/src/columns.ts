@@ -32,11 +32,13 @@ export function squeeze(columns: Float64Array[]): number {
   return (high - low) / Math.min(...needs.filter((need) => need > LEAST_CHANGE));
 }
 
-/** The chosen columns in groups of like size. There is always a group, though it may be empty. */
-export function groupsOf(chosen: number[], columns: Float64Array[]): number[][] {
+/** The chosen columns in groups of one unit and like size. There is always a group, though it may be empty. */
+export function groupsOf(chosen: number[], columns: Float64Array[], units: string[]): number[][] {
   const groups: number[][] = [];
   for (const i of chosen) {
-    const like = groups.find((group) => squeeze([...group, i].map((k) => columns[k])) <= MOST_SQUEEZE);
+    const like = groups.find(
+      (group) => units[group[0]] === units[i] && squeeze([...group, i].map((k) => columns[k])) <= MOST_SQUEEZE,
+    );
     if (like) like.push(i);
     else groups.push([i]);
   }

@@ -4,6 +4,7 @@ import { rangeOf } from "./data";
 import type { Film } from "./film";
 import { arrow, stand, strut } from "./fittings";
 import { gridOf, guided } from "./guides";
+import { seatOf, signOf } from "./joints";
 import { bareBodies } from "./landmarks";
 import type { Layout } from "./layout";
 import type { Place, Scene, Shape } from "./scene";
@@ -30,6 +31,7 @@ export class Drawing {
   private readonly movers: ((place: number) => void)[] = [];
   private readonly thin: number;
   private colours = 0;
+  private readonly bodyColours = new Map<number, string>();
 
   constructor(
     private readonly scene: Scene,
@@ -48,6 +50,7 @@ export class Drawing {
     for (const guide of scene.guides) this.frames[guide.frame].add(guided(guide, film, layout, this.thin));
     this.addConnections();
     this.addPivots();
+    this.addJoints();
     this.addArrows();
     this.addTrails();
   }
@@ -66,10 +69,12 @@ export class Drawing {
       const [own, group, centre] = [owned[frame], this.frames[frame], new Vector3(...body.com)];
       if (body.mass === 0 && own.length === 0) return;
       const colour = frame === 0 ? STEEL : this.nextColour();
+      this.bodyColours.set(frame, colour);
       const objects = own.flatMap((shape) => shaped(shape, meshes, this.thin, colour) ?? []);
       // A body that is one lump away from its origin needs an arm to it.
       const reaches = objects.length > 1 || (objects.length > 0 && ["rod", "mesh"].includes(own[0].kind));
-      if (centre.length() > 0 && !reaches) group.add(bar(new Vector3(), centre, 0.7 * this.thin, paint(colour)));
+      if (body.hasOrigin && centre.length() > 0 && !reaches)
+        group.add(bar(new Vector3(), centre, 0.7 * this.thin, paint(colour)));
       if (objects.length > 0) group.add(...objects);
       if (objects.length > 0 || body.mass === 0) return;
       const radius = bare.has(frame) ? 2.2 : Math.max(2, 4.5 * Math.cbrt(body.mass / heaviest));
@@ -109,8 +114,12 @@ export class Drawing {
 
   private addConnections(): void {
     const zero = new Vector3();
-    for (const { from, to } of this.scene.links)
-      this.addBetween(bar(zero, zero, 1, paint(STEEL)), 0.55, from, (place) => this.film.where(place, to));
+    for (const { from, to } of this.scene.links) {
+      // A bar within one body is a part of it.
+      const own = from.frame === to.frame ? this.bodyColours.get(from.frame) : undefined;
+      const object = bar(zero, zero, 1, paint(own ?? STEEL));
+      this.addBetween(object, own ? 1 : 0.55, from, (place) => this.film.where(place, to));
+    }
     for (const { from, to, elastic, damped } of this.scene.springs) {
       this.addBetween(strut(elastic, damped), 2.6, from, (place) => this.film.where(place, to));
       for (const end of [from, to]) this.addDot(end, 1.1, DARK);
@@ -140,6 +149,19 @@ export class Drawing {
       const support = stand(up.clone().multiplyScalar(hangs ? 1 : -1), 4.5 * this.thin);
       support.position.copy(origin);
       this.root.add(support);
+    }
+  }
+
+  private addJoints(): void {
+    for (const joint of this.scene.joints) {
+      const [sign, seat] = [signOf(joint, this.thin), seatOf(joint, this.film, this.thin)];
+      sign.name = joint.name;
+      this.frames[joint.frame].add(sign);
+      if (seat) this.frames[joint.other].add(seat);
+      if (joint.kind !== "link") continue;
+      const from: Place = { frame: joint.other, at: [0, 0, 0], moving: -1 };
+      const rod = bar(new Vector3(), new Vector3(), 1, paint(STEEL));
+      this.addBetween(rod, 0.7, from, (place) => this.film.origin(place, joint.frame));
     }
   }
 

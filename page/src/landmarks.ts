@@ -55,10 +55,11 @@ export function landmarksOf(scene: Scene, film: Film, withInertia: boolean): Lan
     }
   };
   const massless = scene.frames.every(({ mass }) => mass === 0) && scene.curves.length + scene.solids.length === 0;
-  scene.frames.forEach(({ mass, com }, frame) => {
-    if (mass > 0 || (massless && frame > 0)) add("matter", frame, [new Vector3(...com)]);
-    if (mass > 0 && com.some(Boolean)) add("support", frame, [new Vector3()]);
+  scene.frames.forEach(({ mass, com, hasOrigin }, frame) => {
+    if (mass > 0 || (massless && frame > 0 && hasOrigin)) add("matter", frame, [new Vector3(...com)]);
+    if (mass > 0 && hasOrigin && com.some(Boolean)) add("support", frame, [new Vector3()]);
   });
+  for (const { frame, other } of scene.joints) for (const side of [frame, other]) add("support", side, [new Vector3()]);
   for (const { frame } of scene.pivots) add("support", frame, [new Vector3()]);
   for (const { from, to } of [...scene.links, ...scene.springs])
     for (const end of [from, to]) marks.push({ frame: end.frame, kind: "support", at: (k) => film.where(k, end) });

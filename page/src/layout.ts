@@ -112,8 +112,10 @@ export function layoutOf(scene: Scene, film: Film, withInertia: boolean): Layout
   for (const { place, points } of poses) points.push(...scene.arrows.map((arrow) => tip(arrow, place)));
   const grounded = scene.guides.some(({ frame }) => frame === 0);
   const middle = (place: number): Vector3 => {
-    const centres = scene.frames.map(({ com }, frame) => film.point(place, frame, new Vector3(...com)));
-    const centre = new Box3().setFromPoints(centres.slice(1)).getCenter(new Vector3());
+    const centres = scene.frames.flatMap(({ mass, com, hasOrigin }, frame) =>
+      frame > 0 && (hasOrigin || mass > 0) ? film.point(place, frame, new Vector3(...com)) : [],
+    );
+    const centre = new Box3().setFromPoints(centres).getCenter(new Vector3());
     // Over level ground the view keeps its height, so that bouncing shows.
     return grounded && Math.abs(sizeOf(bounds).dot(up)) < TRAVEL * own ? centre.projectOnPlane(up) : centre;
   };

@@ -5,6 +5,7 @@ import { button, card, element, figure, grid, hint } from "./dom";
 import { GROWTH_KEY, PLOT_HEIGHT, complexPlane, eigenvalueText, growthColour } from "./eigenvalues";
 import { plotCard } from "./picture";
 import { PlaneChart } from "./plane_chart";
+import { measured } from "./units";
 
 /** As in the command's text: so many parts of a shape are shown, none below this share, and ties keep their order. */
 const [MOST_PARTS, LEAST_PART, TIE] = [4, 0.005, 1e-9];
@@ -60,10 +61,13 @@ function modesCard(linear: Linear, { count, chosen, show }: Animation): HTMLElem
   );
 }
 
-function pointCard({ point }: Linear): HTMLElement {
+function pointCard({ point, units }: Linear): HTMLElement {
   const rows = Object.entries(point).map(([name, value]) => [
     name,
-    Array.isArray(value) ? `[${value.map((x) => figure(x, 8)).join(", ")}]` : figure(value, 8),
+    measured(
+      Array.isArray(value) ? `[${value.map((x) => figure(x, 8)).join(", ")}]` : figure(value, 8),
+      Object.hasOwn(units, name) ? units[name] : "",
+    ),
   ]);
   return card("Operating point", [], grid(["name", "value"], rows));
 }

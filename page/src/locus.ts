@@ -6,6 +6,7 @@ import { GROWTH_KEY, PLOT_HEIGHT, complexPlane, eigenvalueText, growthColour, ra
 import { plotCard } from "./picture";
 import { type Plane, PlaneChart } from "./plane_chart";
 import { colour, rampColour } from "./theme";
+import { headed, measured } from "./units";
 
 const DOT_RADIUS = 2.4;
 /** The table lists at most so many of the parameter's values. */
@@ -15,7 +16,7 @@ function isZero([re, im]: Complex): boolean {
   return re === 0 && im === 0;
 }
 
-function stabilityCard({ parameter, values, eigenvalues, growing, verdict }: Locus): HTMLElement {
+function stabilityCard({ parameter, unit, values, eigenvalues, growing, verdict }: Locus): HTMLElement {
   const rows = values.slice(0, MOST_ROWS).map((value, k) => {
     const listed = eigenvalues[k].filter((z) => !isZero(z) && z[1] >= 0).map(eigenvalueText);
     return [figure(value, 10), String(growing[k]), listed.join(", ") || "none"];
@@ -25,23 +26,23 @@ function stabilityCard({ parameter, values, eigenvalues, growing, verdict }: Loc
     "Stability",
     [],
     ...verdict.map((sentence) => element("p", { class: "verdict" }, sentence)),
-    grid([parameter, "growing", "eigenvalues other than 0"], rows),
+    grid([headed(parameter, unit), "growing", "eigenvalues other than 0"], rows),
   );
 }
 
 export function locusPanel(locus: Locus, file: string): Panel {
-  const { parameter, values, eigenvalues, changes } = locus;
+  const { parameter, unit, values, eigenvalues, changes } = locus;
   const points = eigenvalues.flatMap((list, k) => list.filter((z) => !isZero(z)).map((z) => ({ z, value: values[k] })));
   const upper = points.filter(({ z }) => z[1] >= 0);
   const [low, high] = rangeOf(values);
   const describe = ({ z, value }: (typeof points)[number]): string =>
-    `${parameter} = ${figure(value, 8)}: eigenvalue ${eigenvalueText(z)}`;
+    `${parameter} = ${measured(figure(value, 8), unit)}: eigenvalue ${eigenvalueText(z)}`;
   const along = (label: string, part: number): Plane => {
     const ys = upper.map(({ z }) => z[part]);
     const ranges: Plane["ranges"] = [padded(low, high), rangeWithZero(ys)];
     const dashes = { label: "dashed: the stability changes", colour: () => colour("soft") };
     return {
-      axes: [{ label: parameter }, { label }],
+      axes: [{ label: headed(parameter, unit) }, { label }],
       ranges,
       xs: upper.map(({ value }) => value),
       ys,
@@ -65,7 +66,7 @@ export function locusPanel(locus: Locus, file: string): Panel {
         tint,
       ),
       describe: (i) => describe(points[i]),
-      key: [{ label: parameter, ramp: [low, high] }],
+      key: [{ label: headed(parameter, unit), ramp: [low, high] }],
     },
   };
   const charts: PlaneChart[] = [];

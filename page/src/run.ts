@@ -9,6 +9,7 @@ import { plotCard } from "./picture";
 import { PlaneChart } from "./plane_chart";
 import { seriesColour } from "./theme";
 import { TimeChart, rowAt } from "./time_chart";
+import { headed, measured } from "./units";
 
 const ENERGY = "system.energy";
 const MISS = "system.constraint_error";
@@ -60,8 +61,8 @@ export class RunPanel implements Panel {
     return times[times.length - 1] - times[0];
   }
 
-  takes({ names }: Run): boolean {
-    return names.length === this.run.names.length && names.every((name, i) => name === this.run.names[i]);
+  takes({ names, units }: Run): boolean {
+    return String([names, units]) === String([this.run.names, this.run.units]);
   }
 
   update(run: Run, file: string): void {
@@ -130,6 +131,7 @@ export class RunPanel implements Panel {
     this.groups = groupsOf(
       this.own.filter((i) => this.ticked.has(i)),
       this.columns,
+      this.run.units,
     );
     const height = heightOf(this.groups.length);
     for (const chart of this.histories.splice(this.groups.length)) chart.dispose();
@@ -150,13 +152,14 @@ export class RunPanel implements Panel {
     this.drawHistories();
     this.drawPortrait();
     for (const [name, chart] of this.checks) {
-      const values = this.columns[this.run.names.indexOf(name)];
-      const energy = `change of T + V from ${figure(values[0], 7)}`;
-      chart.show(this.columns[0], [
+      const column = this.run.names.indexOf(name);
+      const [values, unit] = [this.columns[column], this.run.units[column]];
+      const energy = `change of T + V from ${measured(figure(values[0], 7), unit)}`;
+      const curve =
         name === ENERGY
           ? { label: energy, colour: 2, values: values.map((x) => x - values[0]) }
-          : { label: "greatest miss of a constraint", colour: 3, values },
-      ]);
+          : { label: "greatest miss of a constraint", colour: 3, values };
+      chart.show(this.columns[0], [curve], [this.run.units[0], unit]);
     }
   }
 
@@ -166,20 +169,25 @@ export class RunPanel implements Panel {
       colour: this.ticked.get(i) ?? 0,
       values: this.columns[i],
     });
-    this.groups.forEach((group, k) => this.histories[k].show(this.columns[0], group.map(curve)));
+    const { units } = this.run;
+    this.groups.forEach((group, k) =>
+      this.histories[k].show(this.columns[0], group.map(curve), [units[0], units[group[0]] ?? ""]),
+    );
   }
 
   private drawPortrait(): void {
     const { columns, pair, run } = this;
     const [xs, ys] = pair.map((i) => columns[i]);
+    const [across, up] = pair.map((i) => ({ label: headed(run.names[i], run.units[i]) }));
     this.portrait?.show({
-      axes: [{ label: run.names[pair[0]] }, { label: run.names[pair[1]] }],
+      axes: [across, up],
       ranges: [padded(...rangeOf(xs)), padded(...rangeOf(ys))],
       paint: (pen) => pen.line(xs, ys, seriesColour(0)),
       xs,
       ys,
       path: true,
-      describe: (row) => [0, ...pair].map((i) => `${run.names[i]} = ${figure(columns[i][row])}`).join(", "),
+      describe: (row) =>
+        [0, ...pair].map((i) => `${run.names[i]} = ${measured(figure(columns[i][row]), run.units[i])}`).join(", "),
     });
   }
 }

@@ -46,8 +46,18 @@ export interface Place {
   moving: number;
 }
 
+/** It is at the origin of `frame`, and has its `axis` in that frame's axes. `other` is the frame on its other side. */
+export interface Joint {
+  name: string;
+  kind: "hinge" | "slider" | "cylindrical" | "screw" | "universal" | "ball" | "weld" | "link" | "bushing";
+  frame: number;
+  axis: Point;
+  other: number;
+}
+
 export interface Scene {
-  frames: { name: string; parent: number; mass: number; com: Point; inertia: number[] }[];
+  /** One that is given in the coordinates of a drawing has no origin of its own. */
+  frames: { name: string; parent: number; mass: number; com: Point; inertia: number[]; hasOrigin: boolean }[];
   shapes: Shape[];
   /** Each holds x, y and z for the three corners of each of its triangles. */
   meshes: string[];
@@ -58,6 +68,7 @@ export interface Scene {
   links: { from: Place; to: Place }[];
   springs: { from: Place; to: Place; elastic: boolean; damped: boolean }[];
   pivots: { frame: number; fixed: boolean }[];
+  joints: Joint[];
   contacts: Place[];
   /** `force` is among a snapshot's vectors. */
   arrows: { name: string; at: Place; force: number }[];

@@ -23,7 +23,7 @@ import type { Scene, Shape } from "./scene";
 
 export const STEEL = "#8a93a0";
 export const DARK = "#4d5560";
-const PALE = "#f4f1e8";
+export const PALE = "#f4f1e8";
 const SPOKES = 8;
 
 const BAR = new CylinderGeometry(1, 1, 1, 16).translate(0, 0.5, 0);

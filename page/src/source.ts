@@ -4,6 +4,7 @@ import { createJavaScriptRegexEngine } from "shiki/engine/javascript";
 import grammar from "../../editors/mech.tmLanguage.json";
 import type { Page } from "./data";
 import { card, element, figure, grid } from "./dom";
+import { measured } from "./units";
 
 const LONGEST_COLOURED = 20_000;
 
@@ -24,17 +25,25 @@ function coloured(text: string): (HTMLElement | string)[] {
     ]);
 }
 
-export function sourceCard({ source, parameters }: Page): HTMLElement {
+function listing(text: string): HTMLElement {
+  return element("pre", { class: "scroll", tabindex: "0" }, ...coloured(text));
+}
+
+export function sourceCard({ source, included = [], parameters }: Page): HTMLElement {
   const values =
     parameters.length > 0 &&
     grid(
       ["parameter", "value"],
-      parameters.map(([name, value]) => [name, figure(value, 8)]),
+      parameters.map(([name, value, unit]) => [name, measured(figure(value, 8), unit)]),
     );
   const result = card(
     "Model",
     [],
-    element("div", { class: "model" }, element("pre", { class: "scroll", tabindex: "0" }, ...coloured(source)), values),
+    element("div", { class: "model" }, listing(source), values),
+    ...included.flatMap(({ name, text }) => [
+      element("h3", {}, `Included: ${name}`),
+      element("div", { class: "model" }, listing(text)),
+    ]),
   );
   result.classList.add("wide");
   return result;

@@ -7,6 +7,7 @@ import { element, figure } from "./dom";
 import type { Place } from "./gestures";
 import { LINE_WIDTH, type Pen } from "./pen";
 import { seriesColour } from "./theme";
+import { headed, measured } from "./units";
 
 export interface Curve {
   label: string;
@@ -32,6 +33,7 @@ function withGaps(values: Float64Array): Float64Array | (number | null)[] {
 export class TimeChart extends Chart {
   private times: Float64Array = new Float64Array();
   private curves: Curve[] = [];
+  private units = ["", ""];
   private readonly present = element("div", { class: "mark present" });
   private readonly pointer = element("div", { class: "mark pointer" });
   private readings: { name: HTMLElement; value: HTMLElement }[] = [];
@@ -45,11 +47,11 @@ export class TimeChart extends Chart {
     super(height, zoom);
   }
 
-  /** Curves of the same colours as before take their places. */
-  show(times: Float64Array, curves: Curve[]): void {
+  /** Curves of the same colours as before take their places. The units are those of the time and of the curves. */
+  show(times: Float64Array, curves: Curve[], units: string[]): void {
     const colours = (list: Curve[]): string => list.map(({ colour }) => colour).join();
-    const same = colours(curves) === colours(this.curves);
-    [this.times, this.curves] = [times, curves];
+    const same = colours(curves) === colours(this.curves) && String(units) === String(this.units);
+    [this.times, this.curves, this.units] = [times, curves, units];
     this.key = curves.map(({ label, colour }) => ({ label, colour: () => seriesColour(colour) }));
     const data = [times, ...curves.map(({ values }) => withGaps(values))] as uPlot.AlignedData;
     if (this.plot && same) this.plot.setData(data);
@@ -65,7 +67,7 @@ export class TimeChart extends Chart {
     this.put(this.present, [this.at(now, 0)[0], 0]);
     this.put(this.pointer, [this.hovered ?? NaN, 0]);
     [this.times, ...this.curves.map(({ values }) => values)].forEach(
-      (values, i) => (this.readings[i].value.textContent = figure(values[row])),
+      (values, i) => (this.readings[i].value.textContent = measured(figure(values[row]), this.units[Math.min(i, 1)])),
     );
   }
 
@@ -119,8 +121,10 @@ export class TimeChart extends Chart {
       x: { time: false, range: () => this.span() },
       y: { range: (_, low, high) => padded(low, high) },
     };
+    // Where a model has units, each chart leaves room for one, so that they still line up.
+    const [across, up] = this.units;
     const plot = this.build(
-      [{ label: "t" }, { leastSize: AXIS_SIZE }],
+      [{ label: headed("t", across) }, { label: across || up ? up : undefined, leastSize: AXIS_SIZE }],
       { scales, series: [{}, ...series] },
       data,
       false,

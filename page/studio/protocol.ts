@@ -1,11 +1,16 @@
 // What the studio asks of the compiler, and what comes back. src/studio/bridge.cpp is the other side.
 import type { Page, Working } from "../src/data";
 
-/** A parameter, an input or an initial value. Its `line` is 0 if the text does not state it. */
+/** A parameter, an input or an initial value. */
 export interface Knob {
   name: string;
+  /** In SI. */
   value: number;
+  /** 0 if nothing states it, and −1 if an included file or a component does. */
   line: number;
+  /** The unit that it is written in, which may be empty, and the size of that in SI. */
+  unit: string;
+  factor: number;
 }
 
 export interface Requests {
@@ -30,7 +35,7 @@ export interface Answers {
 /** What took the place of an answer, or stands beside a part of one. */
 export type Answer<Kind extends keyof Answers> = Partial<Answers[Kind]> & { error?: string };
 
-/** A model, and the tables, meshes and robots beside it. */
+/** A model, and the tables, meshes, robots and included files beside it. */
 export interface Folder {
   name: string;
   text: string;

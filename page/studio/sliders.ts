@@ -1,11 +1,11 @@
 // A slider and a field for each parameter and initial value.
 import { button, element, hint } from "../src/dom";
+import { headed } from "../src/units";
 import type { Knob } from "./protocol";
-import { statementOf, written } from "./stated";
+import { valueText, written } from "./stated";
 
 const MOST_SLIDERS = 120;
 const DIGITS = 4;
-const DEGREE = Math.PI / 180;
 
 /** To twice the value; and to both sides for what may change its sign, as an initial value may. */
 function rangeAbout(value: number, inDegrees: boolean, isSigned: boolean): [number, number] {
@@ -21,8 +21,8 @@ export interface SliderListener {
 
 export class Sliders {
   readonly place = element("section", { class: "card sliders", "aria-label": "Values", hidden: "" });
-  /** Those that were moved, each with its value as the text would have it. */
-  private readonly moved = new Map<string, { knob: Knob; value: number; text: string }>();
+  /** Those that were moved, each with its value in its unit. */
+  private readonly moved = new Map<string, { knob: Knob; value: number }>();
   private readonly rows = element("div", { class: "rows" });
   private readonly remark = hint("");
   private readonly buttons = [
@@ -39,7 +39,9 @@ export class Sliders {
 
   /** As `--set` takes them. */
   settings(except?: string): string[] {
-    return [...this.moved].filter(([name]) => name !== except).map(([name, { text }]) => `${name}=${text}`);
+    return [...this.moved]
+      .filter(([name]) => name !== except)
+      .map(([name, { knob, value }]) => `${name}=${valueText(knob, value)}`);
   }
 
   /** An edit of the text takes the place of all that was moved. */
@@ -58,10 +60,10 @@ export class Sliders {
   }
 
   private row(knob: Knob): HTMLElement {
-    const inDegrees = statementOf(this.text, knob)?.inDegrees ?? false;
-    const isSigned = !/^\s*param\b/.test(this.text.split("\n", knob.line).at(-1) ?? "");
-    const unit = inDegrees ? DEGREE : 1;
-    const first = Number((knob.value / unit).toPrecision(12));
+    const inDegrees = knob.unit === "deg" || knob.unit === "°";
+    const statement = this.text.split("\n")[knob.line - 1] ?? "";
+    const isSigned = !/^\s*param\b/.test(statement) || /\.[xyz]$/.test(knob.name);
+    const first = Number((knob.value / knob.factor).toPrecision(12));
     const slider = element("input", { type: "range", step: "any", "aria-label": knob.name });
     const field = element("input", { type: "number", step: "any", "aria-label": `Value of ${knob.name}` });
     const span = (value: number): void => {
@@ -69,9 +71,9 @@ export class Sliders {
       slider.valueAsNumber = value;
     };
     const move = (value: number): void => {
-      this.moved.set(knob.name, { knob, value, text: inDegrees ? `${value} deg` : String(value) });
+      this.moved.set(knob.name, { knob, value });
       for (const each of this.buttons) each.disabled = false;
-      this.listener.moved(knob.name, value * unit);
+      this.listener.moved(knob.name, value * knob.factor);
     };
     span(first);
     field.valueAsNumber = first;
@@ -83,12 +85,12 @@ export class Sliders {
       span(field.valueAsNumber);
       move(field.valueAsNumber);
     });
-    return element("div", {}, element("span", {}, knob.name + (inDegrees ? " (deg)" : "")), slider, field);
+    return element("div", {}, element("span", {}, headed(knob.name, knob.unit)), slider, field);
   }
 
   private writeBack(): void {
     let text = this.text;
-    for (const { knob, text: value } of this.moved.values()) {
+    for (const { knob, value } of this.moved.values()) {
       const changed = written(text, knob, value);
       if (changed === undefined) {
         this.remark.textContent = `The text does not state ${knob.name} on its own, so write that value by hand.`;

@@ -4,7 +4,7 @@ import { button, download, element } from "../src/dom";
 import { themeButton } from "../src/theme";
 import { Compiler } from "./compiler";
 import { Editor } from "./editor";
-import { linkTo, linkedModel, received, robotModel, safeName } from "./files";
+import { linkTo, linkedModel, received, robotModel, robotsAmong, safeName } from "./files";
 import { MotionTab } from "./motion";
 import { progressBar } from "./progress";
 import type { Answer } from "./protocol";
@@ -135,7 +135,7 @@ export class Studio {
   private offerLink(): void {
     const field = element("input", { type: "text", readonly: "", "aria-label": "Link", value: linkTo(this.work) });
     this.tell(
-      `Copy this link. It carries the model's text${this.work.files.size > 0 ? ", but not its data files" : ""}.`,
+      `Copy this link. It carries the model's text${this.work.files.size > 0 ? ", but not the files that it reads" : ""}.`,
       field,
     );
     field.select();
@@ -150,8 +150,8 @@ export class Studio {
   }
 
   private async take(files: File[]): Promise<void> {
-    const arrival = await received(files, this.reader);
-    const robot = [...arrival.files.keys()].find((name) => /\.urdf$/i.test(name) && !this.work.text.includes(name));
+    const arrival = await received(files, this.reader, this.work);
+    const robot = robotsAmong(arrival.files).find((name) => !this.work.text.includes(name));
     if (arrival.models.length === 0 && robot) arrival.models.push(robotModel(robot, arrival.files));
     for (const model of arrival.models) await this.add(model);
     if (arrival.models.length === 0) this.change({ files: new Map([...this.work.files, ...arrival.files]) });

@@ -34,8 +34,9 @@ class LiveRun {
 /// A parameter, an input with a constant value, or an initial value that the user may set.
 struct Knob {
   std::string name;
-  double value = 0;
-  int line = 0;  ///< of the model's text; 0 for a rate that it does not state
+  double value = 0;  ///< in SI
+  int line = 0;  ///< of the model's text; 0 for a rate that it does not state, and −1 where a file or a component does
+  model::Unit unit;  ///< as it is written
 };
 
 std::vector<Knob> knobs_of(Model::Data& data);

@@ -65,11 +65,11 @@ void add_plane(Scene& scene, int rider, const Point& origin, const Point& normal
     scene.guides.push_back({0, rider, Scene::Guide::Kind::plane, origin, normal});
 }
 
-/// How far a ball or a disk about the frame's origin reaches along a normal.
-double round_reach(const Scene& scene, int frame, const Point& normal) {
+/// How far a ball or a disk about a point of the frame reaches along a normal.
+double round_reach(const Scene& scene, int frame, const Point& centre, const Point& normal) {
   using enum Scene::Shape::Kind;
   for (const Scene::Shape& shape : scene.shapes) {
-    if (shape.frame != frame || length(shape.pose.origin) > 0) continue;
+    if (shape.frame != frame || length(shape.pose.origin - centre) > exact_share * length(centre)) continue;
     const bool rim = shape.kind == disk || shape.kind == cylinder || shape.kind == ring;
     if (shape.kind == sphere || (rim && dot(shape.pose.vector(basis(2)), normal) == 0)) return shape.sizes[0];
   }
@@ -78,10 +78,13 @@ double round_reach(const Scene& scene, int frame, const Point& normal) {
 
 /// Draws the plane, if the value measures how far a point of this body is from one.
 bool add_wall(Survey& survey, int frame, const Column& values, bool is_gap) {
-  std::vector<Column> columns = survey.sampled(survey.origin(frame));
+  // A body on joints has too few freedoms to tell which of its points is meant, and its constraints are no walls.
+  const Scene::Frame& own = survey.scene.frames[frame];
+  if (!own.has_origin && !is_gap) return false;
+  std::vector<Column> columns = survey.sampled(survey.place(frame));
   std::optional<Column> fit = exact_fit(values, columns);
   const bool at_origin = fit.has_value();
-  if (!fit) {
+  if (!fit && own.has_origin) {
     for (const Vec3& row : survey.axes(frame)) algebra::append(columns, survey.sampled(row));
     fit = exact_fit(values, columns);
   }
@@ -90,11 +93,12 @@ bool add_wall(Survey& survey, int frame, const Column& values, bool is_gap) {
   if (length(slope) <= exact_share * std::abs(values[0] - values[1]) || values[0] == values[1]) return false;
   Scene& scene = survey.scene;
   const Scene::Pose start = survey.start_pose(frame);
-  const Point foot = start.origin - (dot(slope, start.origin) + (*fit)[0]) / dot(slope, slope) * slope;
+  const Point centre = own.has_origin ? Point() : own.com, place = start.point(centre);
+  const Point foot = place - (dot(slope, place) + (*fit)[0]) / dot(slope, slope) * slope;
   Point normal = unit(slope);
   if (!is_gap && dot(start.point(scene.frames[frame].com) - foot, normal) < 0) normal = -1 * normal;
   if (is_gap || !at_origin || std::ranges::count(scene.guides, frame, &Scene::Guide::rider) == 0)
-    add_plane(scene, frame, foot - (at_origin ? round_reach(scene, frame, normal) : 0) * normal, normal);
+    add_plane(scene, frame, foot - (at_origin ? round_reach(scene, frame, centre, normal) : 0) * normal, normal);
   return true;
 }
 
@@ -104,7 +108,8 @@ void add_bar(Survey& survey, Expr constraint, const Column& values) {
   for (const int frame : survey.bodies) {
     const Exprs read = algebra::symbols_of(survey.origin(frame), algebra::tiers(algebra::Tier::position));
     const auto is_read = [&](Expr symbol) { return algebra::depends_on(constraint, symbol); };
-    if (!read.empty() && std::ranges::all_of(read, is_read)) ends.push_back(frame);
+    if (survey.scene.frames[frame].has_origin && !read.empty() && std::ranges::all_of(read, is_read))
+      ends.push_back(frame);
   }
   if (ends.size() != 2) return;
   const Vec3 offset = survey.origin(ends[1]) - survey.origin(ends[0]);
@@ -150,7 +155,10 @@ void find_walls(Survey& survey) {
   };
   for (const model::Event& event : survey.model.events) search(survey.resolve(event.when), true);
   for (const mechanics::Row& row : survey.system.rows) {
-    if (row.order == 0 && survey.model.constraints[row.constraint].values.size() == 1) search(row.f, false);
+    const model::Constraint& constraint = survey.model.constraints[row.constraint];
+    const auto owns = [&](const Scene::Joint& joint) { return constraint.name.starts_with(joint.name + "."); };
+    if (row.order == 0 && constraint.values.size() == 1 && std::ranges::none_of(survey.scene.joints, owns))
+      search(row.f, false);
   }
 }
 

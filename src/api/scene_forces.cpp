@@ -8,6 +8,8 @@ namespace {
 /// A road has so many points along its table, and goes on at each end for so many times that length.
 constexpr int road_points = 200;
 constexpr double road_margin = 10;
+/// One that repeats is drawn for so many periods to each side of the start.
+constexpr int road_periods = 10;
 
 /// What is squared in these terms, other than a parameter.
 Exprs squared_parts(Survey& survey, const std::vector<model::Quantity>& terms) {
@@ -27,7 +29,7 @@ void add_road(Survey& survey, int frame, Expr stretch) {
   const int side = stretch.arg(0).op() == algebra::Op::table ? 0 : 1;
   const Expr profile = stretch.arg(side);
   if (profile.op() != algebra::Op::table) return;
-  const Vec3& origin = survey.origin(frame);
+  const Vec3 origin = survey.place(frame);
   const auto axis_of = [&](Expr e) {
     return static_cast<int>(std::ranges::find_if(origin, [&](Expr x) { return survey.is_fixed(x - e); }) -
                             origin.begin());
@@ -36,18 +38,23 @@ void add_road(Survey& survey, int frame, Expr stretch) {
   const algebra::Lookup lookup = algebra::Lookup::of(profile.node());
   if (ahead == 3 || up == 3 || ahead == up || lookup.order != 0) return;
 
-  const double first = lookup.table->knots.front(), width = lookup.table->knots.back() - first;
+  const algebra::Table& table = *lookup.table;
+  const double width = table.span() * (table.periodic ? 2 * road_periods : 1),
+               margin = table.periodic ? 0 : road_margin;
+  const double first = table.periodic ? survey.at_start(profile.arg(0)) - width / 2 : table.knots.front();
+  const int points = road_points * (table.periodic ? road_periods : 1);
   const Point start = survey.at_start(origin);
-  Points road(road_points + 2, start);
+  Points road(points + 2, start);
   for (int k = 0; k < isize(road); ++k) {
-    const double share = k == 0 ? -road_margin : k > road_points ? 1 + road_margin : (k - 1.0) / (road_points - 1);
+    const double share = k == 0 ? -margin : k > points ? 1 + margin : (k - 1.0) / (points - 1);
     road[k][ahead] += first + share * width - survey.at_start(profile.arg(0));
-    road[k][up] = lookup.table->at(first + share * width);
+    road[k][up] = table.at(first + share * width);
   }
   survey.scene.guides.push_back({0, frame, Scene::Guide::Kind::lines, {}, {}, 0, {road}});
   Vec3 foot = origin;
   foot[up] = profile;
-  survey.scene.springs.push_back({{0, {}, survey.record(foot)}, {frame}});
+  const Scene::Frame& body = survey.scene.frames[frame];
+  survey.scene.springs.push_back({{0, {}, survey.record(foot)}, {frame, body.has_origin ? Point() : body.com}});
 }
 
 /// Draws a spring or a damper between two frames that part along one line, if a square is of that distance or its rate.
@@ -107,8 +114,11 @@ std::optional<std::pair<Vec3, Vec3>> force_of(Survey& survey, const Exprs& value
   const auto is_reaction = [](Expr e) {
     return e.op() == algebra::Op::symbol && model::role_of(e) == model::Role::reaction;
   };
-  if (std::ranges::all_of(values, is_reaction) && values[0].symbol().tag.part == 0)
-    return std::pair(survey.origin(values[0].symbol().tag.index), survey.resolve(vector));
+  // That of a joint which closes a loop is the opposite of a frame's.
+  for (const Vec3& each : {vector, -vector}) {
+    if (std::ranges::all_of(each, is_reaction) && each[0].symbol().tag.part == 0)
+      return std::pair(survey.place(each[0].symbol().tag.index), survey.resolve(vector));
+  }
   constexpr std::size_t wrench = 6;  // a force, then its moment about the frame's origin
   for (const model::Load& load : survey.model.loads) {
     if (load.efforts.size() < wrench || load.flows[0].op() != algebra::Op::symbol ||
@@ -116,8 +126,10 @@ std::optional<std::pair<Vec3, Vec3>> force_of(Survey& survey, const Exprs& value
       continue;
     const Vec3 force = survey.resolve(vector),
                moment = survey.resolve({load.efforts[3], load.efforts[4], load.efforts[5]});
-    const Vec3 arm = algebra::ratio(1, dot(force, force)) * cross(force, moment);
-    return std::pair(survey.origin(load.flows[0].symbol().tag.index) + arm, force);
+    // The point of its line that is nearest to the body.
+    const int frame = load.flows[0].symbol().tag.index;
+    const Vec3 place = survey.place(frame), about_place = moment - cross(place - survey.origin(frame), force);
+    return std::pair(place + algebra::ratio(1, dot(force, force)) * cross(force, about_place), force);
   }
   return std::nullopt;
 }
@@ -132,11 +144,12 @@ void find_springs(Survey& survey) {
   if (stretches.empty() && rates.empty()) return;
   int before = 0;
   for (const int frame : survey.bodies) {
+    for (const Expr stretch : stretches) add_road(survey, frame, stretch);
+    if (!survey.scene.frames[frame].has_origin) continue;
     const model::Frame& own = survey.model.frames[frame];
     add_coupling(survey, own.parent, frame, survey.resolve(own.at), stretches, rates);
     if (before != own.parent && own.parent == 0)
       add_coupling(survey, before, frame, survey.origin(frame) - survey.origin(before), stretches, rates);
-    for (const Expr stretch : stretches) add_road(survey, frame, stretch);
     before = frame;
   }
 }

@@ -1,5 +1,5 @@
 // How each frame is held: by a link, a pivot or a guide.
-#include "api/scene_survey.h"
+#include "api/scene_linkage.h"
 
 namespace appell::drawing {
 namespace {
@@ -14,7 +14,8 @@ constexpr double trunnion_reach = 1.25;
 
 class Joints {
  public:
-  explicit Joints(Survey& survey) : survey_(survey), scene_(survey.scene), roots_(scene_.frames.size()) {
+  explicit Joints(Survey& survey)
+      : survey_(survey), scene_(survey.scene), linkage_(survey), roots_(scene_.frames.size()) {
     for (const model::Flexible& body : survey.model.flexibles) flexible_.insert(body.frame);
     for (const Scene::Shape& shape : scene_.shapes) shapes_[shape.frame].push_back(&shape);
     for (const Scene::Place& contact : scene_.contacts) contacts_.push_back(survey.vectors[contact.moving]);
@@ -27,6 +28,8 @@ class Joints {
     const std::vector<const Scene::Shape*>& shapes = shapes_[frame];
     if (flexible_.contains(own.parent)) {
       roots_[frame] = frame;
+    } else if (linkage_.carries(frame) || linkage_.is_auxiliary(frame)) {
+      return;
     } else if (!shifts) {
       if (attach(own.parent, frame) && turns) pivot(frame);
     } else if (!hang(frame, turns)) {
@@ -40,6 +43,8 @@ class Joints {
     const Vec3 root = algebra::each(algebra::replacing({continuum.over}, {continuum.from}), continuum.at);
     if (algebra::is_zero(survey_.resolve(root))) pivot(continuum.parent);
   }
+
+  void finish() { linkage_.draw(); }
 
  private:
   void pivot(int frame) {
@@ -80,6 +85,10 @@ class Joints {
   /// Joins a frame to one in which its origin is fixed. Returns whether the joint is at that origin.
   bool attach(int carrier, int frame) {
     if (roots_[carrier] == 0) return true;
+    if (linkage_.carries(carrier)) {
+      linkage_.reach(carrier, frame);
+      return true;
+    }
     if (is_contact(carrier)) return false;
     const Scene::Pose pose = survey_.start_pose(carrier);
     const Point end = survey_.start_pose(frame).origin, start = nearest(carrier, end);
@@ -118,7 +127,7 @@ class Joints {
     const model::Frame& own = survey_.model.frames[frame];
     if (own.parent == 0 && ++searches_ <= most_carrier_searches) {
       for (int other = frame - 1; other > 0 && other >= frame - most_carriers; --other) {
-        if (hang_from(other, frame, turns)) return true;
+        if (scene_.frames[other].has_origin && hang_from(other, frame, turns)) return true;
       }
     }
     const Vec3 offset = survey_.resolve(own.at);
@@ -176,6 +185,7 @@ class Joints {
 
   Survey& survey_;
   Scene& scene_;
+  Linkage linkage_;
   std::vector<int> roots_;  // of each frame, the first of those that are one rigid piece with it
   std::map<int, std::vector<const Scene::Shape*>> shapes_, welded_;  // by frame, and so far by root
   std::set<int> flexible_, pivots_;
@@ -189,6 +199,7 @@ void find_joints(Survey& survey) {
   Joints joints(survey);
   for (int frame = 1; frame < isize(survey.scene.frames); ++frame) joints.add(frame);
   for (const model::Continuum& continuum : survey.model.continua) joints.add(continuum);
+  joints.finish();
 }
 
 }  // namespace appell::drawing

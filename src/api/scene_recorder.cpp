@@ -82,6 +82,8 @@ Scene scene_of(runtime::CompiledModel& compiled) {
     const Scene::Pose pose{point(shape.at), {point(shape.R[0]), point(shape.R[1]), point(shape.R[2])}};
     scene.shapes.push_back({shape.frame, shape.kind, pose, point(shape.sizes), shape.mesh, shape.path, shape.colour});
   }
+  for (const model::Joint& joint : model.joints)
+    scene.joints.push_back({joint.name, joint.kind, joint.frame, point(joint.axis), joint.other});
   for (const model::Continuum& continuum : model.continua)
     scene.curves.push_back({continuum.name, continuum.parent, false, {}});
   for (const model::Flexible& body : model.flexibles) {

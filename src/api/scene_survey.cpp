@@ -1,5 +1,6 @@
 #include "api/scene_survey.h"
 
+#include "api/scene_linkage.h"
 #include "appell/error.h"
 
 namespace appell::drawing {
@@ -46,6 +47,12 @@ Scene::Pose Survey::start_pose(int frame) {
   return {at_start(origin(frame)), {at_start(R[0]), at_start(R[1]), at_start(R[2])}};
 }
 
+Vec3 Survey::place(int frame) {
+  const auto body = std::ranges::find(model.bodies, frame, &model::Body::frame);
+  if (scene.frames[frame].has_origin || body == model.bodies.end()) return origin(frame);
+  return origin(frame) + axes(frame) * resolve(body->com);
+}
+
 Column Survey::sampled(Expr e) {
   Column values(samples_.size());
   std::ranges::transform(samples_, values.begin(), [e](algebra::Evaluator& sample) { return sample(e); });
@@ -65,7 +72,7 @@ Exprs members_read(std::span<const Expr> roots, model::Role role, int primes) {
 
 std::vector<Vec3> add_fittings(runtime::CompiledModel& compiled, Scene& scene) {
   Survey survey(compiled, scene);
-  for (const auto rule : {find_rolling, find_springs, find_joints, find_walls, find_arrows}) {
+  for (const auto rule : {mark_drawing_origins, find_rolling, find_springs, find_joints, find_walls, find_arrows}) {
     try {
       rule(survey);
     } catch (const Error&) {

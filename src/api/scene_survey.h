@@ -24,6 +24,8 @@ class Survey {
   Vec3 resolve(const Vec3& v) { return {resolve(v[0]), resolve(v[1]), resolve(v[2])}; }
   [[nodiscard]] const Vec3& origin(int frame) const { return system.kinematics.pose(frame).p_WF; }
   [[nodiscard]] const algebra::Mat3& axes(int frame) const { return system.kinematics.pose(frame).R_WF; }
+  /// A frame's origin; or the centre of a body that has only the drawing's.
+  Vec3 place(int frame);
   /// Whether the frame turns in its parent.
   bool turns(int frame);
   /// Whether it is constant in every motion.

@@ -213,7 +213,16 @@ Json place_json(const Scene::Place& place) {
 /// What holds the bodies, and the forces on them.
 void add_fittings(const Scene& scene, Json& json) {
   constexpr std::array<const char*, 5> kinds = {"line", "circle", "plane", "sphere", "lines"};
-  for (const char* list : {"guides", "links", "springs", "pivots", "contacts", "arrows"}) json[list] = Json::array();
+  constexpr std::array<const char*, 9> joints = {"hinge", "slider", "cylindrical", "screw",  "universal",
+                                                 "ball",  "weld",   "link",        "bushing"};
+  for (const char* list : {"guides", "links", "springs", "pivots", "joints", "contacts", "arrows"})
+    json[list] = Json::array();
+  for (const Scene::Joint& joint : scene.joints)
+    json["joints"].push_back({{"name", joint.name},
+                              {"kind", joints.at(static_cast<int>(joint.kind))},
+                              {"frame", joint.frame},
+                              {"axis", joint.axis},
+                              {"other", joint.other}});
   for (const Scene::Guide& guide : scene.guides)
     json["guides"].push_back({{"frame", guide.frame},
                               {"rider", guide.rider},
@@ -260,7 +269,8 @@ Json scene_json(const Scene& scene, const Motions& motions, const text::Files& f
                               {"parent", frame.parent},
                               {"mass", frame.mass},
                               {"com", frame.com},
-                              {"inertia", frame.inertia}});
+                              {"inertia", frame.inertia},
+                              {"hasOrigin", frame.has_origin}});
   PageMeshes meshes(files);
   for (const Scene::Shape& shape : scene.shapes) json["shapes"].push_back(shape_json(shape, meshes));
   json["meshes"] = meshes.list();

@@ -79,14 +79,15 @@ class Session {
       const std::string name = request["moving"]["name"];
       const double value = request["moving"]["value"];
       page = follow(request, name, value, options);
-      settings.push_back(fmt::format("{}={}", name, value));
+      settings.push_back(fmt::format("{}={} SI", name, value));
     }
     if (!page) {
       notes_.clear();
       Model model = load(request, settings);
       answer["knobs"] = Json::array();
-      for (const auto& [name, value, line] : knobs_of(model.data()))
-        answer["knobs"].push_back({{"name", name}, {"value", value}, {"line", line}});
+      for (const auto& [name, value, line, unit] : knobs_of(model.data()))
+        answer["knobs"].push_back(
+            {{"name", name}, {"value", value}, {"line", line}, {"unit", unit.text}, {"factor", unit.factor}});
       answer["methods"] = methods();
       for (const std::string& transform : transforms()) answer["methods"].push_back(transform);
       const algebra::Graph::Use use(model.data().graph);

@@ -51,6 +51,11 @@ int Sources::add_use(int source, Span use, std::string what) {
   return static_cast<int>(sources_.size()) - 1;
 }
 
+const std::string* Sources::text_of(const std::string& name) const {
+  const auto found = std::ranges::find(sources_, name, &Source::name);
+  return found == sources_.end() ? nullptr : found->text.get();
+}
+
 Span Sources::outermost(Span span) const {
   while (!sources_[span.source].what.empty()) span = sources_[span.source].use;
   return span;

@@ -28,6 +28,8 @@ class Sources {
   /// place in it names that use too. `what` is as in "in the instance 'leg'".
   int add_use(int source, Span use, std::string what);
   [[nodiscard]] const std::string& name(int source) const { return sources_.at(source).name; }
+  /// The text of this name, if there is one.
+  [[nodiscard]] const std::string* text_of(const std::string& name) const;
   /// The place in the first file that this one goes back to, by way of its uses.
   [[nodiscard]] Span outermost(Span span) const;
 

@@ -94,6 +94,17 @@ for (const name of ["chromium", "firefox"]) {
       assert.equal(await textOf(page), `${SPRING.replace("k = 4", "k = 6.25")}initial x' = 5\n`);
     });
 
+    test("a slider shows the unit that is written, and writes that back", async () => {
+      const text = SPRING.replace("k = 4", "k = 0.004 N/mm, P = [0, 20] mm");
+      await write(page, text);
+      await shows(page, ".sliders:not([inert])", "k (N/mm)");
+      await fill(page, "Value of k", 0.009);
+      assert.ok(Math.abs((await lastRow("Simulated"))[1] - Math.cos(15)) < 1e-4);
+      await fill(page, "Value of P.y", 35);
+      await press(page, "Write into the text");
+      assert.equal(await textOf(page), text.replace("0.004", "0.009").replace("20]", "35]"));
+    });
+
     test("each tab answers its question, and shows its command line", async () => {
       await write(page, `${SPRING.replace("x = 1", "x ~ 1")}gravity [2, 0]\n`);
       await press(page, "Equilibrium");
@@ -137,6 +148,14 @@ for (const name of ["chromium", "firefox"]) {
       await fill(page, "Your models", "model.mech");
       await shows(page, ".cm-content", "push.csv");
       assert.equal(await textOf(page), text);
+    });
+
+    test("a dropped file that the open model includes lies beside it", async () => {
+      await write(page, `${SPRING}include "more.mech"\n`);
+      await shows(page, ".failure", "more.mech");
+      await drop(page, [["more.mech", Buffer.from("potential 5*x^2/2\n")]]);
+      await shows(page, ".formula", "k + 5");
+      assert.ok(Math.abs((await lastRow("Simulated"))[1] - Math.cos(15)) < 1e-4);
     });
 
     test("a dropped model is read in the encoding that it was saved in", async () => {
