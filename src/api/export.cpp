@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "api/data.h"
+#include "api/varied.h"
 #include "export/fmu.h"
 #include "export/targets.h"
 #include "runtime/samples.h"
@@ -32,7 +33,7 @@ bool gains_rank(const Model::Data& data, const std::string& name, double value, 
   constexpr double share = 0.01;  // of the value; one of 0 has no scale, and moves by as much
   try {
     const std::unique_ptr<Model::Data> moved =
-        data.variant({fmt::format("{}={}", name, value == 0 ? share : value * (1 + share))}, {});
+        data.variant({setting_of(name, value == 0 ? share : value * (1 + share))}, {});
     moved->notify = [](const std::string&) {};
     const Graph::Use use(moved->graph);
     mechanics::System& system = moved->sampled();

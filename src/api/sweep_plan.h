@@ -8,7 +8,7 @@ namespace appell {
 class SweepPlan {
  public:
   /// Throws if the options describe no runs. It reads their file.
-  SweepPlan(const Model::Data& data, const SweepOptions& options);
+  SweepPlan(Model::Data& data, const SweepOptions& options);
   SweepPlan(const SweepPlan&) = delete;
   SweepPlan& operator=(const SweepPlan&) = delete;
   ~SweepPlan() = default;
@@ -31,7 +31,7 @@ class SweepPlan {
 
  private:
   void take_list(const RunList& list);
-  void read_list(const std::string& path, const Model::Data& data);
+  void read_list(const std::string& path, Model::Data& data);
 
   std::vector<Range> ranges_;
   std::vector<numerics::Vector> listed_;  // by columns

@@ -5,7 +5,7 @@
 namespace appell::cli {
 
 /// Does what the arguments say, and returns the exit status. Without `on_cluster`, `--scheduler` is refused.
-int run_command(const Arguments& arguments, const ClusterSweep& on_cluster = nullptr,
+int run_command(Arguments arguments, const ClusterSweep& on_cluster = nullptr,
                 const FileReader& files = nullptr);
 
 /// The whole program, from the words after its name to its exit status. It prints any error.

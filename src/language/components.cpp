@@ -17,6 +17,7 @@ namespace {
 
 using namespace algebra;
 
+constexpr long max_parts = 1'000'000;
 constexpr std::size_t max_open = 100;  // components or files within one another
 
 /// The same for all ways to name one file. No component can have this name.
@@ -65,6 +66,8 @@ class Opened {
 
 }  // namespace
 
+std::string_view library_text() { return embedded::library(); }
+
 Components::Components(const Grammar& grammar, Read read, Scope& scope, model::Model& model)
     : grammar_(grammar), read_(std::move(read)), scope_(scope), names_(scope.names()), model_(model) {}
 
@@ -89,7 +92,12 @@ void Components::read_definition(const Statement& statement) {
     if (!own.args.empty() || std::any_of(statement.items.begin(), argument, is_twin) || own.text == own_name)
       throw model_.sources.error(own.span, "an argument needs a name of its own, with no index", "rename this one");
   }
-  names_.define(name.text, std::make_shared<const Component>(Component{statement, names_.so_far()}), name.span);
+  long parts = 0;
+  for (const Statement& inner : statement.body) {
+    const std::shared_ptr<const Component>* held = names_.definition(inner.word);
+    parts = std::min(parts + 1 + (held != nullptr ? (*held)->least_parts : 0), max_parts + 1);
+  }
+  names_.define(name.text, std::make_shared<const Component>(Component{statement, names_.so_far(), parts}), name.span);
 }
 
 void Components::read_include(const Statement& statement) {
@@ -117,7 +125,7 @@ std::shared_ptr<const Component> Components::from_library(const std::string& wor
     library_ = Context{std::make_shared<const Instance>(Instance{"(library)", {}, names_.bare(), true}), {}};
   const Names::Within within(names_, *library_);
   if (!is_read)
-    read_(parse_statements(tokenize(embedded::library(), "library.mech", model_.sources), model_.sources, grammar_));
+    read_(parse_statements(tokenize(library_text(), "library.mech", model_.sources), model_.sources, grammar_));
   const std::shared_ptr<const Component>* found = names_.definition(word);
   return found == nullptr ? nullptr : *found;
 }
@@ -190,6 +198,8 @@ bool Components::read_instance(const Statement& statement) {
   const std::shared_ptr<const Component> component = own != nullptr ? *own : from_library(statement.word);
   if (component == nullptr) refuse_unknown(statement.word);
   check_depth();
+  if (component->least_parts > max_parts)
+    throw Error("this instance is past the limit of 1,000,000 statements", "let its components hold fewer instances");
   const std::string path = name_for(statement);
   const text::Span span = statement.name ? statement.name->span : statement.span;
   const bool joins_holder = names_.context.instance && names_.context.instance->path == path;

@@ -5,6 +5,9 @@
 
 namespace appell::language {
 
+/// The text of the library.
+std::string_view library_text();
+
 class Components {
  public:
   using Read = std::function<void(const std::vector<Statement>&)>;

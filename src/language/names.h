@@ -12,7 +12,8 @@ namespace appell::language {
 
 struct Component {
   Statement definition;
-  Context context;  ///< of its definition
+  Context context;       ///< of its definition
+  long least_parts = 0;  ///< how many statements an instance is sure to read, with those of the instances in it
 };
 
 struct Instance {

@@ -101,15 +101,17 @@ std::string Reader::canonical(const std::string& name) {
   return text;
 }
 
-double Reader::number_for(const std::string& name, const std::string& text, const std::string& option) {
+std::pair<double, bool> Reader::number_for(const std::string& name, const std::string& text,
+                                           const std::string& option) {
   const Syntax syntax = parse_expression(tokenize(text, option, model_.sources), model_.sources);
   const Syntax target = parse_expression(tokenize(name, option, model_.sources), model_.sources);
   const KeptDecimals kept;
-  const Value value = settings_.given(canonical(name), syntax, scope_.evaluate(target).measure);
+  const Value value =
+      settings_.given(canonical(name), syntax, name == "t" ? expecting(si::time) : scope_.evaluate(target).measure);
   return scope_.at(syntax.span, [&] {
     const Expr number = as_scalar(value, "this");
     if (!is_constant(number)) throw Error("this is no number", "give a number, or a constant such as 2*pi or 250 mm");
-    return constant_value(number);
+    return std::pair(constant_value(number), value.measure && value.measure->written);
   });
 }
 

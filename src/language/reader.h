@@ -29,8 +29,9 @@ class Reader {
   [[nodiscard]] std::optional<std::string> as_declared(const std::string& heading) const;
   /// What `--set` takes, without primes and members.
   [[nodiscard]] const std::vector<std::string>& settable() const { return settable_; }
-  /// The number in SI that the text of an option, such as `250 mm`, gives to a name that `--set` takes.
-  double number_for(const std::string& name, const std::string& text, const std::string& option);
+  /// The number in SI that the text of an option, such as `250 mm`, gives to `t` or to a name that `--set` takes; and
+  /// whether the text has a unit that is not SI's.
+  std::pair<double, bool> number_for(const std::string& name, const std::string& text, const std::string& option);
   /// Throws if this number needs a unit to be given to that name.
   void refuse_bare(const std::string& name, double number) const { settings_.refuse_bare(canonical(name), number); }
   /// Any further expression among the model's names.

@@ -39,19 +39,19 @@ TEST(Components, EachInstanceHasNamesOfItsOwn) {
 TEST(Components, AnErrorGivesThePlaceInsideAndEachUse) {
   const std::string message =
       error_of([] { model(replaced(oscillators, "pair a(rate = 10)", "pair a(rate = world)")); });
-  EXPECT_TRUE(mentions(message, {"model:13:", "model:16:1: in the instance 'a'"}));
+  EXPECT_TRUE(mentions(message, {"m.mech:13:", "m.mech:16:1: in the instance 'a'"}));
   const std::string later = error_of([] { model(replaced(oscillators, "m = 5", "m = -5")).eval(); });
-  EXPECT_TRUE(mentions(later, {"model:7:", "b.mass", "model:17:"}));
+  EXPECT_TRUE(mentions(later, {"m.mech:7:", "b.mass", "m.mech:17:"}));
 }
 
 TEST(Components, AnErrorInTheLibraryIsOnTheUsersLine) {
   for (const std::string keys : {"axis = [0, 0, 0]", "axis = 3", "closes = 3", "at = [t, 0]", "stiffness = 3 kg",
                                  "axsi = 1", "closes_at = [1, 0]", "drive = [1, 2]"}) {
     const std::string message = error_of([&] { model("param a = 0\nhinge h(" + keys + ")").eval(); });
-    EXPECT_TRUE(message.starts_with("model:2:") && message.find("library") == std::string::npos) << message;
+    EXPECT_TRUE(message.starts_with("m.mech:2:") && message.find("library") == std::string::npos) << message;
   }
   EXPECT_TRUE(mentions(error_of([] { model("param a = 0\nhinge h(axis = [a, 0, 0])\nkinetic h.angle'^2").eval(); }),
-                       {"model:2:"}));
+                       {"m.mech:2:"}));
 }
 
 TEST(Components, MistakesAreNamed) {
