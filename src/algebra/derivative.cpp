@@ -121,6 +121,24 @@ Expr Derivative::operator()(Expr root) {
   return known(root);
 }
 
+Expr slope_by_argument(Expr e, Expr argument) {
+  const Node node = e.node();
+  const auto [a, b, x, y] = node.args;
+  const auto is = [argument](Expr other) { return Expr(other == argument ? 1 : 0); };
+  switch (node.op) {
+    case Op::min: return if_less(a, b, is(a), is(b));
+    case Op::max: return if_less(a, b, is(b), is(a));
+    case Op::if_less:
+    case Op::if_at_most: return make(node.op, {a, b, is(x), is(y)});
+    case Op::table: return is(a) * make(Op::table, {a, b, x, y + 1});
+    default: {
+      Expr sum;
+      for (int i = 0; i < node.arity; ++i) sum += times_partial(is(node.args[i]), e, node, i);
+      return sum;
+    }
+  }
+}
+
 Exprs weighted_gradient(const Exprs& values, const Exprs& weights, const Exprs& symbols) {
   const Reach reach = Reach::of(symbols);
   Memo<Expr> adjoint;

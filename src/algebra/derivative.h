@@ -30,6 +30,9 @@ class Derivative {
   Memo<Expr> memo_;
 };
 
+/// The derivative of a node by one of its own arguments, the others held. It is no integral and no call.
+Expr slope_by_argument(Expr e, Expr argument);
+
 /// Σ_i weights[i] ∂values[i]/∂symbols[j] for every j, in one reverse pass. The weights are not differentiated.
 Exprs weighted_gradient(const Exprs& values, const Exprs& weights, const Exprs& symbols);
 inline Exprs gradient(Expr value, const Exprs& symbols) { return weighted_gradient({value}, {1}, symbols); }

@@ -159,7 +159,7 @@ Matrix Statics::slopes() {
 /// The greatest term of each slope by a load. A load that does no work here is then small beside it.
 Matrix Statics::load_terms() {
   Sizes sizes(workspace_.reader());
-  return terms_of(load_slopes_, isize(variables_) - first_load_, sizes);
+  return terms_of(sparse(load_slopes_), isize(variables_) - first_load_, sizes).dense();
 }
 
 /// The change of each position for a unit of each virtual displacement.
@@ -181,7 +181,7 @@ void Statics::scale() {
   for (int j = 0; j < first_load_; ++j) units_[j] = scales.unit(variables_[j]);
   const Matrix J = slopes(), loads = load_terms();
   Vector place_units(units_.begin(), units_.begin() + first_load_);
-  complete_units(J.leftCols(first_load_), place_units);
+  complete_units(SparseMatrix::of(J.leftCols(first_load_)), place_units);
   std::ranges::copy(place_units, units_.begin());
   sizes_ = row_sizes(J, place_units);
   Sizes sizes(workspace_.reader());
@@ -282,15 +282,16 @@ bool Statics::search(double reach) {
     for (int k = 0; k < isize(x); ++k)
       workspace_[variables_[columns_[k]]] = guess_[columns_[k]] + steps[columns_[k]] * x[k];
   };
-  problem.linearize = [&](const Vector& x, Vector& r, Matrix& J) {
+  problem.linearize = [&](const Vector& x, Vector& r, SparseMatrix& jacobian) {
     put(x);
-    J = slopes()(rows_, columns_);
+    Matrix J = slopes()(rows_, columns_);
     const double* values = routine_(workspace_.values.data());
     r.resize(J.rows());
     for (int i = 0; i < J.rows(); ++i) {
       r[i] = values[rows_[i]] / sizes_[rows_[i]];
       for (int k = 0; k < J.cols(); ++k) J(i, k) *= steps[columns_[k]] / sizes_[rows_[i]];
     }
+    jacobian = SparseMatrix::of(J);
     return all_finite(r) && J.allFinite();
   };
   problem.miss = [&](const Vector& x) {
@@ -303,12 +304,8 @@ bool Statics::search(double reach) {
   for (int i = 0; i < moves.cols(); ++i) {
     for (int j = 0; j < moves.rows(); ++j) drag(i, j) = moves(j, i) / (units_[j] * sizes_[i]);
   }
-  problem.drag = drag(rows_, columns_);
-  if (const double most = max_norm(problem.drag); most > 0) {
-    problem.drag /= most;
-  } else {
-    problem.drag.resize(0, 0);
-  }
+  drag = Matrix(drag(rows_, columns_));
+  if (const double most = max_norm(drag); most > 0) problem.drag = SparseMatrix::of(drag / most);
   Vector x = nearest_solution(problem);
   polish(problem, x);
   // Near a multiple root, a row has shrunk until the others hide it.

@@ -219,7 +219,7 @@ void Linearizer::take_units(const Sample& at) {
     extents_.push_back(scales_.value().extent(symbol));
     units_.push_back(scales_.value().unit(symbol));
   }
-  complete_units(at.constraints, units_);
+  complete_units(SparseMatrix::of(at.constraints), units_);
   const mechanics::Level& positions = compiled_.residual.levels[0];
   blur_ = 1;
   for (int j = 0; j < isize(positions.variables); ++j) {

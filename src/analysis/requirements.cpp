@@ -122,11 +122,11 @@ Vector meet_requirements(mechanics::System& system, const mechanics::Method* met
   Problem problem;
   problem.unknowns = problem.weighed = n;
   problem.miss = [&](const Vector& x) { return max_norm(shares(x)); };
-  problem.linearize = [&](const Vector& x, Vector& r, Matrix& J) {
-    J = requirements.slopes(moved(x), units);
-    for (int i = 0; i < J.rows(); ++i) J.row(i) /= sizes[i];
+  problem.linearize = [&](const Vector& x, Vector& r, SparseMatrix& J) {
+    J = SparseMatrix::of(requirements.slopes(moved(x), units));
+    for (int i = 0; i < J.rows(); ++i) J.scale_row(i, 1 / sizes[i]);
     r = shares(x);
-    return all_finite(r) && J.allFinite();
+    return all_finite(r) && all_finite(J.values);
   };
   bool is_met = false;
   for (int round = 0; round < sizing_rounds; ++round) {
@@ -138,8 +138,9 @@ Vector meet_requirements(mechanics::System& system, const mechanics::Method* met
     values = moved(x);
   }
   Vector r;
-  Matrix J;
-  problem.linearize(Vector(n), r, J);
+  SparseMatrix slopes;
+  problem.linearize(Vector(n), r, slopes);
+  const Matrix J = slopes.dense();
   if (!is_met) {
     auto worst = std::ranges::max_element(r, {}, [](double share) { return std::abs(share); }) - r.begin();
     auto unmet = system.model.requirements.begin();

@@ -23,18 +23,12 @@ using model::Role;
 /// sizes, and `units` gets those of the variables.
 std::vector<int> scale_rows(ExprMatrix& rows, Exprs& sides, const Exprs& variables, const std::vector<Values>& states,
                             Exprs& units) {
-  const runtime::Scaling scaling(rows, variables, states[0]);
+  const runtime::Scaling scaling(sparse(rows), variables, states[0]);
   for (const double unit : scaling.units) units.push_back(pow(2, std::ilogb(unit)));
   std::vector<int> best;
   for (const Values& state : states) {
-    Evaluator value(state);
-    numerics::Matrix scaled = numerics::Matrix::Zero(isize(rows), isize(variables));
-    for (int i = 0; i < scaled.rows(); ++i) {
-      std::transform(rows[i].begin(), rows[i].end(), scaled.row(i).data(), std::ref(value));
-      scaling.scale(i, scaled.row(i).data(), scaled.row(i).data());
-    }
     numerics::RowSpace space;
-    space.factor(scaled);
+    space.factor(scaling.scaled(sparse(rows), state).dense());
     if (space.rank() <= isize(best)) continue;
     best.resize(space.rank());
     for (int i = 0; i < isize(best); ++i) best[i] = space.row(i);
@@ -190,11 +184,11 @@ class Planner {
     z_ = residual_.x;
     append(z_, residual_.mu);
     for (const Expr symbol : z_) plan_.unknowns.push_back(compiled_.workspace[symbol]);
-    ExprMatrix A = residual_.A;
+    ExprMatrix A = dense(residual_.A);
     Exprs G = residual_.balance, constraints = residual_.constraints, units;
     plan_.independent = scale_rows(A, constraints, {z_.begin(), z_.begin() + m}, states_, units);
     append(G, constraints);
-    ExprMatrix slopes = residual_.servos > 0 ? jacobian(G, z_) : residual_.H;
+    ExprMatrix slopes = residual_.servos > 0 ? jacobian(G, z_) : residual_.whole_H();
     for (int i = 0; i < isize(A) && residual_.servos == 0; ++i) {
       for (int j = 0; j < n; ++j) slopes[j].push_back(residual_.A[i][j]);
       slopes.push_back(A[i]);
@@ -294,8 +288,7 @@ class Planner {
 
   bool branches_in_time() {
     const mechanics::Level& level = residual_.levels[0];
-    const Exprs read = symbols_of(prepared(level.residuals)),
-                slopes_read = symbols_of(runtime::flattened(level.jacobian));
+    const Exprs read = symbols_of(prepared(level.residuals)), slopes_read = symbols_of(entries_of(level.jacobian));
     return std::count(read.begin(), read.end(), model_.time) > 0 &&
            std::find_first_of(slopes_read.begin(), slopes_read.end(), level.variables.begin(), level.variables.end()) !=
                slopes_read.end();
@@ -366,17 +359,17 @@ class Planner {
         if (is_held(model_, u))
           level.add(system_.speeds[i] - system_.kinematics.resolve(model_.starts.at(u).value), {});
       }
-      for (Exprs& row : level.jacobian) {
+      ExprMatrix J = dense(level.jacobian);
+      for (Exprs& row : J) {
         for (int j = 0; assembling && j < isize(row); ++j) row[j] = is_held(model_, level.variables[j]) ? 0 : row[j];
       }
       if (!level.residuals.empty()) {
         Exprs units;
-        const int rank = isize(scale_rows(level.jacobian, level.residuals, level.variables, states_, units));
-        if (keeps_rank_as_it_is(level.jacobian, rank, states_)) units.assign(units.size(), 1);
+        const int rank = isize(scale_rows(J, level.residuals, level.variables, states_, units));
+        if (keeps_rank_as_it_is(J, rank, states_)) units.assign(units.size(), 1);
         table.push_back({first, isize(level.variables), isize(level.residuals), rank, isize(results)});
         append(results, level.residuals);
-        for (const Exprs& row : level.jacobian)
-          std::ranges::transform(row, units, std::back_inserter(results), std::multiplies<>());
+        for (const Exprs& row : J) std::ranges::transform(row, units, std::back_inserter(results), std::multiplies<>());
         append(results, units);
       }
       first += isize(level.variables);

@@ -87,7 +87,7 @@ std::vector<Margin> margins_of_orders(mechanics::System& system, const std::vect
   for (const mechanics::Row& row : system.rows) {
     const std::string what = describe(system.model.constraints[row.constraint]);
     keep_zero(row.dropped, what);
-    if (row.order > 0) margins.push_back({if_less(0, total_size(row.A, states), 1, -1), breach(what)});
+    if (row.order > 0) margins.push_back({if_less(0, total_size(row.A.entries, states), 1, -1), breach(what)});
   }
   for (int i = 0; i < isize(system.servos); ++i)
     keep_zero(system.servos[i].dropped, mechanics::describe(system.model.servos[i]));

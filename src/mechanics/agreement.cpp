@@ -43,7 +43,7 @@ bool is_near(Probe& probe, Expr e, double expected, double tolerance) {
 bool satisfies_constraints(const Basis& basis, System& system, Probe& probe) {
   Rewriter eliminate = basis.eliminator();
   return std::all_of(system.rows.begin(), system.rows.end(), [&](const Row& row) {
-    Exprs misses = basis.project(row.A);
+    Exprs misses = basis.project(row.A.dense());
     if (row.order <= 2 && basis.gives_accelerations) misses.push_back(eliminate(row_at(row, 2, system.kinematics)));
     return std::all_of(misses.begin(), misses.end(), [&](Expr miss) { return is_near(probe, miss, 0, 0); });
   });

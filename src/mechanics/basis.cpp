@@ -81,7 +81,7 @@ std::optional<Basis> choose_basis(System& system, const Exprs& wanted, const Val
     const bool on_accelerations = row.order < 2 || (row.order == 2 && row.linear);
     const Exprs sides = {on_rates ? -at_rest(row_at(row, 1, system.kinematics)) : 0,
                          on_accelerations ? row_gamma(row, system.model, system.kinematics) : 0, 0};
-    const auto outcome = elimination.add(row.A, sides, preference(system, wanted, row.order == 0));
+    const auto outcome = elimination.add(row.A.dense(), sides, preference(system, wanted, row.order == 0));
     if (outcome == Elimination::Outcome::blocked) return std::nullopt;
     if (outcome == Elimination::Outcome::dependent) continue;
     ++basis.rank;

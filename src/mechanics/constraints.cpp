@@ -16,27 +16,41 @@ constexpr Tiers motion = tiers(Tier::velocity, Tier::acceleration, Tier::higher)
 
 int level_of(Expr symbol) { return symbol.symbol().primes + (model::role_of(symbol) == model::Role::turn ? 1 : 0); }
 
+/// The positions, the velocities, the accelerations and so on, as they are asked for.
+class LevelColumns {
+ public:
+  explicit LevelColumns(const model::Model& model) : model_(model) {}
+
+  const Columns& operator[](int level) {
+    if (!known_.contains(level)) known_.emplace(level, level == 0 ? model_.positions : derivatives_at(model_, level));
+    return known_.at(level);
+  }
+
+ private:
+  const model::Model& model_;
+  std::map<int, Columns> known_;
+};
+
 /// Finds the highest derivative that truly occurs: one may cancel, as in the vertical row of a rolling disk.
 /// Parameters that have values are judged at them.
-void find_order(Row& row, const model::Model& model, Kinematics& kinematics, ZeroTest& is_zero,
+void find_order(Row& row, LevelColumns& columns, Kinematics& kinematics, ZeroTest& is_zero,
                 ParameterValues& at_values) {
   if (is_zero(row.f)) row.f = 0;
   for (const Expr symbol : symbols_of(row.f, motion)) row.order = std::max(row.order, level_of(symbol));
   const auto cleaned = [&](Expr e) { return is_zero(e) ? Expr(0) : e; };
   for (; row.order > 0; --row.order) {
-    const Exprs top = derivatives_at(model, row.order);
-    row.A = each(cleaned, gradient(row.f, top));
-    if (!std::ranges::all_of(row.A, &Expr::is_zero)) {
-      const auto vanishes = [&](Expr e) {
-        return e.is_zero() || (e.reads(tiers(Tier::parameter)) && is_zero(at_values(e)));
-      };
-      if (std::ranges::all_of(row.A, vanishes)) {
-        std::ranges::remove_copy(row.A, std::back_inserter(row.dropped), Expr(0));
+    const Exprs top = columns[row.order].read_by({row.f});
+    row.A = columns[row.order].gradient(row.f).through(cleaned);
+    if (!row.A.entries.empty()) {
+      const auto vanishes = [&](Expr e) { return e.reads(tiers(Tier::parameter)) && is_zero(at_values(e)); };
+      if (std::ranges::all_of(row.A.entries, vanishes)) {
+        append(row.dropped, row.A.entries);
         row.f = zeroing(top)(row.f);
         continue;
       }
       row.linear = is_affine(row.f, top);
-      if (row.linear) row.A = each(zeroing(top), row.A);
+      Rewriter at_zero = zeroing(top);
+      if (row.linear) row.A = row.A.through(std::ref(at_zero));
       return;
     }
     const Expr without = zeroing(top)(row.f);
@@ -44,7 +58,8 @@ void find_order(Row& row, const model::Model& model, Kinematics& kinematics, Zer
       throw Error("this constraint reads a derivative only to switch on it", "write it as a smooth equation");
     row.f = without;
   }
-  row.A = each(cleaned, kinematics.position_gradient(row.f));
+  const Exprs positions = columns[0].read_by({row.f});
+  row.A = columns[1].weighted_gradient(kinematics.rates(positions), gradient(row.f, positions)).through(cleaned);
 }
 
 void check(const Row& row, const model::Model& model, Kinematics& kinematics, ZeroTest& is_zero) {
@@ -81,13 +96,14 @@ Expr row_at(const Row& row, int level, Kinematics& kinematics) {
 Expr row_gamma(const Row& row, const model::Model& model, Kinematics& kinematics) {
   const Exprs top = derivatives_at(model, row.level());
   const Expr f = row_at(row, row.level(), kinematics);
-  return row.order == 2 && !row.linear ? dot(row.A, top) - f : -zeroing(top)(f);
+  return row.order == 2 && !row.linear ? algebra::dot(row.A, top) - f : -zeroing(top)(f);
 }
 
 std::vector<Row> constraint_rows(const model::Model& model, Kinematics& kinematics) {
   std::vector<Row> rows;
   ZeroTest is_zero;
   ParameterValues at_values(model, kinematics);
+  LevelColumns columns(model);
   for (int index = 0; index < isize(model.constraints); ++index) {
     const model::Constraint& constraint = model.constraints[index];
     for (int i = 0; i < isize(constraint.values); ++i) {
@@ -100,7 +116,7 @@ std::vector<Row> constraint_rows(const model::Model& model, Kinematics& kinemati
               true,
               {}};
       model.sources.at(constraint.span, [&] {
-        find_order(row, model, kinematics, is_zero, at_values);
+        find_order(row, columns, kinematics, is_zero, at_values);
         check(row, model, kinematics, is_zero);
       });
       rows.push_back(std::move(row));

@@ -2,15 +2,19 @@
 // A = ∂f/∂q⁽ᵐ⁾: d'Alembert's rule at order 0, Chetaev's at order 1, Gauss's at order 2, and so on.
 #pragma once
 
+#include "algebra/sparse.h"
 #include "mechanics/kinematics.h"
 
 namespace appell::mechanics {
+
+using algebra::SparseRow;
+using algebra::SparseRows;
 
 struct Row {
   int constraint = 0;
   Expr f, multiplier;
   int order = 0;
-  Exprs A;
+  SparseRow A;
   bool linear = true;  ///< in its highest derivatives, if it is of order 1 or more
   /// The coefficients of higher derivatives that are 0 only at the parameters' values. The order holds while they are.
   Exprs dropped;

@@ -127,7 +127,7 @@ class FreeMotions {
   }
 
  private:
-  [[nodiscard]] const Exprs& row(int i) const { return system_.rows[i].A; }
+  [[nodiscard]] const SparseRow& row(int i) const { return system_.rows[i].A; }
 
   /// The rate at which each velocity has a unit of energy; or if it has no mass, at which it drives another so.
   void take_units(const Exprs& diagonal, const Matrix& stacked) {

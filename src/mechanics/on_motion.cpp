@@ -42,7 +42,7 @@ OnMotion::OnMotion(System& system, const Values& state, Pivots pivots)
   for (const Row& row : system.rows) {
     unknowns.push_back(row.multiplier);
     const model::Constraint& constraint = system.model.constraints[row.constraint];
-    if (row.order >= 2 && !symbols_of(row.A, tiers(Tier::acceleration, Tier::higher)).empty()) {
+    if (row.order >= 2 && !symbols_of(row.A.entries, tiers(Tier::acceleration, Tier::higher)).empty()) {
       throw system.model.sources.error(
           constraint.span, describe(constraint) + " is nonlinear in the accelerations, so they have no closed form",
           "'eval' and 'simulate' give their values");

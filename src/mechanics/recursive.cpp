@@ -107,9 +107,19 @@ std::vector<Inertia> Recursion::composite_inertias() const {
   return composite;
 }
 
-ExprMatrix Recursion::mass_matrix() const {
+double Recursion::mass_entries() const {
+  std::vector<double> above(links_.size());  // the velocities that move each link
+  double count = 0;
+  for (int i = 1; i < isize(links_); ++i) {
+    above[i] = above[links_[i].parent] + isize(columns_[i]);
+    count += 2 * above[i] * isize(columns_[i]);
+  }
+  return count;
+}
+
+SparseRows Recursion::mass_rows() const {
   const int n = isize(applied_);
-  ExprMatrix M(n, Exprs(n));
+  std::vector<std::map<int, Expr>> M(n);
   const std::vector<Inertia> composite = composite_inertias();
   for (int i = 1; i < isize(links_); ++i) {
     for (const Column& column : columns_[i]) {
@@ -138,9 +148,12 @@ ExprMatrix Recursion::mass_matrix() const {
     }
   }
   for (int j = 0; j < n; ++j) {
-    for (int k = 0; k < j; ++k) M[j][k] = M[k][j];
+    for (auto entry = M[j].upper_bound(j); entry != M[j].end(); ++entry) M[entry->first][j] = entry->second;
   }
-  return M;
+  SparseRows rows;
+  rows.reserve(n);
+  for (const std::map<int, Expr>& row : M) rows.emplace_back(n, row);
+  return rows;
 }
 
 }  // namespace appell::mechanics

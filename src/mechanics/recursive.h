@@ -18,7 +18,10 @@ class Recursion {
   /// What each element resists with, its weight included: on its frame, in that frame's axes, and then on each
   /// velocity of its own.
   [[nodiscard]] ExprMatrix resistances(const Vec3& gravity) const;
-  [[nodiscard]] ExprMatrix mass_matrix() const;
+  [[nodiscard]] SparseRows mass_rows() const;
+  [[nodiscard]] ExprMatrix mass_matrix() const { return dense(mass_rows()); }
+  /// About how many entries of the mass matrix are not 0. It forms none.
+  [[nodiscard]] double mass_entries() const;
 
  private:
   [[nodiscard]] Spatial bias(int link) const;

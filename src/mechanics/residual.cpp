@@ -14,6 +14,10 @@ using namespace algebra;
 
 /// With fewer velocities, factoring the mass matrix costs less than the recursions for its inverse.
 constexpr int min_operator_velocities = 12;
+/// A mass matrix with more entries than this for each velocity is not formed, where its inverse can be applied.
+constexpr double max_formed_entries = 150;
+/// A system is solved densely below so many unknowns, or with more than this share of its entries.
+constexpr double least_sparse_unknowns = 80, most_sparse_entries = 0.125;
 
 /// A spline counts as smooth. Where one of its ends makes the equations jump, the run notices.
 bool switches(Expr load) {
@@ -45,7 +49,7 @@ void check_smooth(System& system) {
     for (const model::Quantity& given : *list) check(given.values, given.span);
   }
   for (const Row& row : system.rows) {
-    if (symbols_of(row.A, tiers(Tier::higher)).empty()) continue;
+    if (symbols_of(row.A.entries, tiers(Tier::higher)).empty()) continue;
     throw model.sources.error(
         model.constraints[row.constraint].span,
         "the coefficients of this constraint's highest derivatives read a derivative above the second",
@@ -112,13 +116,13 @@ void add_servos(Residual& result, System& system) {
 }
 
 void add_rows_of_A(Residual& result, const System& system) {
-  for (const Row& row : system.rows) {
-    result.A.push_back(row.A);
-    RowPattern& pattern = result.patterns.emplace_back();
-    for (int j = 0; j < isize(row.A); ++j) {
-      if (!row.A[j].is_zero()) pattern.columns.push_back(j);
-    }
-  }
+  result.A.reserve(system.rows.size());
+  for (const Row& row : system.rows) result.A.push_back(row.A);
+}
+
+void take_inertias(Residual& result) {
+  if (result.H.empty() && result.mass) result.inertias = result.mass->diagonal;
+  for (int j = 0; j < isize(result.H); ++j) result.inertias.push_back(result.H[j][j]);
 }
 
 /// The balance without the constraints' forces; and if wanted, the mass matrix as an array and as an operator.
@@ -128,29 +132,47 @@ void add_recursions(Residual& result, System& system, const CyclicForm& form, bo
   result.balance = each(angles, recursion.inertia_forces(form.gravity));
   for (int j = 0; j < isize(result.balance); ++j) result.balance[j] -= form.applied[j];
   if (!with_mass) return;
-  result.H = each(angles, recursion.mass_matrix());
-  if (isize(result.H) < min_operator_velocities || !result.idle.empty()) return;
-  result.mass = mass_operator(system);
-  if (!result.mass) return;
-  for (Exprs* part : {&result.mass->inverse, &result.mass->pivots}) *part = each(angles, *part);
-  if (std::ranges::any_of(result.mass->pivots, &Expr::is_zero)) result.mass.reset();
+  const auto form_H = [&] {
+    result.H = recursion.mass_rows();
+    for (SparseRow& row : result.H) row = row.through(std::ref(angles));
+  };
+  const int n = isize(result.balance);
+  const bool is_full = recursion.mass_entries() > max_formed_entries * n && system.servos.empty();
+  if (!is_full) form_H();
+  if (n >= min_operator_velocities && result.idle.empty() && (is_full || !suits_sparse(result.H, result.A)))
+    result.mass = mass_operator(system);
+  if (result.mass) {
+    for (Exprs* part : {&result.mass->inverse, &result.mass->pivots}) *part = each(angles, *part);
+    if (std::ranges::any_of(result.mass->pivots, &Expr::is_zero)) result.mass.reset();
+  }
+  if (is_full && !result.mass) form_H();
 }
 
 void hold_idle_spins(Residual& result, System& system) {
   if (result.idle.empty()) return;
   const Exprs holding = holding_forces(system, result.idle);
   const ExprMatrix inertia = jacobian(holding, system.accelerations);
+  ExprMatrix H = dense(result.H);
   for (int j = 0; j < isize(holding); ++j) {
     result.balance[j] += holding[j];
-    for (int k = 0; k < isize(result.H); ++k) result.H[j][k] += inertia[j][k];
+    for (int k = 0; k < isize(H); ++k) H[j][k] += inertia[j][k];
   }
+  result.H = sparse(H);
 }
 
 }  // namespace
 
+bool suits_sparse(const SparseRows& H, const SparseRows& A) {
+  const double unknowns = isize(H) + isize(A), entries = isize(entries_of(H)) + 2.0 * isize(entries_of(A));
+  return !H.empty() && unknowns >= least_sparse_unknowns && entries < most_sparse_entries * unknowns * unknowns;
+}
+
+ExprMatrix Residual::whole_H() const { return H.empty() ? jacobian(balance, x) : dense(H); }
+
 void Level::add(Expr residual, Origin origin) {
+  if (columns_.size() != isize(variables)) columns_ = Columns(variables);
   residuals.push_back(residual);
-  jacobian.push_back(gradient(residual, variables));
+  jacobian.push_back(columns_.gradient(residual));
   origins.push_back(std::move(origin));
 }
 
@@ -176,6 +198,7 @@ Residual make_residual(System& system, const Method* method, bool may_solve) {
     result.nonlinear = result.nonlinear || (top == 2 && row.order == 2 && !row.linear);
   }
 
+  add_rows_of_A(result, system);
   CyclicForm form(system);
   if (method == nullptr && may_solve && system.rows.empty() && system.servos.empty())
     result.solved = explicit_dynamics(system, form);
@@ -207,9 +230,9 @@ Residual make_residual(System& system, const Method* method, bool may_solve) {
     result.x = kinematics.rates(result.x);
     result.mu = kinematics.rates(result.mu);
   }
-  if (result.H.empty()) result.H = jacobian(result.balance, result.x);
+  if (result.H.empty() && !result.mass) result.H = sparse(jacobian(result.balance, result.x));
+  take_inertias(result);
   for (const Row& row : system.rows) result.constraints.push_back(row_at(row, top, kinematics));
-  add_rows_of_A(result, system);
   list_state(result, system);
   if (!system.servos.empty()) add_servos(result, system);
   return result;
@@ -219,9 +242,10 @@ Residual make_impulse_residual(System& system) {
   Residual result;
   result.x = system.accelerations;
   result.idle = idle_spins(system);
+  add_rows_of_A(result, system);
   add_recursions(result, system, CyclicForm(system), true);
   hold_idle_spins(result, system);
-  add_rows_of_A(result, system);
+  take_inertias(result);
   // Only the parts that are linear in the unknowns are left of an impact.
   result.balance = each(Derivative(result.x, result.x), result.balance);
   const Exprs held = system.constraint_terms();

@@ -22,20 +22,18 @@ struct Level {
 
   Exprs variables;  ///< multipliers come last
   Exprs residuals;
-  ExprMatrix jacobian;
+  SparseRows jacobian;
   std::vector<Origin> origins;
   bool linear = false;
 
   void add(Expr residual, Origin origin);
+
+ private:
+  algebra::Columns columns_;  // of the variables, once there is a residual
 };
 
-/// Where a row of A is not 0, and what the row asks.
-struct RowPattern {
-  enum class Kind { equality };
-
-  Kind kind = Kind::equality;
-  std::vector<int> columns;
-};
+/// Whether a system [H Aᵀ; A 0] of so many unknowns and entries is solved sooner by a sparse factorization.
+bool suits_sparse(const SparseRows& H, const SparseRows& A);
 
 struct Residual {
   Exprs state, rates;         ///< y, and y' in t, y and z
@@ -44,15 +42,19 @@ struct Residual {
 
   /// If these are given, they solve G = 0, and the members below are empty.
   std::optional<ExplicitDynamics> solved;
-  Exprs balance, constraints;        ///< G: one row for each x, and one for each μ
-  ExprMatrix H, A;                   ///< ∂G/∂z is [H Aᵀ; A 0], without the servos
-  std::vector<RowPattern> patterns;  ///< of each row of A
+  Exprs balance, constraints;  ///< G: one row for each x, and one for each μ
+  /// ∂G/∂z is [H Aᵀ; A 0], without the servos. H is left empty where it is a large and full one, and `mass` serves.
+  SparseRows H, A;
+  Exprs inertias;                    ///< the diagonal of H, or a bound on it
   std::optional<MassOperator> mass;  ///< H⁻¹, where H is a mass matrix that is large and may be regular
   std::vector<IdleSpin> idle;        ///< the balance and H hold these
   bool nonlinear = false;
   int servos = 0;
   /// For each input, ∂/∂u of the other balances and the constraints; then for each servo, ∂e/∂(other x, μ, u).
   ExprMatrix border;
+
+  /// H, formed if it has to be.
+  [[nodiscard]] ExprMatrix whole_H() const;
 };
 
 /// Only the state and its levels: enough to assemble.

@@ -143,7 +143,7 @@ std::optional<bool> is_integrable(System& system, const States& states) {
   ExprMatrix forms, curls;
   for (const Row& row : system.rows) {
     if (row.order == 1 && !row.linear) return std::nullopt;
-    if (row.order <= 1) forms.push_back(row.A);
+    if (row.order <= 1) forms.push_back(row.A.dense());
     if (row.order == 1) curls.push_back(system.kinematics.euler_operator(row.f));
   }
   if (curls.empty()) return std::nullopt;

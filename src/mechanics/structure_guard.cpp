@@ -23,9 +23,11 @@ int generic_rank(const ExprMatrix& rows, const Values& values) {
 
 StructureGuard::StructureGuard(System& system) {
   if (system.resolution.varied == 0) return;
+  const bool has_varied_rows =
+      std::ranges::any_of(system.rows, [](const Row& row) { return std::ranges::any_of(row.A.entries, reads_varied); });
   for (const Row& row : system.rows) {
-    if (row.order > 0 && std::ranges::any_of(row.A, reads_varied)) leading_.push_back(row.A);
-    if (!row.f.is_zero()) rows_.push_back(row.A);
+    if (row.order > 0 && std::ranges::any_of(row.A.entries, reads_varied)) leading_.push_back(row.A.entries);
+    if (has_varied_rows && !row.f.is_zero()) rows_.push_back(row.A.dense());
   }
   for (const ServoRow& servo : system.servos)
     std::ranges::copy_if(servo.dropped, std::back_inserter(dropped_), reads_varied);

@@ -121,9 +121,7 @@ int System::order() const {
   return highest;
 }
 
-Vec3 System::centre(const MassElement& element) const {
-  return kinematics.pose(element.frame).point(element.com);
-}
+Vec3 System::centre(const MassElement& element) const { return kinematics.pose(element.frame).point(element.com); }
 
 Vec3 System::first_moment() const {
   Vec3 sum;
@@ -175,7 +173,7 @@ model::Load System::applied(bool with_weight) {
 Exprs System::constraint_terms() const {
   Exprs terms(velocities.size());
   for (const Row& row : rows) {
-    for (int j = 0; j < isize(terms); ++j) terms[j] += row.A[j] * row.multiplier;
+    for (int k = 0; k < isize(row.A.columns); ++k) terms[row.A.columns[k]] += row.A.entries[k] * row.multiplier;
   }
   return terms;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "numerics/scatter.h"
+#include "numerics/sparse_row_space.h"
 
 namespace appell::numerics {
 namespace {
@@ -41,17 +42,16 @@ constexpr double slide_tolerance = 1e-13, longest_slide = 100;
 constexpr int slide_passes = 200, slide_halvings = 12;
 
 /// The least step that meets the rows which have a slope. Returns the greatest residual that it leaves.
-double newton_step(Vector r, Matrix J, RowSpace& space, Vector& step) {
+double newton_step(Vector r, SparseMatrix J, LeastNorm& space, Vector& step) {
   for (int i = 0; i < J.rows(); ++i) {  // a row that has stiffened must not drown the others
-    const double size = std::max(1.0, max_norm(J.row(i).data(), J.cols()));
-    J.row(i) /= size;
+    const double size = std::max(1.0, J.row_norm(i));
+    J.scale_row(i, 1 / size);
     r[i] /= size;
   }
-  space.factor(J);
-  space.least_norm(r, space.rank(least_slope * max_norm(J)), step);
+  space.factor(J, least_slope * max_norm(J.values));
+  space.solve(r, step);
   double left = 0;
-  for (int i = 0; i < J.rows(); ++i)
-    left = std::max(left, std::abs(r[i] - std::inner_product(step.begin(), step.end(), J.row(i).data(), 0.0)));
+  for (int i = 0; i < J.rows(); ++i) left = std::max(left, std::abs(r[i] - J.row_times(i, step.data())));
   return left;
 }
 
@@ -68,7 +68,7 @@ class NearestRoot {
       least = descend(best, 1);
       found = solves(best) || follow(best, false);
     }
-    if (Vector x(n_); !found && problem_.drag.size() > 0 && follow(x, true)) std::tie(best, found) = std::pair(x, true);
+    if (Vector x(n_); !found && problem_.drag.rows() > 0 && follow(x, true)) std::tie(best, found) = std::pair(x, true);
     // From a singular or hopeless guess, try ever further around it, and take the nearest of a few solutions.
     for (int trial = 1, wanted = found ? 0 : solutions_wanted; trial <= trials && wanted > 0; ++trial) {
       Vector x = shaken(Vector(n_), trial, first_reach * std::pow(reach_growth, trial));
@@ -111,22 +111,17 @@ class NearestRoot {
   /// Levenberg–Marquardt. Its first steps are short, so that it keeps to the valley it starts in. Returns the cost.
   double descend(Vector& x, double damping) {
     Vector r, next_r, step, next;
-    Matrix J, next_J, damped;
+    SparseMatrix J, next_J;
     if (!problem_.linearize(x, r, J)) return INFINITY;
     double cost = inner(r, r);
     damping *= std::max(1.0, std::sqrt(cost));
     for (int pass = 0; pass < descent_passes && cost > 0 && damping < most_damping; ++pass) {
-      damped.setZero(J.rows(), n_ + J.rows());
-      for (int i = 0; i < J.rows(); ++i) {
-        std::copy_n(J.row(i).data(), n_, damped.row(i).data());
-        damped(i, n_ + i) = std::sqrt(damping);
-      }
-      space_.factor(damped);
-      space_.least_norm(r, J.rows(), step);
+      space_.factor_damped(J, damping);
+      space_.solve(r, step);
       next = x;
       double promised = cost;
       for (int j = 0; j < n_; ++j) next[j] -= step[j];
-      for (int i = 0; i < J.rows(); ++i) promised -= damping * step[n_ + i] * step[n_ + i];
+      for (int i = 0; i < J.rows(); ++i) promised -= std::pow(r[i] - J.row_times(i, step.data()), 2);
       const double gain = problem_.linearize(next, next_r, next_J) ? cost - inner(next_r, next_r) : -1;
       const bool tiny = max_norm(step.data(), n_) <= negligible * (1 + max_norm(x));
       if (gain > fair_gain * promised && gain > 0) {
@@ -148,9 +143,9 @@ class NearestRoot {
   /// Whether there is a drag, and no slope at 0 answers some of the residual.
   bool is_unresisted() {
     Vector r, step;
-    Matrix J;
-    if (problem_.drag.size() == 0 || !problem_.linearize(Vector(n_), r, J)) return false;
-    return newton_step(r, J, space_, step) > nudge * max_norm(r) && space_.rank(least_slope * max_norm(J)) < n_;
+    SparseMatrix J;
+    if (problem_.drag.rows() == 0 || !problem_.linearize(Vector(n_), r, J)) return false;
+    return newton_step(r, J, space_, step) > nudge * max_norm(r) && space_.rank() < n_;
   }
 
   /// Newton's method in bounded steps, which may raise the cost: so it follows a curved and narrow valley, along which
@@ -158,13 +153,13 @@ class NearestRoot {
   /// drag as bounds the step. It changes `start` only if it finds a solution.
   bool follow(Vector& start, bool with_drag) {
     Vector x = start, r, step;
-    Matrix J;
+    SparseMatrix J;
     double drag = 0;
     for (int pass = 0; pass < newton_passes && problem_.linearize(x, r, J); ++pass) {
       if (with_drag) {
         drag = pass == 0 ? max_norm(r) / longest_step : drag * damping_fall;
         for (int rise = 0; rise < slide_halvings; ++rise, drag *= damping_rise) {
-          newton_step(r, J + drag * problem_.drag, space_, step);
+          newton_step(r, J.plus(drag, problem_.drag), space_, step);
           if (max_norm(step.data(), problem_.weighed) <= longest_step) break;
         }
       } else {
@@ -194,13 +189,13 @@ class NearestRoot {
   /// Moves along the solutions towards 0, with the step lengths of Barzilai and Borwein.
   void slide(Vector& x) {
     Vector r, pull, last_pull, last_x;
-    Matrix J;
+    SparseMatrix J;
     double length = 1;
     for (int pass = 0; pass < slide_passes && problem_.linearize(x, r, J); ++pass) {
       space_.factor(J);
       pull.assign(n_, 0);
       for (int j = 0; j < problem_.weighed; ++j) pull[j] = -x[j];
-      space_.reject(pull.data(), space_.rank());
+      space_.reject(pull.data());
       if (max_norm(pull) <= slide_tolerance * max_norm(x)) return;
       if (!last_x.empty()) {
         double moved = 0, bent = 0;
@@ -224,7 +219,7 @@ class NearestRoot {
 
   const Problem& problem_;
   int n_;
-  RowSpace space_;
+  LeastNorm space_;
 };
 
 }  // namespace
@@ -235,8 +230,8 @@ std::optional<Vector> continued_solution(const Problem& problem) {
   constexpr int most_steps = 10'000, corrections = 6;
   constexpr double longest = 0.1, shortest = 1e-4, on_path = 1e-9, greatest_correction = 0.2;
   Vector x(problem.unknowns), first, r, tangent, step;
-  Matrix J;
-  RowSpace space;
+  SparseMatrix J;
+  LeastNorm space;
   if (!problem.linearize(x, first, J)) return std::nullopt;
   const auto corrected = [&](Vector& next, double s, double length) {
     for (int pass = 0; pass < corrections && problem.linearize(next, r, J); ++pass) {
@@ -269,8 +264,8 @@ void polish(const Problem& problem, Vector& x) {
   constexpr int patience = 3;
   constexpr double wanted_share = 0.5;
   Vector r, step, next = x, best = x;
-  Matrix J;
-  RowSpace space;
+  SparseMatrix J;
+  LeastNorm space;
   double least = INFINITY;
   for (int pass = 0, idle = 0; pass < newton_passes && idle < patience && problem.linearize(next, r, J); ++pass) {
     ++idle;

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "numerics/linear.h"
+#include "numerics/sparse.h"
 
 namespace appell::numerics {
 
@@ -13,11 +13,11 @@ struct Problem {
   int unknowns = 0;
   int weighed = 0;  ///< the first unknowns, whose distance from 0 counts
   /// Residuals and their Jacobian, with rows of about unit size. Returns whether they are finite.
-  std::function<bool(const Vector& x, Vector& residuals, Matrix& jacobian)> linearize;
+  std::function<bool(const Vector& x, Vector& residuals, SparseMatrix& jacobian)> linearize;
   /// The worst residual, relative to its own scale.
   std::function<double(const Vector& x)> miss;
   /// If it is given, a D for which D x' = −r(x) is a natural way to a solution. It is taken where 0 gives no slope.
-  Matrix drag;
+  SparseMatrix drag;
 };
 
 constexpr double solved_miss = 1e-10;

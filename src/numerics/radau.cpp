@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
 
 #include "numerics/tableau.h"
 
@@ -55,7 +53,7 @@ const Mode real_mode = mode_near(3.6), complex_mode = mode_near({2.7, 3.0});
 }  // namespace
 
 Radau::Radau(const Ode& ode, int size)
-    : Stepper(ode, size), n_(size), point_(size), real_step_(size), complex_step_(size) {
+    : Stepper(ode, size), n_(size), jacobian_(ode, size), point_(size), real_step_(size), complex_step_(size) {
   Z_.fill(Vector(size));
   F_.fill(Vector(size));
 }
@@ -65,35 +63,18 @@ void Radau::restart() {
   last_.h = 0;
 }
 
-double Radau::stiffness() const { return factored_h_ * fastest_ / dormand_prince_5().stability; }
+double Radau::stiffness() const { return factored_h_ * jacobian_.fastest_rate() / dormand_prince_5().stability; }
 
 void Radau::refresh(double t, const Vector& y) {
-  ode_.jacobian(t, y, jacobian_);
+  jacobian_.take(t, y);
   jacobian_t_ = t;
   factored_h_ = 0;
   stale_ = false;
-  // The spectral radius, roughly: the mean growth of a vector under the Jacobian.
-  double growth = 0;
-  for (int i = 0; i < n_; ++i) point_[i] = std::sin(1.0 + i * i);
-  constexpr int power_passes = 16, settling_passes = 4;
-  for (int pass = 0; pass < power_passes; ++pass) {
-    for (int i = 0; i < n_; ++i)
-      real_step_[i] = std::inner_product(point_.begin(), point_.end(), jacobian_.row(i).data(), 0.0);
-    const double size = max_norm(real_step_) + std::numeric_limits<double>::min();
-    for (int i = 0; i < n_; ++i) point_[i] = real_step_[i] / size;
-    if (pass >= settling_passes) growth += std::log(size) / (power_passes - settling_passes);
-  }
-  fastest_ = std::exp(growth);
 }
 
 void Radau::factor(double h) {
   if (std::abs(h - factored_h_) < same_step * h) return;
-  real_ = -jacobian_;
-  complex_ = real_.cast<Complex>();
-  real_.diagonal().array() += real_mode.value.real() / h;
-  complex_.diagonal().array() += complex_mode.value / h;
-  real_lu_.factor(real_);
-  complex_lu_.factor(complex_);
+  jacobian_.factor(real_mode.value.real() / h, complex_mode.value / h);
   factored_h_ = h;
 }
 
@@ -116,8 +97,8 @@ bool Radau::converge(double t, double h, const Vector& y) {
         complex_step_[i] += complex_mode.left[s] * (F_[s][i] - complex_mode.value / h * Z_[s][i]);
       }
     }
-    real_lu_.solve(real_step_.data());
-    complex_lu_.solve(complex_step_.data());
+    jacobian_.solve(real_step_);
+    jacobian_.solve(complex_step_);
     double size = 0;
     for (int s = 2; s >= 0; --s) {
       for (int i = 0; i < n_; ++i) {
@@ -142,7 +123,7 @@ void Radau::estimate(double h, const Vector& f) {
   for (int i = 0; i < n_; ++i) {
     error[i] = f[i] + (error_weights[0] * Z_[0][i] + error_weights[1] * Z_[1][i] + error_weights[2] * Z_[2][i]) / h;
   }
-  real_lu_.solve(error.data());
+  jacobian_.solve(error);
 }
 
 bool Radau::attempt(double t, double h, const Vector& y, const Vector& f) {

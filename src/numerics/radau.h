@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "numerics/stepper.h"
+#include "numerics/shifted_jacobian.h"
 
 namespace appell::numerics {
 
@@ -29,15 +29,12 @@ class Radau : public Stepper {
   void estimate(double h, const Vector& f);
 
   int n_;
-  Matrix jacobian_, real_;
-  MatrixOf<Complex> complex_;
-  Lu<double> real_lu_;
-  Lu<Complex> complex_lu_;
+  ShiftedJacobian jacobian_;
   std::array<Vector, 3> Z_, F_;  // each stage's change of y, and its rates
   Vector point_, real_step_;
   std::vector<Complex> complex_step_;
   DenseOutput last_;
-  double factored_h_ = 0, jacobian_t_ = 0, fastest_ = 0;
+  double factored_h_ = 0, jacobian_t_ = 0;
   bool stale_ = true;
 };
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "numerics/linear.h"
+#include "numerics/sparse.h"
 
 namespace appell::numerics {
 
@@ -14,6 +14,10 @@ struct Ode {
   /// The greatest entry of a change at the end y of a step, in units of the error allowed at a share of the tolerance.
   std::function<double(const Vector& change, const Vector& y, double share)> measure;
   double tolerance = 0;
+  /// May take the place of `jacobian`, and returns whether it does. Its first rows and columns are those of the rates
+  /// and of y. Each further column is a quantity between them, and the further rows are the equations that decide
+  /// those.
+  std::function<bool(double t, const Vector& y, SparseMatrix& jacobian)> sparse_jacobian = nullptr;
 };
 
 /// The solution within a step: y + θ(F₀ + (1 − θ)(F₁ + θ(F₂ + (1 − θ)(F₃ + …)))), with θ from 0 to 1.

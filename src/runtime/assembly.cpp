@@ -145,7 +145,10 @@ class Assembler {
       for (int k = 1; k < order; ++k) meaning = system_.kinematics.rate(meaning);
       stated.push_back(u);
       level.variables.insert(level.variables.begin(), u);
-      for (Exprs& row : level.jacobian) row.insert(row.begin(), 0);
+      for (SparseRow& row : level.jacobian) {
+        ++row.size;
+        for (int& column : row.columns) ++column;
+      }
       level.add(meaning - u, {fmt::format("the speed '{}'", u.symbol().name), model_.starts.at(u).span});
     }
     return stated;
@@ -201,7 +204,7 @@ class Assembler {
     const bool has_positions = std::ranges::any_of(level.variables, [](Expr e) { return derivative_order(e) == 0; });
     if (has_positions || !scales_) scales_.emplace(system_, workspace_, has_positions ? residuals : Exprs{});
     Sizes sizes(workspace_.reader());
-    const Matrix slopes = terms_of(level.jacobian, n, sizes);
+    const SparseMatrix slopes = terms_of(level.jacobian, n, sizes);
     guess_.clear();
     units_.clear();
     Vector rate_units(n), changes;
@@ -239,13 +242,11 @@ class Assembler {
   /// Each residual over its scale. With `as_typed`, less what the last digits of held values explain.
   Vector misses(const Level& level, bool as_typed) {
     Sizes sizes(workspace_.reader());
-    const Matrix slopes = terms_of(level.jacobian, isize(units_), sizes);
+    const SparseMatrix slopes = terms_of(level.jacobian, isize(units_), sizes);
     const Vector floors = row_sizes(slopes, units_);
-    Vector result, slack(floors.size());
-    for (int j = 0; j < isize(units_) && as_typed; ++j) {
-      const double own = scales_.value().slack(level.variables[j]);
-      for (int i = 0; i < isize(slack); ++i) slack[i] += slopes(i, j) * own;
-    }
+    Vector result, own(units_.size()), slack(floors.size());
+    for (int j = 0; j < isize(units_) && as_typed; ++j) own[j] = scales_.value().slack(level.variables[j]);
+    for (int i = 0; i < isize(slack); ++i) slack[i] = slopes.row_times(i, own.data());
     for (int i = 0; i < isize(floors); ++i)
       result.push_back(
           relative_miss(sizes, workspace_.with_inputs(level.residuals[i]), least_share * floors[i], slack[i]));
@@ -271,16 +272,17 @@ class Assembler {
     const auto put = [this, &level, moving, units](const Vector& x) {
       for (int k = 0; k < isize(x); ++k) workspace_[level.variables[moving[k]]] = guess_[moving[k]] + units[k] * x[k];
     };
-    problem.linearize = [this, &level, put, residuals, moving, units](const Vector& x, Vector& r, Matrix& J) {
+    problem.linearize = [this, &level, put, residuals, moving, units](const Vector& x, Vector& r, SparseMatrix& J) {
       put(x);
       Evaluator value(workspace_.reader());
       r.resize(residuals.size());
-      J.setZero(isize(r), isize(x));
+      J = numbers_of(level.jacobian, isize(level.variables), std::ref(value)).part(indices(0, isize(r)), moving);
+      J.scale_columns(units);
       for (int i = 0; i < isize(r); ++i) {
         r[i] = value(residuals[i]) / sizes_[i];
-        for (int k = 0; k < isize(x); ++k) J(i, k) = value(level.jacobian[i][moving[k]]) * units[k] / sizes_[i];
+        J.scale_row(i, 1 / sizes_[i]);
       }
-      return all_finite(r) && J.allFinite();
+      return all_finite(r) && all_finite(J.values);
     };
     problem.miss = [this, &level, put](const Vector& x) {
       put(x);

@@ -46,12 +46,13 @@ Estimate extrapolated(Vector values) {
 }
 
 /// The greatest change of an entry, beside the greatest entry of its column.
-double change_of_rows(const Matrix& from, const Matrix& to) {
-  if (!to.allFinite()) return INFINITY;
+double change_of_rows(const SparseMatrix& from, const SparseMatrix& to) {
+  if (!all_finite(to.values)) return INFINITY;
+  const SparseMatrix columns = from.transposed(), changes = to.plus(-1, from).transposed();
   double most = 0;
-  for (int j = 0; j < from.cols(); ++j) {
-    const double size = from.col(j).cwiseAbs().maxCoeff();
-    most = std::max(most, (to.col(j) - from.col(j)).cwiseAbs().maxCoeff() / (size > nearly_singular ? size : 1));
+  for (int j = 0; j < from.cols; ++j) {
+    const double size = columns.row_norm(j);
+    most = std::max(most, changes.row_norm(j) / (size > nearly_singular ? size : 1));
   }
   return most;
 }
@@ -78,7 +79,7 @@ BranchLimit::Path BranchLimit::path_of(const Vector& rates) {
 
 std::optional<double> BranchLimit::span_of(const Path& path) {
   dynamics_->choose(0, start_);
-  const Matrix first = dynamics_->solver().scaled_rows();
+  const SparseMatrix first = dynamics_->solver().scaled_rows();
   std::optional<double> best;
   double s = first_span, most = 0;
   for (int trial = 0; trial < max_span_trials; ++trial) {
@@ -165,7 +166,7 @@ BranchLimit::Start BranchLimit::take(const Vector& start) {
   singular_ = unbounded_ = false;
   rank_ = solver.rank();
   regularity_ = solver.regularity();
-  const auto rows = std::ranges::count_if(residual_.patterns, [](const auto& row) { return !row.columns.empty(); });
+  const auto rows = std::ranges::count_if(residual_.A, [](const auto& row) { return !row.columns.empty(); });
   if (rank_ >= rows && regularity_ > nearly_singular) return Start::regular;
   Vector rates(start.size());
   dynamics_->rates(0, start, rates);

@@ -192,7 +192,7 @@ void CompiledModel::check_singular_rest() {
 
 int CompiledModel::lost_row() const {
   int row = 0;
-  while (dynamics.solver().uses(row) || residual.patterns[row].columns.empty()) ++row;
+  while (dynamics.solver().uses(row) || residual.A[row].columns.empty()) ++row;
   return row;
 }
 

@@ -13,70 +13,94 @@ ConstraintSolver::ConstraintSolver(const mechanics::Residual& residual, Workspac
       n_(isize(residual.x) - residual.servos),
       g_(isize(residual.mu)),
       first_row_(isize(residual.x) + g_),
+      A_(numbers_of(residual.A, n_)),
       null_space_(n_, g_),
       on_(g_, true),
-      scaled_(g_, n_),
-      inertias_(n_) {
+      inertias_(n_),
+      divisors_(g_) {
   if (residual.solved) return;
   Exprs results = residual.balance, unknowns = residual.x;
   const Exprs border = flattened(residual.border);
   border_size_ = border.size();
   append(unknowns, residual.mu);
   append(results, residual.constraints);
-  append(results, flattened(residual.A));
+  append(results, entries_of(residual.A));
   append(results, border);
-  if (residual.mass && !residual.nonlinear) {
+  const bool is_sparse =
+      !residual.H.empty() && workspace.compilation().sparse.value_or(mechanics::suits_sparse(residual.H, residual.A));
+  if (!is_sparse && residual.mass && !residual.nonlinear) {
     range_space_.emplace(residual, workspace);
     const long rows = std::min(g_, n_);
-    if (range_space_->operations(rows) > null_space_.operations(rows)) range_space_.reset();
+    if (!residual.H.empty() && range_space_->operations(rows) > null_space_.operations(rows)) range_space_.reset();
   }
-  append(results, range_space_ ? range_space_->mass.factors() : flattened(residual.H));
+  if (!range_space_) H_ = numbers_of(residual.H, n_);
+  if (is_sparse) {
+    sparse_.emplace(H_, A_);
+  } else {
+    dense_A_ = dense_scaled_ = A_.dense();
+    dense_H_ = H_.dense();
+  }
+  append(results, range_space_ ? range_space_->mass.factors() : entries_of(residual.H));
   routine_ = workspace.compile(each(prepare, residual.nonlinear ? results : each(zeroing(unknowns), results)));
 }
 
 void ConstraintSolver::evaluate() {
-  routine_(workspace_->values.data());
-  if (range_space_) range_space_->mass.take(after_border());
-}
-
-double ConstraintSolver::inertia(int j) const {
-  return std::abs(range_space_ ? range_space_->mass.inertia(j)
-                               : after_border()[static_cast<std::size_t>(j) * (n_ + 1)]);
+  std::copy_n(routine_(workspace_->values.data()) + first_row_, A_.values.size(), A_.values.begin());
+  const double* of_mass = border() + border_size_;
+  if (range_space_) return range_space_->mass.take(of_mass);
+  std::copy_n(of_mass, H_.values.size(), H_.values.begin());
 }
 
 void ConstraintSolver::choose(const Scaling& scaling) {
+  scaled_ = A_;
   for (int i = 0; i < g_; ++i) {
-    scaling.scale(i, row(i), scaled_.row(i).data());
-    if (!on_[i]) scaled_.row(i).setZero();
+    divisors_[i] = scaling.scale(i, scaled_);
+    if (!on_[i])
+      std::fill(scaled_.values.begin() + scaled_.starts[i], scaled_.values.begin() + scaled_.starts[i + 1], 0);
   }
   units_ = scaling.units;
+  if (sparse_) return sparse_->choose(scaled_);
   for (int j = 0; j < n_; ++j) inertias_[j] = inertia(j) * units_[j] * units_[j];
-  null_space_.choose(scaled_, inertias_);
+  scaled_.write_to(dense_scaled_);
+  null_space_.choose(dense_scaled_, inertias_);
 }
 
-bool ConstraintSolver::uses(int row) const { return std::ranges::count(null_space_.rows(), row) > 0; }
+bool ConstraintSolver::uses(int row) const {
+  return sparse_ ? sparse_->uses(row) : std::ranges::count(null_space_.rows(), row) > 0;
+}
 
 void ConstraintSolver::factor() {
-  if (!range_space_) return null_space_.factor(after_border(), row(0));
-  in_range_space_ = range_space_->factor(row(0), null_space_.rows());
+  if (sparse_) return sparse_->factor(H_, A_);
+  in_range_space_ = range_space_ && range_space_->factor(A_, null_space_.rows());
   if (in_range_space_) return;
-  formed_mass_.setIdentity(n_, n_);
-  for (int j = 0; j < n_; ++j) range_space_->mass.multiply(formed_mass_.row(j).data());
-  null_space_.factor(formed_mass_.data(), row(0));
+  if (range_space_) {
+    dense_H_.setIdentity(n_, n_);
+    for (int j = 0; j < n_; ++j) range_space_->mass.multiply(dense_H_.row(j).data());
+  } else {
+    H_.write_to(dense_H_);
+  }
+  A_.write_to(dense_A_);
+  null_space_.factor(dense_H_.data(), dense_A_.data());
 }
 
 void ConstraintSolver::minimize(double* multipliers) {
-  if (rank() == g_) return;
-  rows_on_ = Eigen::Map<const Matrix>(row(0), g_, n_);
+  int filled = 0;
+  for (int i = 0; i < g_; ++i) filled += A_.is_empty(i) ? 0 : 1;
+  if (rank() == g_ || (sparse_ && rank() == filled)) return;
+  SparseMatrix rows_on = A_;
   for (int i = 0; i < g_; ++i) {
-    if (!on_[i]) rows_on_.row(i).setZero();
+    if (!on_[i]) std::fill(rows_on.values.begin() + A_.starts[i], rows_on.values.begin() + A_.starts[i + 1], 0);
+    if (sparse_) rows_on.scale_row(i, 1 / divisors_[i]);
   }
-  null_space_.minimize(rows_on_, multipliers);
+  if (!sparse_) return null_space_.minimize(rows_on.dense(), multipliers);
+  rows_on.scale_columns(units_);
+  sparse_->minimize(rows_on, divisors_, multipliers);
 }
 
 long ConstraintSolver::operations() const {
-  return routine_.tape().operations() +
-         (in_range_space_ ? range_space_->operations(rank()) : null_space_.operations(rank()));
+  return routine_.tape().operations() + (sparse_           ? sparse_->operations()
+                                         : in_range_space_ ? range_space_->operations(rank())
+                                                           : null_space_.operations(rank()));
 }
 
 }  // namespace appell::runtime

@@ -1,13 +1,15 @@
 // The linear system of a residual, [H Aᵀ; A 0] (x, μ) = (f, γ), at the workspace's present values.
 //
 // With forces for f it gives accelerations and constraint forces. With an impulse for f, and γ = 0, it gives the jump
-// of the velocities. Where H is a large mass matrix, it is never formed, and the range-space solver does the work. The
-// null-space solver takes small models, other matrices, and each state that the range-space solver declines.
+// of the velocities. The sparse solver takes a large system with few entries. Where H is a large and full mass matrix,
+// it is never formed, and the range-space solver does the work. The null-space solver takes small models, other
+// matrices, and each state that the range-space solver declines.
 #pragma once
 
 #include "runtime/null_space_solver.h"
 #include "runtime/range_space_solver.h"
 #include "runtime/scaling.h"
+#include "runtime/sparse_solver.h"
 
 namespace appell::runtime {
 
@@ -26,51 +28,58 @@ class ConstraintSolver {
   void choose(const Scaling& scaling);
   void factor();
   /// Turns (f, γ) into (x, μ). The multiplier of a row that is not used is 0.
-  void solve(double* z) { in_range_space_ ? range_space_->solve(z) : null_space_.solve(z); }
+  void solve(double* z) {
+    sparse_ ? sparse_->solve(z) : in_range_space_ ? range_space_->solve(z) : null_space_.solve(z);
+  }
   /// Replaces multipliers by those of least norm that give the same force.
   void minimize(double* multipliers);
+  [[nodiscard]] bool is_sparse() const { return sparse_.has_value(); }
 
   // Of the last evaluation:
   /// G: at z = 0 if it is linear, and else at the workspace's z.
   [[nodiscard]] const double* residuals() const { return routine_.last_results(); }
-  [[nodiscard]] const double* row(int i) const { return residuals() + first_row_ + static_cast<std::size_t>(i) * n_; }
-  [[nodiscard]] const double* border() const { return row(g_); }
+  [[nodiscard]] const SparseMatrix& rows() const { return A_; }
+  [[nodiscard]] const double* border() const { return residuals() + first_row_ + A_.values.size(); }
   /// The size of a diagonal entry of H.
-  [[nodiscard]] double inertia(int j) const;
+  [[nodiscard]] double inertia(int j) const {
+    return std::abs(range_space_ ? range_space_->mass.inertia(j) : H_(j, j));
+  }
 
   // Of the last choice:
-  [[nodiscard]] int rank() const { return isize(null_space_.rows()); }
+  [[nodiscard]] int rank() const { return sparse_ ? sparse_->rank() : isize(null_space_.rows()); }
   [[nodiscard]] bool uses(int row) const;
   /// A, in its natural sizes.
-  [[nodiscard]] const Matrix& scaled_rows() const { return scaled_; }
+  [[nodiscard]] const SparseMatrix& scaled_rows() const { return scaled_; }
   /// How near to dependent the rows in use are: 1 is far, and 0 a singular position.
-  [[nodiscard]] double regularity() const { return null_space_.regularity(); }
+  [[nodiscard]] double regularity() const { return sparse_ ? sparse_->regularity() : null_space_.regularity(); }
 
   // Of the last factorization:
   /// Whether it has shown H to be positive definite as a whole.
   [[nodiscard]] bool has_regular_mass() const { return in_range_space_; }
   /// The unknowns that are left undetermined, given the natural size of each diagonal entry of H.
   [[nodiscard]] std::vector<int> undetermined(const Vector& sizes) const {
-    return null_space_.undetermined(sizes, units_);
+    return sparse_ ? unresisted(H_, scaled_, sizes, units_) : null_space_.undetermined(sizes, units_);
   }
   /// Whether H is positive definite on the displacements that the rows allow.
-  [[nodiscard]] bool is_definite() const { return in_range_space_ || null_space_.is_definite(); }
+  [[nodiscard]] bool is_definite() const {
+    return sparse_ ? sparse_->is_definite() : in_range_space_ || null_space_.is_definite();
+  }
   /// Of an evaluation, a factorization and a solution.
   [[nodiscard]] long operations() const;
 
  private:
-  [[nodiscard]] const double* after_border() const { return border() + border_size_; }
-
   Workspace* workspace_;
   int n_, g_, first_row_;
   std::size_t border_size_ = 0;
-  jit::Routine routine_;  // it gives G, A and the border; then H, or the factors of M
+  jit::Routine routine_;  // it gives G, the entries of A and the border; then those of H, or the factors of M
+  SparseMatrix H_, A_, scaled_;
   NullSpaceSolver null_space_;
   std::optional<RangeSpaceSolver> range_space_;
+  std::optional<SparseSolver> sparse_;
   bool in_range_space_ = false;
   std::vector<bool> on_;
-  Matrix scaled_, formed_mass_, rows_on_;
-  Vector inertias_, units_;
+  Matrix dense_H_, dense_A_, dense_scaled_;  // for the null-space solver
+  Vector inertias_, units_, divisors_;       // the last are what each row was divided by
 };
 
 }  // namespace appell::runtime

@@ -40,12 +40,13 @@ void throw_if_undetermined(mechanics::System& system, const mechanics::Residual&
   const model::Model& model = system.model;
   Evaluator value(workspace.reader());
   Vector sizes;
-  for (int j = 0; j < isize(residual.H); ++j) sizes.push_back(value.magnitude(workspace.with_inputs(residual.H[j][j])));
+  sizes.reserve(residual.inertias.size());
+  for (const Expr inertia : residual.inertias) sizes.push_back(value.magnitude(workspace.with_inputs(inertia)));
   if (!all_finite(sizes)) throw_if_undefined(system, workspace, when, kind);
 
   double cap = INFINITY;
   for (const double size : sizes) cap = size > 0 ? std::min(cap, size) : cap;
-  for (int j = 0; j < isize(sizes); ++j) cap = std::max(cap, value(workspace.with_inputs(residual.H[j][j])));
+  for (int j = 0; j < isize(sizes); ++j) cap = std::max(cap, value(workspace.with_inputs(residual.inertias[j])));
   for (double& size : sizes) size = std::min(size, max_magnitude_excess * cap);
   if (const std::vector<int> loose = solver.undetermined(sizes); !loose.empty()) {
     std::vector<std::string> names;

@@ -183,7 +183,7 @@ double Dynamics::gauss_measure(const Vector& root) {
 
 bool Dynamics::find_best_root() {
   const Vector guess(z() + m_, z() + n_);
-  const bool by_gauss = !symbols_of(flattened(residual_.A), tiers(Tier::acceleration)).empty() || guess.empty();
+  const bool by_gauss = !symbols_of(entries_of(residual_.A), tiers(Tier::acceleration)).empty() || guess.empty();
   double least = INFINITY;
   solver_.evaluate();
   sizes_.take(solver_, z(), load_measure_);
@@ -256,11 +256,13 @@ std::vector<int> Dynamics::unmet_rows(double tolerance) {
     if (solver_.uses(i)) continue;
     double miss = solver_.residuals()[n_ + i];
     double allowed = tolerance * (std::abs(miss) + scaling_.sizes[i] * largest);
-    for (int j = 0; j < n_; ++j) {
-      const double slope = j < m_ ? solver_.row(i)[j] : solver_.border()[(j - m_) * (m_ + g_) + m_ + i];
+    const auto take = [&](int j, double slope) {
       if (!residual_.nonlinear) miss += slope * z()[j];
       allowed += std::abs(slope) * (tolerance * std::abs(z()[j]) + newton_tolerance * sizes[j]);
-    }
+    };
+    const SparseMatrix& A = solver_.rows();
+    for (int k = A.starts[i]; k < A.starts[i + 1]; ++k) take(A.columns[k], A.values[k]);
+    for (int j = m_; j < n_; ++j) take(j, solver_.border()[(j - m_) * (m_ + g_) + m_ + i]);
     if (!(std::abs(miss) > allowed)) continue;
     if (terms.empty()) terms = term_sizes();
     if (std::abs(miss) > allowed + tolerance * terms[n_ + i]) unmet.push_back(i);

@@ -38,13 +38,13 @@ ImpulseSolver::ImpulseSolver(mechanics::System& system, Workspace& workspace)
   const auto reads_rates = [](const Exprs& row) {
     return std::ranges::any_of(row, [](Expr e) { return e.reads(tiers(Tier::velocity)); });
   };
-  curved_ = std::ranges::any_of(equations_->H, reads_rates);
+  curved_ = reads_rates(entries_of(equations_->H));
   for (int i = 0; i < isize(system.rows); ++i) {
     // A row that is nonlinear in the accelerations says nothing of unbounded ones.
     const bool takes_impulse = system.rows[i].order < 2 || system.rows[i].linear;
     solver_.switch_row(i, takes_impulse);
     if (!takes_impulse) bounded_rows_.push_back(system.rows[i]);
-    curved_ = curved_ || (takes_impulse && reads_rates(equations_->A[i]));
+    curved_ = curved_ || (takes_impulse && reads_rates(equations_->A[i].entries));
   }
 }
 

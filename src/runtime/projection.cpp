@@ -33,12 +33,14 @@ Projection::Projection(const mechanics::Residual& residual, Workspace& workspace
     if (!level.residuals.empty()) {
       Stage& stage = stages_.emplace_back();
       Exprs results = level.residuals;
-      append(results, flattened(level.jacobian));
+      append(results, entries_of(level.jacobian));
       stage.level = &level;
       stage.first = first;
       stage.routine = workspace.compile(each([&](Expr e) { return workspace.prepared(e); }, results));
       stage.residuals.resize(level.residuals.size());
-      stage.jacobian.setZero(isize(level.residuals), isize(level.variables));
+      stage.jacobian = numbers_of(level.jacobian, isize(level.variables));
+      if (workspace.compilation().sparse.value_or(stage.jacobian.is_large()))
+        stage.correction.emplace<SparseCorrection>();
     }
     first += isize(level.variables);
   }
@@ -47,8 +49,8 @@ Projection::Projection(const mechanics::Residual& residual, Workspace& workspace
 Vector inertias_of(const mechanics::Residual& residual, const Exprs& variables, const Values& value) {
   std::map<Expr, double> known;
   const Exprs& velocities = residual.levels[1].variables;
-  for (int j = 0; j < isize(velocities) && !residual.H.empty(); ++j) {
-    const double inertia = value(residual.H[j][j]);
+  for (int j = 0; j < isize(velocities) && !residual.inertias.empty(); ++j) {
+    const double inertia = value(residual.inertias[j]);
     known[velocities[j]] = inertia;
     if (model::role_of(velocities[j]) == model::Role::coordinate) known[velocities[j].symbol().lower] = inertia;
   }
@@ -67,7 +69,7 @@ void Projection::start() {
                      inertias_of(residual_, stage.level->variables, value)};
     discount_noise(stage);
     linearize(stage);
-    stage.rank = stage.space.rank();
+    std::visit([&](auto& correction) { correction.start(stage.jacobian); }, stage.correction);
   }
 }
 
@@ -86,89 +88,87 @@ void Projection::discount_noise(Stage& stage) {
 
 bool Projection::linearize(Stage& stage) {
   const double* results = stage.routine(workspace_->values.data());
-  const int rows = stage.jacobian.rows(), n = stage.jacobian.cols();
-  const double* row = results + rows;
-  for (int i = 0; i < rows; ++i, row += n)
-    stage.residuals[i] = -results[i] / stage.scaling.scale(i, row, stage.jacobian.row(i).data());
-  stage.space.factor(stage.jacobian);
-  return all_finite(stage.residuals) && stage.jacobian.allFinite();
+  const int rows = stage.jacobian.rows();
+  std::copy_n(results + rows, stage.jacobian.values.size(), stage.jacobian.values.begin());
+  for (int i = 0; i < rows; ++i) stage.residuals[i] = -results[i] / stage.scaling.scale(i, stage.jacobian);
+  return all_finite(stage.residuals) && all_finite(stage.jacobian.values);
 }
 
 /// Near a singular position another branch lies about a pivot's size away. A correction that is not small beside that
 /// could land on it, and the velocities would follow; so it is left out, while what it would mend is within tolerance.
-int Projection::sound_rows(const Stage& stage, int rank, double allowed) {
+bool Projection::is_doubtful(const Stage& stage, double pivot, double step, double allowed) {
   const bool positions = stage.first == 0;
-  for (int i = 0; i < rank; ++i) {
-    const double pivot = stage.space.pivot(i), step = std::abs(stage.step[i]);
-    const bool doubtful = positions ? pivot < small_pivot && (step > doubtful_step * pivot || pivot < tiny_pivot)
-                                    : pivot < doubt_spread * distrusted_;
-    if (!doubtful || step * pivot > doubtful_miss * allowed) continue;
-    if (positions) distrusted_ = pivot;
-    return i;
+  const bool doubtful = positions ? pivot < small_pivot && (step > doubtful_step * pivot || pivot < tiny_pivot)
+                                  : pivot < doubt_spread * distrusted_;
+  if (!doubtful || step * pivot > doubtful_miss * allowed) return false;
+  if (positions) distrusted_ = std::max(distrusted_, pivot);
+  return true;
+}
+
+template <class Correction>
+const mechanics::Level::Origin* Projection::project(Stage& stage, Correction& correction, double tolerance,
+                                                    const Vector& allowed) {
+  double* x = workspace_->values.data() + 1 + stage.first;
+  const int n = stage.jacobian.cols;
+  const Vector& units = stage.scaling.units;
+  // In their natural units, the positions' rows have terms of about 1 wherever the positions are.
+  double size = stage.first == 0 ? 1 : std::numeric_limits<double>::min(), error = 0;
+  for (int j = 0; j < n; ++j) {
+    size = std::max(size, std::abs(x[j]) / units[j]);
+    if (!allowed.empty()) error = std::max(error, allowed[stage.first + j] / units[j]);
   }
-  return rank;
+  if (allowed.empty()) error = tolerance * size;
+  const double least_error = std::max(error, step_rounding * size);
+  const auto doubts = [&](double pivot, double step) { return is_doubtful(stage, pivot, step, least_error); };
+  correction.begin();
+  for (int pass = 0; pass < most_passes; ++pass) {
+    if (!linearize(stage)) return stage.level->origins.data();
+    if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / (error + step_rounding * size));
+    correction.step(stage.jacobian, stage.residuals, stage.level->linear, std::cref(doubts), stage.step);
+    for (int j = 0; j < n; ++j) x[j] += units[j] * stage.step[j];
+    if (stage.level->linear) break;
+    if (max_norm(stage.step) > last_step * std::min(size, error / tolerance) + step_rounding * size) continue;
+    if (!correction.gains_rank()) break;
+  }
+  if (const WeakestRow weakest = correction.weakest(); stage.first == 0 && weakest.row >= 0) {
+    found_regularity_ = weakest.pivot;
+    weakest_ = &stage.level->origins[weakest.row];
+  }
+
+  double worst = 2 * std::max(error, miss_rounding * size);
+  const mechanics::Level::Origin* unmet = nullptr;
+  for (int i = 0; i < stage.jacobian.rows(); ++i) {
+    const double miss = stage.residuals[i] - stage.jacobian.row_times(i, stage.step.data());
+    if (std::abs(miss) > worst) std::tie(worst, unmet) = std::pair(std::abs(miss), &stage.level->origins[i]);
+  }
+  return unmet;
 }
 
 const mechanics::Level::Origin* Projection::project(double t, Vector& y, double tolerance, const Vector& allowed) {
   workspace_->load(t, y);
   distrusted_ = drift_ = 0;
   for (Stage& stage : stages_) {
-    double* x = workspace_->values.data() + 1 + stage.first;
-    const int n = stage.jacobian.cols();
-    const Vector& units = stage.scaling.units;
-    // In their natural units, the positions' rows have terms of about 1 wherever the positions are.
-    double size = stage.first == 0 ? 1 : std::numeric_limits<double>::min(), error = 0;
-    for (int j = 0; j < n; ++j) {
-      size = std::max(size, std::abs(x[j]) / units[j]);
-      if (!allowed.empty()) error = std::max(error, allowed[stage.first + j] / units[j]);
-    }
-    if (allowed.empty()) error = tolerance * size;
-    // Off the constraints, redundant rows look independent; so the rank may rise only once they hold.
-    int rank = stage.rank;
-    for (int pass = 0; pass < most_passes; ++pass) {
-      if (!linearize(stage)) return stage.level->origins.data();
-      if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / (error + step_rounding * size));
-      stage.found_rank = stage.space.rank();
-      rank = stage.level->linear ? stage.found_rank : std::min(rank, stage.found_rank);
-      stage.space.coordinates(stage.residuals, rank, stage.step);
-      stage.used = sound_rows(stage, rank, std::max(error, step_rounding * size));
-      stage.space.combine(stage.step, stage.used);
-      for (int j = 0; j < n; ++j) x[j] += units[j] * stage.step[j];
-      if (stage.level->linear) break;
-      if (max_norm(stage.step) > last_step * std::min(size, error / tolerance) + step_rounding * size) continue;
-      if (rank == stage.found_rank) break;
-      rank = stage.found_rank;
-    }
-    if (stage.first == 0 && stage.rank > 0) {
-      found_regularity_ = stage.space.pivot(stage.rank - 1);
-      weakest_ = &stage.level->origins[stage.space.row(stage.rank - 1)];
-    }
-
-    double worst = 2 * std::max(error, miss_rounding * size);
-    const mechanics::Level::Origin* unmet = nullptr;
-    for (int i = 0; i < stage.jacobian.rows(); ++i) {
-      double miss = stage.residuals[i];
-      for (int j = 0; j < n; ++j) miss -= stage.jacobian(i, j) * stage.step[j];
-      if (std::abs(miss) > worst) std::tie(worst, unmet) = std::pair(std::abs(miss), &stage.level->origins[i]);
-    }
-    std::copy_n(x, n, y.begin() + stage.first);
+    const mechanics::Level::Origin* unmet =
+        std::visit([&](auto& correction) { return project(stage, correction, tolerance, allowed); }, stage.correction);
+    const double* x = workspace_->values.data() + 1 + stage.first;
+    if (all_finite(stage.residuals)) std::copy_n(x, stage.jacobian.cols, y.begin() + stage.first);
     if (unmet != nullptr) return unmet;
   }
   return nullptr;
 }
 
-void Projection::project_change(Vector& change) const {
-  for (const Stage& stage : stages_) {
+void Projection::project_change(Vector& change) {
+  for (Stage& stage : stages_) {
     const Vector& units = stage.scaling.units;
     double* x = change.data() + stage.first;
     std::transform(x, x + units.size(), units.begin(), x, std::divides<>());
-    stage.space.reject(x, stage.used);
+    std::visit([x](auto& correction) { correction.reject(x); }, stage.correction);
     std::transform(x, x + units.size(), units.begin(), x, std::multiplies<>());
   }
 }
 
 void Projection::accept() {
-  for (Stage& stage : stages_) stage.rank = stage.found_rank;
+  for (Stage& stage : stages_) std::visit([](auto& correction) { correction.accept(); }, stage.correction);
   regularity_ = found_regularity_;
 }
 

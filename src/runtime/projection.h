@@ -2,7 +2,9 @@
 #pragma once
 
 #include <deque>
+#include <variant>
 
+#include "runtime/corrections.h"
 #include "runtime/scaling.h"
 #include "runtime/workspace.h"
 
@@ -24,7 +26,7 @@ class Projection {
   /// errors that are `allowed` in y, at this tolerance, could explain. With none, the tolerance is of y's own size.
   const mechanics::Level::Origin* project(double t, Vector& y, double tolerance, const Vector& allowed = {});
   /// Removes from a small change of the state what the last projection would remove.
-  void project_change(Vector& change) const;
+  void project_change(Vector& change);
   /// Takes the ranks that the last projection found as those of the motion from here on.
   void accept();
   /// How near to dependent the position constraints are at the last accepted state: 1 is far, and 0 a singular
@@ -42,14 +44,16 @@ class Projection {
     jit::Routine routine;
     Scaling scaling;
     Vector residuals, step;
-    Matrix jacobian;
-    RowSpace space;
-    int rank = 0, found_rank = 0, used = 0;
+    SparseMatrix jacobian;
+    std::variant<DenseCorrection, SparseCorrection> correction;
   };
 
   void discount_noise(Stage& stage);
   bool linearize(Stage& stage);
-  int sound_rows(const Stage& stage, int rank, double allowed);
+  bool is_doubtful(const Stage& stage, double pivot, double step, double allowed);
+  template <class Correction>
+  const mechanics::Level::Origin* project(Stage& stage, Correction& correction, double tolerance,
+                                          const Vector& allowed);
 
   const mechanics::Residual& residual_;
   Workspace* workspace_;

@@ -14,25 +14,18 @@ constexpr int schur_passes = 2;
 }  // namespace
 
 RangeSpaceSolver::RangeSpaceSolver(const mechanics::Residual& residual, const Workspace& workspace)
-    : mass(residual, workspace), n_(isize(residual.H)), patterns_(residual.patterns) {}
+    : mass(residual, workspace), n_(isize(residual.inertias)), entries_(isize(entries_of(residual.A))) {}
 
-double RangeSpaceSolver::row_times(int i, const double* x) const {
-  const double* row = A_ + static_cast<std::size_t>((*rows_)[i]) * n_;
-  double sum = 0;
-  for (const int j : patterns_[(*rows_)[i]].columns) sum += row[j] * x[j];
-  return sum;
-}
-
-bool RangeSpaceSolver::factor(const double* A, const std::vector<int>& rows) {
+bool RangeSpaceSolver::factor(const SparseMatrix& A, const std::vector<int>& rows) {
   if (!mass.is_regular()) return false;
-  A_ = A;
+  A_ = &A;
   rows_ = &rows;
   const int r = isize(rows);
-  responses_.resize(r, n_);
+  responses_.setZero(r, n_);
   lower_.resize(r, r);
   for (int i = 0; i < r; ++i) {
     double *response = responses_.row(i).data(), *L = lower_.row(i).data();
-    std::copy_n(A + static_cast<std::size_t>(rows[i]) * n_, n_, response);
+    A.add_row(rows[i], 1, response);
     mass.solve(response);
     for (int k = 0; k < i; ++k)
       L[k] = (row_times(k, response) - std::inner_product(L, L + k, lower_.row(k).data(), 0.0)) / lower_(k, k);
@@ -49,7 +42,7 @@ void RangeSpaceSolver::solve(double* z) {
   sides_.resize(r);
   change_.resize(r);
   for (int i = 0; i < r; ++i) sides_[i] = multipliers[(*rows_)[i]];
-  std::fill_n(multipliers, patterns_.size(), 0);
+  std::fill_n(multipliers, A_->rows(), 0);
   mass.solve(z);
   for (int pass = 0; pass < schur_passes; ++pass) {
     for (int i = 0; i < r; ++i) {
@@ -66,10 +59,8 @@ void RangeSpaceSolver::solve(double* z) {
 }
 
 long RangeSpaceSolver::operations(long rank) const {
-  long entries = 0;
-  for (const mechanics::RowPattern& pattern : patterns_) entries += isize(pattern.columns);
-  return (rank + 1) * (mass.solve_operations() + entries) + rank * rank * rank / 3 +
-         2L * schur_passes * (entries + rank * (rank + n_));
+  return (rank + 1) * (mass.solve_operations() + entries_) + rank * rank * rank / 3 +
+         2L * schur_passes * (entries_ + rank * (rank + n_));
 }
 
 }  // namespace appell::runtime

@@ -14,9 +14,9 @@ class RangeSpaceSolver {
 
   MassTapes mass;
 
-  /// A is by rows, and it and the list of its independent rows must stay in place while they are used. Returns whether
+  /// A and the list of its independent rows must stay in place while they are used. Returns whether
   /// M and S are regular enough.
-  bool factor(const double* A, const std::vector<int>& rows);
+  bool factor(const SparseMatrix& A, const std::vector<int>& rows);
   /// Turns (f, γ) into (x, μ). The multiplier of a row that was left out is 0.
   void solve(double* z);
   /// Of a factorization and a solution, with this many rows.
@@ -24,11 +24,11 @@ class RangeSpaceSolver {
 
  private:
   /// The i-th of the rows in use, times x.
-  [[nodiscard]] double row_times(int i, const double* x) const;
+  [[nodiscard]] double row_times(int i, const double* x) const { return A_->row_times((*rows_)[i], x); }
 
   int n_;
-  const std::vector<mechanics::RowPattern>& patterns_;
-  const double* A_ = nullptr;
+  long entries_;  // of A
+  const SparseMatrix* A_ = nullptr;
   const std::vector<int>* rows_ = nullptr;
   Matrix responses_, lower_;  // responses_[i] is M⁻¹ times a row, and lower_ the Cholesky factor of S
   Vector sides_, change_;

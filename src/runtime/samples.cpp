@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "numerics/sparse_row_space.h"
 #include "runtime/assembly.h"
 #include "runtime/scaling.h"
 
@@ -58,21 +59,14 @@ Values Sampler::random(int seed) {
 }
 
 int rank_up_to(int order, const mechanics::System& system, const std::vector<Values>& states) {
-  ExprMatrix A;
+  SparseRows A;
   for (const mechanics::Row& row : system.rows) {
     if (row.order <= order) A.push_back(row.A);
   }
   int rank = 0;
   for (const Values& state : states) {
-    Evaluator value(state);
-    const Scaling scaling(A, system.velocities, state);
-    Matrix scaled = Matrix::Zero(isize(A), isize(system.velocities));
-    for (int i = 0; i < scaled.rows(); ++i) {
-      for (int j = 0; j < scaled.cols(); ++j) scaled(i, j) = value(A[i][j]);
-      scaling.scale(i, scaled.row(i).data(), scaled.row(i).data());
-    }
-    RowSpace space;
-    space.factor(scaled);
+    LeastNorm space;
+    space.factor(Scaling(A, system.velocities, state).scaled(A, state));
     rank = std::max(rank, space.rank());
   }
   return rank;

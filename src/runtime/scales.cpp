@@ -43,7 +43,7 @@ class Survey {
     loads_ = equations_;
     loads_.push_back(system.potential);
     for (const model::Load& load : system.loads) append(loads_, load.efforts);
-    for (const mechanics::Row& row : system.rows) append(loads_, row.A);
+    for (const mechanics::Row& row : system.rows) append(loads_, row.A.entries);
     for (const mechanics::MassElement& element : system.elements) {
       if (element.has_own_velocities()) loads_.push_back(element.T);
     }
@@ -85,12 +85,11 @@ class Survey {
     };
     for (const mechanics::Row& row : system_.rows) {
       double turned = 0;
-      for (int j = 0; j < isize(row.A); ++j) {
-        if (!row.A[j].is_zero()) turned = std::max(turned, significant(row.A[j]) * found_in(angles, position(j)));
-      }
-      for (int j = 0; j < isize(row.A) && turned > 0; ++j) {
+      for (const int j : row.A.columns)
+        turned = std::max(turned, significant(row.A[j]) * found_in(angles, position(j)));
+      for (const int j : row.A.columns) {
         const double span = turned / significant(row.A[j]);
-        if (!std::isfinite(span)) continue;
+        if (turned == 0 || !std::isfinite(span)) continue;
         double& least = result.try_emplace(position(j), span).first->second;
         least = std::min(least, span);
       }
@@ -215,35 +214,35 @@ std::string Scales::text(Expr symbol, double value) const {
   return fmt::format("{:.{}g}", value, std::min(least_rounded_digits + more, most_rounded_digits));
 }
 
-Matrix terms_of(const ExprMatrix& entries, int columns, Sizes& sizes) {
-  Matrix result = Matrix::Zero(isize(entries), columns);
-  for (int i = 0; i < result.rows(); ++i) {
-    for (int j = 0; j < columns; ++j) {
-      const double size = entries[i][j].is_zero() ? 0 : sizes.terms(entries[i][j]);
-      result(i, j) = std::isfinite(size) ? size : 0;
-    }
-  }
-  return result;
+SparseMatrix terms_of(const SparseRows& entries, int columns, Sizes& sizes) {
+  return numbers_of(entries, columns, [&](Expr e) { return std::isfinite(sizes.terms(e)) ? sizes.terms(e) : 0; });
 }
 
-Vector row_sizes(const Matrix& terms, const Vector& units) {
+Vector row_sizes(const SparseMatrix& terms, const Vector& units) {
   Vector sizes(terms.rows());
   for (int i = 0; i < terms.rows(); ++i) {
-    for (int j = 0; j < isize(units); ++j) {
-      if (std::isfinite(terms(i, j))) sizes[i] = std::max(sizes[i], std::abs(terms(i, j)) * units[j]);
+    for (int k = terms.starts[i]; k < terms.starts[i + 1] && terms.columns[k] < isize(units); ++k) {
+      if (std::isfinite(terms.values[k]))
+        sizes[i] = std::max(sizes[i], std::abs(terms.values[k]) * units[terms.columns[k]]);
     }
   }
   return sizes;
 }
 
-void complete_units(const Matrix& terms, Vector& units) {
-  for (auto open = std::ranges::find(units, 0); open != units.end(); open = std::ranges::find(units, 0)) {
+void complete_units(const SparseMatrix& terms, Vector& units) {
+  const SparseMatrix by_columns = terms.transposed();
+  for (auto open = std::ranges::find(units, 0); open != units.end(); open = std::find(open, units.end(), 0)) {
+    if (by_columns.is_empty(static_cast<int>(open - units.begin()))) {
+      *open = 1;
+      continue;
+    }
     const Vector sizes = row_sizes(terms, units);
     bool gained = false;
     for (int j = 0; j < isize(units); ++j) {
       double least = INFINITY;
-      for (int i = 0; i < terms.rows() && units[j] == 0; ++i) {
-        if (sizes[i] > 0) least = std::min(least, sizes[i] / std::abs(terms(i, j)));
+      for (int k = by_columns.starts[j]; k < by_columns.starts[j + 1] && units[j] == 0; ++k) {
+        if (const double size = sizes[by_columns.columns[k]]; size > 0)
+          least = std::min(least, size / std::abs(by_columns.values[k]));
       }
       if (!(least > 0 && std::isfinite(least))) continue;
       units[j] = least;

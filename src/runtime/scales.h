@@ -35,11 +35,12 @@ class Scales {
 };
 
 /// The greatest term of each entry.
-Matrix terms_of(const ExprMatrix& entries, int columns, algebra::Sizes& sizes);
+SparseMatrix terms_of(const SparseRows& entries, int columns, algebra::Sizes& sizes);
 /// Gives each unknown whose unit is 0 the least change that weighs in some row as the others there do; or else 1.
-void complete_units(const Matrix& terms, Vector& units);
+void complete_units(const SparseMatrix& terms, Vector& units);
 /// Of each row, the greatest entry with the unknowns in their units.
-Vector row_sizes(const Matrix& terms, const Vector& units);
+Vector row_sizes(const SparseMatrix& terms, const Vector& units);
+inline Vector row_sizes(const Matrix& terms, const Vector& units) { return row_sizes(SparseMatrix::of(terms), units); }
 
 /// How many times a symbol is differentiated from a position: 1 for a rate or an angular velocity.
 int derivative_order(Expr symbol);

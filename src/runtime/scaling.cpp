@@ -55,11 +55,14 @@ Values typical(const Exprs& entries, const std::set<Expr>& angles, const Values&
 }
 
 /// The length that the rows tie to a radian: the median over those that read both an angle and another unknown.
-double lever(const Matrix& usual, const std::vector<bool>& is_angle) {
+double lever(const SparseMatrix& usual, const std::vector<bool>& is_angle) {
   Vector lengths;
   for (int i = 0; i < usual.rows(); ++i) {
     std::array<double, 2> most{};
-    for (int j = 0; j < isize(is_angle); ++j) most.at(is_angle[j]) = std::max(most.at(is_angle[j]), usual(i, j));
+    for (int k = usual.starts[i]; k < usual.starts[i + 1] && usual.columns[k] < isize(is_angle); ++k) {
+      double& of_kind = most.at(is_angle[usual.columns[k]]);
+      of_kind = std::max(of_kind, usual.values[k]);
+    }
     if (most[0] > 0 && most[1] > 0) lengths.push_back(most[1] / most[0]);
   }
   std::ranges::sort(lengths);
@@ -78,17 +81,16 @@ void temper(Vector& units, const Vector& shares, const Vector& inertias) {
 
 }  // namespace
 
-Scaling::Scaling(const ExprMatrix& jacobian, const Exprs& unknowns, const Values& state, const Vector& inertias)
+Scaling::Scaling(const SparseRows& jacobian, const Exprs& unknowns, const Values& state, const Vector& inertias)
     : units(unknowns.size(), 1) {
   const int n = isize(unknowns);
   const int plain = static_cast<int>(
       std::count_if(unknowns.begin(), unknowns.end(), [](Expr e) { return !e.reads(tiers(Tier::multiplier)); }));
-  Exprs entries = flattened(jacobian);
-  std::erase(entries, Expr(0));
+  const Exprs entries = entries_of(jacobian);
   Sizes here(state);
   const std::set<Expr> angles = angles_of(entries, here);
   Sizes nearby(typical(entries, angles, state, here));
-  const Matrix usual = terms_of(jacobian, n, nearby);
+  const SparseMatrix usual = terms_of(jacobian, n, nearby);
 
   std::vector<bool> is_angle(plain);
   for (int j = 0; j < plain; ++j) is_angle[j] = turns(unknowns[j], angles);
@@ -100,8 +102,9 @@ Scaling::Scaling(const ExprMatrix& jacobian, const Exprs& unknowns, const Values
   const Vector greatest = row_sizes(usual, Vector(units.begin(), units.begin() + plain));
   Vector shares(n);
   for (int i = 0; i < usual.rows(); ++i) {
-    for (int j = 0; j < n && greatest[i] > 0; ++j) {
-      const double share = usual(i, j) * units[j] / greatest[i];
+    for (int k = usual.starts[i]; k < usual.starts[i + 1] && greatest[i] > 0; ++k) {
+      const int j = usual.columns[k];
+      const double share = usual.values[k] * units[j] / greatest[i];
       if (share > 0) shares[j] = std::max(shares[j], j < plain ? share : 1 / share);
     }
   }
@@ -119,12 +122,19 @@ Scaling::Scaling(const ExprMatrix& jacobian, const Exprs& unknowns, const Values
   }
 }
 
-double Scaling::scale(int row, const double* entries, double* scaled) const {
-  const int n = isize(units);
-  for (int j = 0; j < n; ++j) scaled[j] = entries[j] * units[j];
-  const double size = std::max(sizes[row], max_norm(scaled, n)), inverse = 1 / size;
-  for (int j = 0; j < n; ++j) scaled[j] *= inverse;
+double Scaling::scale(int row, SparseMatrix& matrix) const {
+  double size = sizes[row];
+  for (int k = matrix.starts[row]; k < matrix.starts[row + 1]; ++k)
+    size = std::max(size, std::abs(matrix.values[k] *= units[matrix.columns[k]]));
+  matrix.scale_row(row, 1 / size);
   return size;
+}
+
+SparseMatrix Scaling::scaled(const SparseRows& jacobian, const Values& state) const {
+  Evaluator value(state);
+  SparseMatrix matrix = numbers_of(jacobian, isize(units), std::ref(value));
+  for (int i = 0; i < matrix.rows(); ++i) scale(i, matrix);
+  return matrix;
 }
 
 }  // namespace appell::runtime

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "algebra/evaluate.h"
-#include "numerics/linear.h"
+#include "algebra/sparse.h"
+#include "numerics/sparse.h"
 
 namespace appell::runtime {
 
@@ -17,11 +18,13 @@ struct Scaling {
   /// beside an angle at the Earth's radius; and a multiplier has that of the inertia that it meets.
   /// Where the unknowns' inertias are given, one that is as heavy as the others is only weakly bound, and keeps their
   /// unit.
-  Scaling(const algebra::ExprMatrix& jacobian, const algebra::Exprs& unknowns, const algebra::Values& state,
+  Scaling(const algebra::SparseRows& jacobian, const algebra::Exprs& unknowns, const algebra::Values& state,
           const Vector& inertias = {});
 
-  /// Writes a row in natural sizes, and returns what it was divided by.
-  double scale(int row, const double* entries, double* scaled) const;
+  /// Brings a row into natural sizes, and returns what it was divided by.
+  double scale(int row, SparseMatrix& matrix) const;
+  /// The rows at a state, in natural sizes.
+  [[nodiscard]] SparseMatrix scaled(const algebra::SparseRows& jacobian, const algebra::Values& state) const;
 };
 
 }  // namespace appell::runtime

@@ -101,7 +101,7 @@ Exprs stabilization(const mechanics::Residual& residual, Expr time, const Values
     const Scaling scaling(level.jacobian, level.variables, start,
                           inertias_of(residual, level.variables, std::ref(value)));
     Derivative by_lower_steps(Exprs(residual.state.begin(), residual.state.begin() + isize(steps)), steps);
-    ExprMatrix J = level.jacobian;
+    ExprMatrix J = dense(level.jacobian);
     Exprs misses;
     for (int i = 0; i < isize(J); ++i) {
       const Expr scale = 1 / power_of_two(scaling.sizes[i]);

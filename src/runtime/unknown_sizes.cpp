@@ -21,30 +21,37 @@ double UnknownSizes::measure(const double* x) const {
 void UnknownSizes::take(const ConstraintSolver& solver, const double* z, double least) {
   const std::ptrdiff_t height = n_ + g_;
   for (int j = 0; j < n_; ++j) weights_[j] = std::sqrt(solver.inertia(j));
+  const SparseMatrix& A = solver.rows();
   double most = least;
   for (int k = 0; k < isize(weights_); ++k) {
-    if (k >= n_) {
-      const double* force = k < n_ + s_ ? solver.border() + (k - n_) * height : solver.row(k - n_ - s_);
-      weights_[k] = 0;
-      for (int j = 0; j < n_; ++j) weights_[k] = std::max(weights_[k], force_measure(j, force[j]));
+    if (k >= n_) weights_[k] = 0;
+    for (int j = 0; j < n_ && k >= n_ && k < n_ + s_; ++j)
+      weights_[k] = std::max(weights_[k], force_measure(j, solver.border()[(k - n_) * height + j]));
+    if (const int row = k - n_ - s_; row >= 0) {
+      for (int l = A.starts[row]; l < A.starts[row + 1]; ++l)
+        weights_[k] = std::max(weights_[k], force_measure(A.columns[l], A.values[l]));
     }
     most = std::max(most, weights_[k] * std::abs(z[k]));
   }
   for (int k = 0; k < isize(sizes_); ++k) sizes_[k] = weights_[k] > 0 ? most / weights_[k] : std::abs(z[k]);
-  for (int i = 0; i < g_; ++i) pass_on(solver.row(i), solver.border() + n_ + i, height);
+  for (int i = 0; i < g_; ++i) pass_on(A, i, solver.border() + n_ + i, height);
   for (int i = 0; i < s_; ++i) {
     const double* servo = solver.border() + s_ * height + i * (height + s_);
-    pass_on(servo, servo + height, 1);
+    pass_on(SparseMatrix::of(Eigen::Map<const Matrix>(servo, 1, n_)), 0, servo + height, 1);
   }
 }
 
-void UnknownSizes::pass_on(const double* slopes, const double* by_inputs, std::ptrdiff_t stride) {
-  const auto slope = [&](int j) { return std::abs(j < n_ ? slopes[j] : by_inputs[(j - n_) * stride]); };
+void UnknownSizes::pass_on(const SparseMatrix& slopes, int row, const double* by_inputs, std::ptrdiff_t stride) {
+  const auto each_slope = [&](const auto& visit) {
+    for (int k = slopes.starts[row]; k < slopes.starts[row + 1]; ++k)
+      visit(slopes.columns[k], std::abs(slopes.values[k]));
+    for (int k = 0; k < s_; ++k) visit(n_ + k, std::abs(by_inputs[k * stride]));
+  };
   double terms = 0;
-  for (int j = 0; j < n_ + s_; ++j) terms += weights_[j] > 0 ? slope(j) * sizes_[j] : 0;
-  for (int j = 0; j < n_ + s_; ++j) {
-    if (weights_[j] == 0 && slope(j) > 0) sizes_[j] = std::max(sizes_[j], terms / slope(j));
-  }
+  each_slope([&](int j, double slope) { terms += weights_[j] > 0 ? slope * sizes_[j] : 0; });
+  each_slope([&](int j, double slope) {
+    if (weights_[j] == 0 && slope > 0) sizes_[j] = std::max(sizes_[j], terms / slope);
+  });
 }
 
 }  // namespace appell::runtime

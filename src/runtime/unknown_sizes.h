@@ -25,7 +25,7 @@ class UnknownSizes {
 
  private:
   /// Gives a size to those unknowns of an equation that have no measure, from the terms of those that have.
-  void pass_on(const double* slopes, const double* by_inputs, std::ptrdiff_t stride);
+  void pass_on(const SparseMatrix& slopes, int row, const double* by_inputs, std::ptrdiff_t stride);
 
   int n_, g_, s_;
   Vector weights_, sizes_;  // a weight is the measure of a unit of an unknown

@@ -172,6 +172,15 @@ void Workspace::follow_branches() {
   }
 }
 
+SparseMatrix numbers_of(const SparseRows& rows, int columns, const std::function<double(Expr)>& value) {
+  SparseMatrix matrix{columns};
+  for (const SparseRow& row : rows) {
+    for (int k = 0; k < isize(row.columns); ++k) matrix.add(row.columns[k], value ? value(row.entries[k]) : 0);
+    matrix.end_row();
+  }
+  return matrix;
+}
+
 Exprs flattened(const ExprMatrix& matrix) {
   Exprs entries;
   for (const Exprs& row : matrix) append(entries, row);

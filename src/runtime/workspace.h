@@ -8,7 +8,7 @@
 #include "algebra/evaluate.h"
 #include "jit/routine.h"
 #include "mechanics/residual.h"
-#include "numerics/linear.h"
+#include "numerics/sparse.h"
 
 namespace appell::runtime {
 
@@ -17,11 +17,14 @@ using algebra::Expr;
 using algebra::ExprMatrix;
 using algebra::Exprs;
 using algebra::isize;
+using algebra::SparseRows;
 
 struct Compilation {
   bool machine_code = true;
   bool inputs_are_arguments = false;  ///< else their expressions are compiled in
   bool at_rest = false;               ///< the start is an equilibrium, and takes no blow
+  /// Whether the constraints and the implicit steps are solved sparsely. By default, where that pays.
+  std::optional<bool> sparse = std::nullopt;
 };
 
 struct Branch {
@@ -110,5 +113,7 @@ class Workspace {
 };
 
 Exprs flattened(const ExprMatrix& matrix);
+/// With an entry for each of theirs, which `value` gives; by default 0.
+SparseMatrix numbers_of(const SparseRows& rows, int columns, const std::function<double(Expr)>& value = nullptr);
 
 }  // namespace appell::runtime

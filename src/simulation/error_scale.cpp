@@ -27,8 +27,7 @@ ErrorScale::ErrorScale(CompiledModel& compiled, Arguments& arguments)
     for (const Expr v : symbols_of(residual.rates[i], tiers(Tier::velocity)))
       movers_[i].push_back(compiled.workspace.place(v) - 1);
   }
-  Exprs diagonal = residual.solved ? residual.solved->diagonal : Exprs();
-  for (int j = 0; j < isize(residual.H); ++j) diagonal.push_back(residual.H[j][j]);
+  Exprs diagonal = residual.solved ? residual.solved->diagonal : residual.inertias;
   diagonal.resize(compiled.system.velocities.size());
   inertias_ = compiled.workspace.compile(each([&](Expr e) { return compiled.workspace.with_inputs(e); }, diagonal));
 }

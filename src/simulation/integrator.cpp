@@ -23,7 +23,8 @@ Integrator::Integrator(CompiledModel& compiled, const Exprs& watched)
       assumptions(compiled.system, compiled.workspace, Limits::Of::assumptions),
       arguments(compiled, with_sampled_events(watched, events, compiled.workspace)),
       scale(compiled, arguments),
-      switches(compiled.workspace) {}
+      switches(compiled.workspace),
+      sparse_rates(compiled) {}
 
 Integrator::Integrator(const Integrator& other, CompiledModel& compiled)
     : compiled(compiled),
@@ -33,7 +34,9 @@ Integrator::Integrator(const Integrator& other, CompiledModel& compiled)
       assumptions(other.assumptions),
       arguments(other.arguments),
       scale(other.scale),
-      switches(other.switches) {
+      switches(other.switches),
+      sparse_rates(other.sparse_rates) {
+  sparse_rates.attach(compiled);
   events.attach(compiled);
   jumps.attach(compiled);
   limits.attach(compiled.workspace);

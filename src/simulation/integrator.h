@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/limits.h"
+#include "runtime/sparse_rates.h"
 #include "simulation/error_scale.h"
 #include "simulation/events.h"
 #include "simulation/jumps.h"
@@ -24,7 +25,8 @@ struct Integrator {
   Limits limits, assumptions;
   Arguments arguments;
   ErrorScale scale;
-  SwitchFinder switches;  ///< last, since the others may add branches
+  SwitchFinder switches;
+  SparseRates sparse_rates;  ///< last, since the others may add branches
 };
 
 }  // namespace appell::simulation

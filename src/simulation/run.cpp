@@ -68,7 +68,8 @@ Run::Run(Integrator& integrator, Schedule schedule, State from)
            [this](const Vector& change, const Vector& y, double share) {
              return integrator_.scale.measure(state_.sizes, state_.t + h_, y, change, share * ode_.tolerance,
                                               h_ <= instant_share * schedule_.until);
-           }},
+           },
+           0, std::ref(integrator.sparse_rates)},
       explicit_(ode_, isize(state_.y),
                 compiled_.system.rows.empty() && schedule_.tolerance < high_order_tolerance ? dormand_prince_8()
                                                                                             : dormand_prince_5()),

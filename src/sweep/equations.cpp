@@ -84,12 +84,12 @@ class Writer {
     Exprs unknowns = residual_.x, miss;
     append(unknowns, residual_.mu);
     Rewriter at_rest = zeroing(unknowns);
-    ExprMatrix M = prepared(residual_.H), A;
+    ExprMatrix M = prepared(residual_.whole_H()), A;
     Exprs F = each([](Expr e) { return -e; }, prepared(each(at_rest, residual_.balance)));
     for (int i = 0; i < g; ++i) {
       const mechanics::Row& row = compiled_.system.rows[i];
       if (compiled_.dynamics.solver().uses(i)) {
-        A.push_back(prepared(residual_.A[i]));
+        A.push_back(prepared(residual_.A[i].dense()));
         miss.push_back(compiled_.workspace.prepared(at_rest(residual_.constraints[i])));
       } else if (row.order == 2 && !row.f.is_zero()) {
         return std::nullopt;  // no level would notice that it is not met
@@ -115,7 +115,7 @@ class Writer {
   }
 
   void add_projection(const mechanics::Level& level, int first) {
-    const ExprMatrix J = prepared(level.jacobian), gram = runtime::row_products(J, J);
+    const ExprMatrix J = prepared(dense(level.jacobian)), gram = runtime::row_products(J, J);
     const Exprs misses = prepared(level.residuals);
     const runtime::SymbolicFactors factors = independent_factors(gram, value_, independent_pivot);
     const Exprs moved = runtime::less_rows(level.variables, J, factors.solve(misses));

@@ -32,7 +32,7 @@ Equations multipliers(System& system, const Basis& basis, WorkedSteps& worked) {
     for (int j = k; j < n; ++j) M[j][k] = M[k][j] = sums[j];
   }
   for (const Row& row : system.rows) {
-    A.push_back(row.A);
+    A.push_back(row.A.dense());
     gamma.push_back(row_gamma(row, system.model, system.kinematics));
   }
   Exprs residuals = system.constraint_terms();

@@ -1,0 +1,61 @@
+#include "runtime/sparse_rates.h"
+
+#include <cmath>
+
+namespace appell::runtime {
+namespace {
+
+using namespace algebra;
+
+/// A state of fewer numbers is solved densely. So is one whose square is less than so many times the cuts.
+constexpr int least_sparse_state = 100, entries_for_a_cut = 40;
+
+}  // namespace
+
+void SparseRates::attach(CompiledModel& compiled) {
+  compiled_ = &compiled;
+  if (jacobian_) jacobian_->attach(compiled.workspace);
+}
+
+void SparseRates::compile() {
+  const mechanics::Residual& residual = compiled_->residual;
+  Workspace& workspace = compiled_->workspace;
+  const std::optional<bool> wanted = workspace.compilation().sparse;
+  const int size = isize(residual.state);
+  if (!wanted.value_or(size >= least_sparse_state)) return;
+  Exprs results = residual.rates, variables = residual.state;
+  // The balance of forces has a narrower graph than its solution.
+  append(results, residual.solved ? mechanics::Recursion(compiled_->system).balance() : residual.balance);
+  append(results, residual.constraints);
+  append(variables, residual.x);
+  append(variables, residual.mu);
+  const auto ready = [&](Expr e) { return residual.solved ? workspace.with_inputs(e) : workspace.prepared(e); };
+  jacobian_.emplace(workspace, each(ready, results), variables, true);
+  if (!wanted && jacobian_->cuts() > size / entries_for_a_cut * size) jacobian_.reset();
+}
+
+bool SparseRates::operator()(double t, const Vector& y, SparseMatrix& result) {
+  if (!std::exchange(is_tried_, true)) compile();
+  if (!jacobian_) return false;
+  Dynamics& dynamics = compiled_->dynamics;
+  dynamics.unknowns(t, y);
+  const SparseMatrix& slopes = (*jacobian_)();
+  const int first_row = isize(y) + isize(compiled_->residual.x), rows = isize(compiled_->residual.mu);
+  // The multiplier of a row that is left out stays as it is.
+  SparseMatrix held{slopes.cols};
+  result = slopes;
+  for (int i = 0; i < slopes.rows(); ++i) {
+    const bool is_row = i >= first_row && i < first_row + rows,
+               is_left_out = is_row && !dynamics.solver().uses(i - first_row);
+    const double factor = is_left_out ? 0 : i < isize(y) ? compiled_->workspace.direction : 1;
+    // An infinite slope, as of a root at 0, is left out: the Jacobian only steers Newton's method.
+    for (int k = slopes.starts[i]; k < slopes.starts[i + 1]; ++k)
+      result.values[k] = std::isfinite(slopes.values[k]) ? factor * slopes.values[k] : 0;
+    if (is_row) held.add(i, is_left_out ? 1 : 0);
+    held.end_row();
+  }
+  result = result.plus(1, held);
+  return true;
+}
+
+}  // namespace appell::runtime
