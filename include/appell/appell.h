@@ -96,6 +96,8 @@ struct LinearizeOptions {
   // For formulas alone:
   bool modes = false;  ///< adds the small oscillations
   std::string at = {};
+  /// For numbers alone: if above 0, gives only so many modes and no matrices. A large model needs it.
+  int slowest = 0;
 };
 
 /// Evenly spaced values, both ends included, of a name that `set` takes.

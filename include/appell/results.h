@@ -149,6 +149,8 @@ struct Check {
   std::vector<std::string> methods, disagreeing;
   std::vector<std::string> transforms;  ///< the further methods that take the model, and were verified against those
   std::vector<Integral> integrals;      ///< all that were found, the energy and the cyclic momenta among them
+  /// The methods that the model is too large for. If there are any, no further method was tried, and no integral sought.
+  std::vector<std::string> left_out;
   int states = 0;                       ///< how many random states were tried
   int freedoms = 0;                     ///< independent velocities
   int virtual_displacements = 0;  ///< independent ones; fewer than the freedoms under constraints of order 2 and up
@@ -222,6 +224,8 @@ struct Linearization {
   int growing = 0;                                ///< modes that grow, by a positive real part or by resonance
   bool steady = true;                             ///< if not, the eigenvalues do not decide stability
   Evaluation point;
+  /// If above 0, only so many modes were sought. The matrices are then empty, and `growing` counts among those modes.
+  int slowest = 0;
 };
 
 /// mass q″ + damping q′ + stiffness q = 0, for small changes of the independent coordinates.

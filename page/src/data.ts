@@ -43,6 +43,8 @@ export interface Linear {
   B: number[][];
   C: number[][];
   D: number[][];
+  /** If only so many modes were sought, there are no matrices. */
+  slowest?: number;
   eigenvalues: Complex[];
   modes: { eigenvalue: Complex; frequency: number; damping: number; shape: Complex[] }[];
   /** How many of the first states are coordinates. */

@@ -102,7 +102,7 @@ export function linearPanel(linear: Linear, file: string, animation: Animation):
   });
   const plot = plotCard("Eigenvalues", () => ({ file, charts: [chart] }), [], chart.place);
   return {
-    cards: [modesCard(linear, animation), plot, pointCard(linear), matricesCard(linear)],
+    cards: [modesCard(linear, animation), plot, pointCard(linear), ...(linear.slowest ? [] : [matricesCard(linear)])],
     dispose: () => chart.dispose(),
   };
 }

@@ -75,7 +75,7 @@ const tutorial = markdown.parse(
 );
 const content = {
   worker,
-  language: read("docs/language.md"),
+  language: ["language", "joints", "components"].map((name) => read(`docs/${name}.md`)).join("\n"),
   tutorial,
   examples: examples(),
   licences: await licences(),

@@ -1,5 +1,6 @@
 """A model, with a method for each command."""
 
+import numbers
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -288,6 +289,7 @@ class Model:
         *,
         equilibrium: bool = False,
         symbolic: Literal[False] = False,
+        slowest: int | None = None,
         method: str | None = None,
         backend: Backend = None,
     ) -> Linearization: ...
@@ -307,6 +309,7 @@ class Model:
         *,
         equilibrium: bool = False,
         symbolic: bool = False,
+        slowest: int | None = None,
         modes: bool = False,
         at: Settings = (),
         method: str | None = None,
@@ -314,16 +317,18 @@ class Model:
     ) -> Report:
         """The linear model about the initial state or the equilibrium, in numbers or as formulas.
 
-        `modes` adds the small oscillations to the formulas.
+        `modes` adds the small oscillations to the formulas. `slowest` gives only so many modes, and no matrices.
         """
+        if slowest is not None and (symbolic or not isinstance(slowest, numbers.Integral) or not 0 < slowest <= 100):
+            raise InputError(f"'slowest' cannot be {slowest!r} here", "ask for 1 to 100 modes, in numbers")
         _options.only_symbolic(symbolic, modes=modes, at=at)
         options: dict[str, Any] = {"equilibrium": equilibrium, "symbolic": symbolic, "modes": modes, "at": at}
-        options |= {"method": method, "backend": backend}
+        options |= {"slowest": slowest, "method": method, "backend": backend}
         about = bool(equilibrium), _options.numeric(method, backend)
         if symbolic:
             arguments = *about, bool(modes), _options.equations(at)
             return self._report(Formulas, "linearize", lambda s: s.linear_formulas(*arguments), **options)
-        return self._report(Linearization, "linearize", lambda s: s.linearize(*about), **options)
+        return self._report(Linearization, "linearize", lambda s: s.linearize(*about, int(slowest or 0)), **options)
 
     def root_locus(
         self, name: str, values: Range, *, equilibrium: bool = False, method: str | None = None, backend: Backend = None

@@ -51,7 +51,7 @@ def page_of(handle: Handle, command: str, given: dict[str, Any]) -> Page:
             return s.simulation_page(_options.running(given))
         numeric = _options.numeric(given["method"], given["backend"])
         if command == "linearize":
-            return s.linearization_page(bool(given["equilibrium"]), numeric)
+            return s.linearization_page(bool(given["equilibrium"]), numeric, given.get("slowest") or 0)
         return s.root_locus_page(_options.span(given["name"], given["values"]), bool(given["equilibrium"]), numeric)
 
     return Page(handle.call(content), handle.inputs)

@@ -13,7 +13,7 @@ from ._arrays import Array
 from ._native import Session
 from ._source import Handle
 from ._symbolic import Converter, display_math
-from .errors import optional
+from .errors import InputError, optional
 from .page import Page, page_of
 
 # The keys of each command that hold pairs of a name and its formula.
@@ -194,7 +194,8 @@ class Linearization(Report, Shown):
     def _convert(self) -> None:
         n, m, p = len(self.states), len(self.inputs), len(self.outputs)
         for key, shape in {"A": (n, n), "B": (n, m), "C": (p, n), "D": (p, m)}.items():
-            self._data[key] = np.array(self[key], dtype=float).reshape(shape)
+            if key in self._data:
+                self._data[key] = np.array(self[key], dtype=float).reshape(shape)
         self._data["eigenvalues"] = _complex(self["eigenvalues"])
         for mode in self["modes"]:
             mode.update(eigenvalue=complex(*mode["eigenvalue"]), shape=_complex(mode["shape"]))
@@ -204,6 +205,8 @@ class Linearization(Report, Shown):
 
         A dot in a name becomes `_`, and a label that is then taken gains a `_` at its end.
         """
+        if "slowest" in self._data:
+            raise InputError("the slowest modes alone make no state-space model", "linearize without 'slowest'")
         n, m = self.B.shape
         C, D = (self.C, self.D) if self.outputs else (np.eye(n), np.zeros((n, m)))
         labels = {"states": _labels(self.states), "outputs": _labels(self.outputs or self.states)}

@@ -53,8 +53,10 @@ void bind_reports(nb::class_<Session>& session) {
               [](Session& s, const Names& unknowns, const std::string& require, const std::string& at, bool steps) {
                 return report(s, [=](Model& m) { return m.equilibrium_formulas(unknowns, require, at, steps); });
               });
-  session.def("linearize", [](Session& s, bool at_rest, const Numeric& numeric) {
-    return report(s, [=](Model& m) { return m.linearize({at_rest, numeric_of(numeric)}); });
+  session.def("linearize", [](Session& s, bool at_rest, const Numeric& numeric, int slowest) {
+    return report(s, [=](Model& m) {
+      return m.linearize({.equilibrium = at_rest, .numeric = numeric_of(numeric), .slowest = slowest});
+    });
   });
   session.def(
       "linear_formulas", [](Session& s, bool at_rest, const Numeric& numeric, bool modes, const std::string& at) {

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "numerics/spectrum.h"
-
 namespace appell::analysis {
 namespace {
 
@@ -28,8 +26,6 @@ constexpr int corrector_passes = 16;
 constexpr double last_change = 1e-14, small_change = 1e-7;
 /// Of the Jacobian's greatest entry, the share below which a slope counts as none.
 constexpr double idle_slope = 1e-11;
-/// The rounding of the ratio of two Jacobians, and the least eigenvalue of it whose sign counts.
-constexpr double ratio_rounding = 1e-12, least_ratio = 1e-6;
 /// Across a corner, the chord may be out of balance by so many times what the step itself brings.
 constexpr double corner_imbalance = 4;
 /// Where only its load gives a position a unit, free play is wider than that by as much as the load is small.
@@ -49,30 +45,12 @@ void keep_up(Vector& scales, Vector& peaks) {
 }
 
 /// The least change that would remove the residuals.
-Vector newton_change(const Vector& residuals, const Matrix& jacobian) {
-  RowSpace space;
-  space.factor(jacobian);
-  Vector change;
-  space.least_norm(residuals, space.rank(idle_slope * max_norm(jacobian)), change);
+Vector newton_change(const Vector& residuals, const CutJacobian& jacobian) {
+  NewtonSteps steps;
+  steps.factor(jacobian, idle_slope);
+  Vector change = steps(residuals);
   for (double& part : change) part = -part;
   return change;
-}
-
-/// Whether some mean of the two is singular: then J₀⁻¹J₁ has a negative eigenvalue.
-bool passes_singular(const Matrix& before, const Matrix& after) {
-  RowSpace space;
-  space.factor(before);
-  const int rank = space.rank(rank_tolerance * max_norm(before));
-  Matrix ratio(before.cols(), before.cols());
-  Vector sides(before.rows()), column;
-  for (int j = 0; j < ratio.cols(); ++j) {
-    for (int i = 0; i < isize(sides); ++i) sides[i] = after(i, j);
-    space.least_norm(sides, rank, column);
-    for (int i = 0; i < ratio.rows(); ++i) ratio(i, j) = column[i];
-  }
-  return !ratio.allFinite() ||
-         std::ranges::any_of(spectrum(ratio, Matrix::Constant(ratio.rows(), ratio.cols(), ratio_rounding)).values,
-                             [](Complex z) { return -z.real() > std::max(least_ratio, std::abs(z.imag())); });
 }
 
 }  // namespace
@@ -81,10 +59,12 @@ Continuation::Continuation(Statics& statics, std::function<bool()> proceed)
     : statics_(statics), proceed_(std::move(proceed)), peak_units_(statics.units_), peak_sizes_(statics.sizes_) {
   const int first_load = statics.first_load_;
   const Exprs loads(statics.variables_.begin() + first_load, statics.variables_.end());
+  std::vector<bool> is_curved(loads.size());
+  for (const algebra::SparseRow& row : statics.load_slopes_) {
+    for (const int load : row.columns) is_curved[load] = is_curved[load] || depends_on(row[load], loads[load]);
+  }
   for (int k = 0; k < isize(statics.columns_); ++k) {
-    const int load = statics.columns_[k] - first_load;
-    const auto is_curved = [&](const Exprs& slopes) { return depends_on(slopes[load], loads[load]); };
-    if (load < 0 || std::ranges::any_of(statics.load_slopes_, is_curved)) telling_.push_back(k);
+    if (const int load = statics.columns_[k] - first_load; load < 0 || is_curved[load]) telling_.push_back(k);
   }
 }
 
@@ -127,22 +107,24 @@ bool Continuation::step(double to, bool may_bifurcate) {
   if (statics_.columns_.empty()) return statics_.is_solved();
   const Vector start = position();
   set_parameter(from);
-  const Matrix first_jacobian = linear().jacobian;
+  NewtonSteps first;
+  first.factor(statics_.scaled_slopes(), rank_tolerance);
   set_parameter(to);
   Vector forward;
   if (!converge(forward)) return false;
 
-  const Matrix last_jacobian = linear().jacobian;
+  const CutJacobian last_jacobian = statics_.scaled_slopes();
   set_parameter(from);
-  const auto [residuals, jacobian] = linear();
+  const Vector residuals = statics_.scaled_residuals();
+  const CutJacobian jacobian = statics_.scaled_slopes();
   set_parameter(to);
-  if (!all_finite(residuals) || !jacobian.allFinite()) return false;
+  if (!all_finite(residuals) || !all_finite(jacobian.matrix.values)) return false;
   const Vector end = position(), chord = difference(end, start), backward = newton_change(residuals, jacobian);
   const double bend =
       std::max(length(difference(chord, forward)), length(difference(difference(start, end), backward)));
   const double allowed = (length(chord) > longest_chord ? straight_bend : allowed_bend) * length(chord);
   if (!(bend <= allowed + idle_bend + position_rounding * length(end))) return false;
-  return may_bifurcate || !passes_singular(first_jacobian, last_jacobian);
+  return may_bifurcate || !passes_singular(first, last_jacobian);
 }
 
 /// A branch may stand upright, as that of a slack string or of free play does. Then the way across is in balance too,
@@ -158,12 +140,12 @@ bool Continuation::step_over_corner(double to) {
   const Vector end = position(), after = statics_.workspace_.values;
   std::ranges::copy(before, statics_.workspace_.values.begin());
   const Vector start = position();
-  const double allowed = std::max(rounding_miss, corner_imbalance * max_norm(linear().residuals));
+  const double allowed = std::max(rounding_miss, corner_imbalance * max_norm(statics_.scaled_residuals()));
   for (const double share : {0.25, 0.5, 0.75}) {
     Vector between = start;
     for (int k = 0; k < isize(between); ++k) between[k] += share * (end[k] - start[k]);
     move_to(between);
-    if (!(max_norm(linear().residuals) <= allowed)) return false;
+    if (!(max_norm(statics_.scaled_residuals()) <= allowed)) return false;
   }
   std::ranges::copy(after, statics_.workspace_.values.begin());
   return true;
@@ -187,16 +169,14 @@ void Continuation::set_parameter(double value) {
 bool Continuation::converge(Vector& first_change) {
   double last = INFINITY;
   for (int pass = 0; pass < corrector_passes; ++pass) {
-    const auto [residuals, jacobian] = linear();
-    if (!all_finite(residuals) || !jacobian.allFinite()) return false;
+    const Vector residuals = statics_.scaled_residuals();
+    const CutJacobian jacobian = statics_.scaled_slopes();
+    if (!all_finite(residuals) || !all_finite(jacobian.matrix.values)) return false;
     const Vector change = newton_change(residuals, jacobian);
     if (pass == 0) first_change = change;
     const double size = max_norm(change);
     if (size < small_change && size > last / 2) break;
-    for (int k = 0; k < isize(change); ++k) {
-      const int j = statics_.columns_[k];
-      statics_.workspace_[statics_.variables_[j]] += statics_.units_[j] * change[k];
-    }
+    statics_.move_by(change);
     if (size <= last_change) break;
     last = size;
   }
@@ -213,18 +193,6 @@ bool Continuation::clear_rounding() {
   if (statics_.workspace_.values != before && statics_.is_solved()) return true;
   std::ranges::copy(before, statics_.workspace_.values.begin());
   return false;
-}
-
-Continuation::Linear Continuation::linear() {
-  const std::vector<int>&rows = statics_.rows_, &columns = statics_.columns_;
-  Linear result{Vector(rows.size()), statics_.slopes()(rows, columns)};
-  const double* values = statics_.routine_(statics_.workspace_.values.data());
-  for (int i = 0; i < isize(rows); ++i) {
-    const double size = statics_.sizes_[rows[i]];
-    result.residuals[i] = values[rows[i]] / size;
-    for (int k = 0; k < isize(columns); ++k) result.jacobian(i, k) *= statics_.units_[columns[k]] / size;
-  }
-  return result;
 }
 
 Vector Continuation::position() const {

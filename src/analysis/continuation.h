@@ -21,19 +21,12 @@ class Continuation {
   [[nodiscard]] double parameter() const { return statics_.varied().back(); }
 
  private:
-  /// In natural units, of the equations and the variables in use.
-  struct Linear {
-    Vector residuals;
-    Matrix jacobian;
-  };
-
   bool step(double to, bool may_bifurcate);
   bool step_over_corner(double to);
   void aim(double to);
   void set_parameter(double value);
   bool converge(Vector& first_change);
   bool clear_rounding();
-  Linear linear();
   [[nodiscard]] Vector position() const;
   void move_to(const Vector& position);
   /// Of a change in natural units, its greatest part that can tell one branch from another.

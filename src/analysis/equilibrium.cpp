@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/loading.h"
 #include "mechanics/servo.h"
 #include "mechanics/statics.h"
 #include "numerics/nearest.h"
-#include "numerics/spectrum.h"
 #include "runtime/diagnosis.h"
 
 namespace appell::analysis {
@@ -24,12 +24,10 @@ namespace {
 constexpr double parameter_ease = 3, load_ease = 30;
 /// The share of a variable's unit over which a slope that has no finite value is taken as a difference.
 constexpr double secant_share = 1e-6;
-/// The squared share of a load that the balance may leave open, and still determine it.
-constexpr double open_share = 1e-10;
+/// So many positions that are almost 0 are tried one by one, and more all at once.
+constexpr int most_snapped_singly = 20;
 /// Of the worst miss, the share from which an equation is named as unmet.
 constexpr double named_share = 0.1;
-/// The share by which a stiffness may differ from its transpose, and still be that of a potential.
-constexpr double symmetry_tolerance = 1e-8;
 
 /// How often the last digits are sought again, with rows sized anew.
 constexpr int polishing_rounds = 3;
@@ -52,12 +50,27 @@ Statics::Statics(mechanics::System& system, Compilation compilation, std::vector
       names_(std::move(names)),
       residual_(levels_and_servos(system)),
       workspace_(system, residual_, compilation),
+      stiffening_(make_symbol("stiffening", Tier::datum, Role::other)),
+      hinges_(hinges()),
       equations_(equations(is_continued)),
       variables_(variables()),
-      jacobian_(compile_jacobian()),
+      routine_(workspace_.compile(equation_values())),
+      jacobian_(workspace_, equation_values(), variables_),
       limits_(system, workspace_),
       first_load_(isize(model_.positions) + isize(model_.states)),
-      load_slopes_(jacobian(equation_values(), Exprs(variables_.begin() + first_load_, variables_.end()))) {}
+      load_slopes_(load_slopes()) {}
+
+std::vector<Statics::Hinge> Statics::hinges() {
+  std::vector<Hinge> all;
+  for (const model::Flexible& body : model_.flexibles) {
+    for (const model::Flexible::Mode& mode : body.modes) {
+      if (body.is_rod)
+        all.push_back(
+            {mode.eta, system_.kinematics.resolve(mode.stiffness), make_symbol("anchor", Tier::datum, Role::other)});
+    }
+  }
+  return all;
+}
 
 bool Statics::is_held(Expr symbol) const {
   return std::count(placed_.begin(), placed_.end(), symbol) == 0 && model::is_held(model_, symbol);
@@ -68,9 +81,12 @@ std::vector<Statics::Equation> Statics::equations(bool is_continued) {
   std::vector<Equation> all;
   const auto add = [&](Expr e, Kind kind, const std::string& what, text::Span span) {
     const Expr value = model_.sources.at(span, [&] { return workspace_.with_inputs(system_.kinematics.resolve(e)); });
-    all.push_back({at_rest(system_, value), kind, {what, span}});
+    all.push_back({value, kind, {what, span}});
   };
-  const Exprs balance = static_balance(system_);
+  Exprs balance = static_balance(system_);
+  for (const auto& [coordinate, stiffness, anchor] : hinges_)
+    balance[workspace_.place(prime(coordinate)) - 1 - isize(model_.positions)] +=
+        stiffening_ * stiffness * (coordinate - anchor);
   for (int j = 0; j < isize(balance); ++j) {
     const Expr v = model_.velocities[j];
     const std::string name =
@@ -104,6 +120,10 @@ std::vector<Statics::Equation> Statics::equations(bool is_continued) {
     for (int i = 0; i < 9; ++i) add(miss[i / 3][i % 3], Kind::other, "the held attitude", attitude.span);
     append(placed_, attitude.q);
   }
+  Exprs values(all.size());
+  std::ranges::transform(all, values.begin(), &Equation::value);
+  values = at_rest(system_, values);
+  for (int i = 0; i < isize(all); ++i) all[i].value = values[i];
   return all;
 }
 
@@ -123,11 +143,23 @@ Exprs Statics::equation_values() const {
   return values;
 }
 
-LinearMap Statics::compile_jacobian() {
+SparseRows Statics::load_slopes() {
   const Exprs values = equation_values();
-  routine_ = workspace_.compile(values);
-  const Exprs changes = each([](Expr) { return make_symbol("change", Tier::parameter, Role::other); }, variables_);
-  return {workspace_, each(Derivative(variables_, changes), values), changes};
+  const int loads = isize(variables_) - first_load_, others = loads - isize(system_.rows);
+  std::vector<std::map<int, Expr>> slopes(values.size());
+  for (int k = 0; k < others; ++k) {
+    Derivative by_load(variables_[first_load_ + k]);
+    for (int i = 0; i < isize(values); ++i) slopes[i][k] = by_load(values[i]);
+  }
+  const Columns multipliers(Exprs(variables_.begin() + first_load_ + others, variables_.end()));
+  SparseRows rows;
+  rows.reserve(values.size());
+  for (int i = 0; i < isize(values); ++i) {
+    const SparseRow own = multipliers.gradient(values[i]);
+    for (int k = 0; k < isize(own.columns); ++k) slopes[i][others + own.columns[k]] = own.entries[k];
+    rows.emplace_back(loads, slopes[i]);
+  }
+  return rows;
 }
 
 void Statics::choose(bool with_held_odes) {
@@ -138,9 +170,10 @@ void Statics::choose(bool with_held_odes) {
 }
 
 /// The Jacobian. Where a slope has no finite value, as at the foot of a root, a difference takes its place.
-Matrix Statics::slopes() {
-  Matrix J = jacobian_();
-  if (J.allFinite()) return J;
+CutJacobian Statics::slopes() {
+  CutJacobian exact = jacobian_();
+  if (all_finite(exact.matrix.values)) return exact;
+  Matrix J = exact.plain().dense();
   const double* values = routine_(workspace_.values.data());
   const Vector here(values, values + J.rows());
   for (int j = 0; j < J.cols(); ++j) {
@@ -153,24 +186,39 @@ Matrix Statics::slopes() {
       workspace_[variables_[j]] = before;
     }
   }
-  return J;
+  return {SparseMatrix::of(J)};
+}
+
+Vector Statics::scaled_residuals() {
+  const double* values = routine_(workspace_.values.data());
+  Vector result(rows_.size());
+  std::ranges::transform(rows_, result.begin(), [&](int i) { return values[i] / sizes_[i]; });
+  return result;
+}
+
+void Statics::move_by(const Vector& change) {
+  for (int k = 0; k < isize(change); ++k) workspace_[variables_[columns_[k]]] += units_[columns_[k]] * change[k];
 }
 
 /// The greatest term of each slope by a load. A load that does no work here is then small beside it.
-Matrix Statics::load_terms() {
+SparseMatrix Statics::load_terms() {
   Sizes sizes(workspace_.reader());
-  return terms_of(sparse(load_slopes_), isize(variables_) - first_load_, sizes).dense();
+  return terms_of(load_slopes_, isize(variables_) - first_load_, sizes);
 }
 
 /// The change of each position for a unit of each virtual displacement.
-Matrix Statics::motion() {
+SparseMatrix Statics::motion() {
+  const Columns velocities(model_.velocities);
+  SparseRows rows(model_.positions.size());
+  for (int i = 0; i < isize(rows); ++i) rows[i] = velocities.gradient(residual_.rates[i]);
   Evaluator value(workspace_.reader());
-  Matrix result(isize(model_.positions), isize(model_.velocities));
-  for (int i = 0; i < result.rows(); ++i) {
-    const Exprs row = gradient(residual_.rates[i], model_.velocities);
-    std::transform(row.begin(), row.end(), result.row(i).data(), std::ref(value));
-  }
-  return result;
+  return numbers_of(rows, velocities.size(), std::ref(value));
+}
+
+Vector Statics::displacements() const {
+  Vector units(model_.velocities.size());
+  std::ranges::transform(model_.velocities, units.begin(), [this](Expr v) { return scales_.value().unit(v); });
+  return units;
 }
 
 /// A row's size is its greatest term, or what a unit of a coordinate makes of it. A load's unit is the least that
@@ -179,9 +227,9 @@ void Statics::scale() {
   const Scales& scales = scales_.value();
   units_.assign(variables_.size(), 0);
   for (int j = 0; j < first_load_; ++j) units_[j] = scales.unit(variables_[j]);
-  const Matrix J = slopes(), loads = load_terms();
+  const SparseMatrix J = slopes().plain(), loads = load_terms(), by_loads = loads.transposed();
   Vector place_units(units_.begin(), units_.begin() + first_load_);
-  complete_units(SparseMatrix::of(J.leftCols(first_load_)), place_units);
+  complete_units(J.part(indices(0, J.rows()), indices(0, first_load_)), place_units);
   std::ranges::copy(place_units, units_.begin());
   sizes_ = row_sizes(J, place_units);
   Sizes sizes(workspace_.reader());
@@ -198,13 +246,13 @@ void Statics::scale() {
   // A balance with nothing in it yet but loads will carry what the others do.
   for (int i = 0; i < n; ++i) {
     const double usual = std::max(work, least_share * stiffest) / scales.unit(model_.velocities[i]);
-    if (sizes_[i] == 0 || (sizes_[i] < least_share * usual && max_norm(loads.row(i).data(), loads.cols()) > 0))
-      sizes_[i] = usual;
+    if (sizes_[i] == 0 || (sizes_[i] < least_share * usual && loads.row_norm(i) > 0)) sizes_[i] = usual;
   }
   std::ranges::replace(sizes_, 0.0, 1.0);
-  for (int k = 0; k < loads.cols(); ++k) {
+  for (int k = 0; k < loads.cols; ++k) {
     double most = 0;
-    for (int i = 0; i < J.rows(); ++i) most = std::max(most, loads(i, k) / sizes_[i]);
+    for (int l = by_loads.starts[k]; l < by_loads.starts[k + 1]; ++l)
+      most = std::max(most, by_loads.values[l] / sizes_[by_loads.columns[l]]);
     const double present = std::abs(workspace_[variables_[first_load_ + k]]);
     units_[first_load_ + k] = most > 0 ? 1 / most : present > 0 ? present : 1;
   }
@@ -214,35 +262,41 @@ void Statics::scale() {
 void Statics::fit_loads() {
   const int g = isize(system_.rows), first = isize(variables_) - g, n = isize(model_.velocities);
   if (g == 0) return;
-  Vector displacements;
-  for (const Expr v : model_.velocities) displacements.push_back(scales_.value().unit(v));
-  const Vector sizes = row_sizes(load_terms().topRightCorner(n, g).transpose(), displacements);
-  Matrix A(g, n);
+  const Vector units = displacements();
+  const auto rows_of_A = [&](const SparseMatrix& by_loads) {
+    return by_loads.part(indices(0, n), indices(first - first_load_, g)).transposed();
+  };
+  const Vector sizes = row_sizes(rows_of_A(load_terms()), units);
   Evaluator value(workspace_.reader());
-  Vector sides(g), lambda;
-  for (int i = 0; i < g; ++i) {
-    for (int j = 0; j < n; ++j) {
-      A(i, j) = sizes[i] > 0 ? value(load_slopes_[j][first - first_load_ + i]) * displacements[j] / sizes[i] : 0;
-      sides[i] -= A(i, j) * value(equations_[j].value) * displacements[j];
-    }
+  SparseMatrix A = rows_of_A(numbers_of(load_slopes_, isize(variables_) - first_load_, std::ref(value)));
+  A.scale_columns(units);
+  for (int i = 0; i < g; ++i) A.scale_row(i, sizes[i] > 0 ? 1 / sizes[i] : 0);
+  Vector forces(n), lambda;
+  for (int j = 0; j < n; ++j) forces[j] = -value(equations_[j].value) * units[j];
+  if (A.is_large()) {
+    SparseRowSpace space;
+    space.factor(A);
+    space.reject(forces.data(), lambda);
+  } else {
+    RowSpace space;
+    space.factor(A.times(A.transposed()).dense());
+    space.least_norm(A.times(forces), space.rank(rank_tolerance * rank_tolerance * rounding_margin), lambda);
   }
-  RowSpace space;
-  space.factor(A * A.transpose());
-  space.least_norm(sides, space.rank(rank_tolerance * rank_tolerance * rounding_margin), lambda);
   for (int i = 0; i < g && all_finite(lambda); ++i)
     workspace_[variables_[first + i]] += sizes[i] > 0 ? lambda[i] / sizes[i] : 0;
 }
 
 /// Each residual over its scale. With `as_typed`, less what the last digits of held values explain.
 Vector Statics::misses(bool as_typed) {
-  const Matrix J = slopes();
+  const SparseMatrix J = slopes().plain();
   const Vector floors = row_sizes(J, units_);
-  Vector slack(J.cols()), result;
+  Vector slack(J.cols), result;
   for (int j = 0; j < first_load_ && as_typed; ++j) slack[j] = scales_.value().slack(variables_[j]);
   Sizes sizes(workspace_.reader());
   for (const int i : rows_) {
     double explained = 0;
-    for (int j = 0; j < first_load_; ++j) explained += slack[j] > 0 ? std::abs(J(i, j)) * slack[j] : 0;
+    for (int k = J.starts[i]; k < J.starts[i + 1]; ++k)
+      explained += slack[J.columns[k]] > 0 ? std::abs(J.values[k]) * slack[J.columns[k]] : 0;
     result.push_back(relative_miss(sizes, equations_[i].value, least_share * floors[i], explained));
   }
   return result;
@@ -250,16 +304,21 @@ Vector Statics::misses(bool as_typed) {
 
 /// The foot of a root is approached slowly, and is most often at 0.
 void Statics::snap_to_zero() {
-  double miss = max_norm(misses(false));
-  for (const int j : columns_) {
-    const double before = workspace_[variables_[j]];
-    if (j >= first_load_ || miss == 0 || before == 0 || std::abs(before) > solved_miss * units_[j]) continue;
-    workspace_[variables_[j]] = 0;
+  std::vector<int> small = columns_;
+  std::erase_if(small, [&](int j) {
+    const double size = std::abs(workspace_[variables_[j]]);
+    return j >= first_load_ || size == 0 || size > solved_miss * units_[j];
+  });
+  double miss = small.empty() ? 0 : max_norm(misses(false));
+  const std::size_t batch = isize(small) > most_snapped_singly ? small.size() : 1;
+  for (std::size_t first = 0; first < small.size() && miss != 0; first += batch) {
+    const Vector before = workspace_.values;
+    for (const int j : std::span(small).subspan(first, batch)) workspace_[variables_[j]] = 0;
     const double now = max_norm(misses(false));
     if (now < miss) {
       miss = now;
     } else {
-      workspace_[variables_[j]] = before;
+      std::ranges::copy(before, workspace_.values.begin());
     }
   }
 }
@@ -284,28 +343,25 @@ bool Statics::search(double reach) {
   };
   problem.linearize = [&](const Vector& x, Vector& r, SparseMatrix& jacobian) {
     put(x);
-    Matrix J = slopes()(rows_, columns_);
-    const double* values = routine_(workspace_.values.data());
-    r.resize(J.rows());
-    for (int i = 0; i < J.rows(); ++i) {
-      r[i] = values[rows_[i]] / sizes_[rows_[i]];
-      for (int k = 0; k < J.cols(); ++k) J(i, k) *= steps[columns_[k]] / sizes_[rows_[i]];
-    }
-    jacobian = SparseMatrix::of(J);
-    return all_finite(r) && J.allFinite();
+    jacobian = slopes().scaled(sizes_, steps).part(rows_, columns_).plain();
+    r = scaled_residuals();
+    return all_finite(r) && all_finite(jacobian.values);
   };
   problem.miss = [&](const Vector& x) {
     put(x);
     return max_norm(misses(false));
   };
   // Where nothing resists a load yet, the system gives way to it as if in honey.
-  const Matrix moves = motion();
-  Matrix drag = Matrix::Zero(isize(equations_), isize(variables_));
-  for (int i = 0; i < moves.cols(); ++i) {
-    for (int j = 0; j < moves.rows(); ++j) drag(i, j) = moves(j, i) / (units_[j] * sizes_[i]);
+  SparseMatrix drag = motion().transposed();
+  drag.cols = isize(variables_);
+  while (drag.rows() < isize(equations_)) drag.end_row();
+  for (int k = 0; k < isize(drag.values); ++k) drag.values[k] /= units_[drag.columns[k]];
+  drag.divide_rows(sizes_);
+  drag = drag.part(rows_, columns_);
+  if (const double most = max_norm(drag.values); most > 0) {
+    for (double& entry : drag.values) entry /= most;
+    problem.drag = std::move(drag);
   }
-  drag = Matrix(drag(rows_, columns_));
-  if (const double most = max_norm(drag); most > 0) problem.drag = SparseMatrix::of(drag / most);
   Vector x = nearest_solution(problem);
   polish(problem, x);
   // Near a multiple root, a row has shrunk until the others hide it.
@@ -318,9 +374,36 @@ bool Statics::search(double reach) {
   return is_solved();
 }
 
+/// A rod that loading cannot bring to rest may still have an equilibrium, as where a requirement bends it.
+bool Statics::find(const text::Notify& notify) {
+  const Vector start = workspace_.values;
+  if (!hinges_.empty() && Loading(*this).run(notify)) return true;
+  std::ranges::copy(start, workspace_.values.begin());
+  return search();
+}
+
 bool Statics::is_solved() {
   const bool holds_some = std::ranges::count_if(columns_, [&](int j) { return j < first_load_; }) < first_load_;
   return holds_some ? max_norm(misses(true)) <= rounding_miss : max_norm(misses(false)) <= solved_miss;
+}
+
+/// It has a row for what each load does. A load is determined unless the others can do the same.
+void Statics::require_determined(const SparseMatrix& by_loads) {
+  std::vector<std::string> loose;
+  LeastNorm space;
+  for (int k = 0; k < isize(variables_) - first_load_ - isize(system_.rows); ++k) {
+    Vector own(by_loads.cols);
+    by_loads.add_row(k, 1, own.data());
+    SparseMatrix others = by_loads;
+    others.scale_row(k, 0);
+    space.factor(others);
+    space.reject(own.data());
+    if (!(std::sqrt(inner(own, own)) > rank_tolerance))
+      loose.push_back(k < isize(names_) ? names_[k] : variables_[first_load_ + k].symbol().name);
+  }
+  if (loose.empty()) return;
+  throw Error(fmt::format("the balance does not determine {}", text::listed(loose)),
+              "name fewer unknowns in --for, and only such as do work on some free motion at this position");
 }
 
 /// The unknown parameters must be unique, and the multipliers are made so.
@@ -329,44 +412,46 @@ void Statics::settle_loads(const text::Notify& notify) {
   if (loads == 0) return;
   scale();
   // What a load can do is a matter of geometry: so all balances count alike, as work, however large their loads are.
+  const Vector units = displacements();
+  Vector sizes = sizes_;
   double work = 0;
-  for (int i = 0; i < n; ++i) work = std::max(work, sizes_[i] * scales_.value().unit(model_.velocities[i]));
-  Matrix all = slopes(), terms = load_terms();
-  for (int i = 0; i < all.rows(); ++i) {
-    const double size = i < n ? work / scales_.value().unit(model_.velocities[i]) : sizes_[i];
-    all.row(i) /= size;
-    terms.row(i) /= size;
-  }
-  std::vector<int> columns = indices(first_load_, loads);
+  for (int i = 0; i < n; ++i) work = std::max(work, sizes_[i] * units[i]);
+  for (int i = 0; i < n; ++i) sizes[i] = work / units[i];
+  SparseMatrix all = slopes().plain(), terms = load_terms();
+  all.divide_rows(sizes);
+  terms.divide_rows(sizes);
+  all = all.transposed();
+  terms = terms.transposed();
+  std::vector<int> movers = indices(first_load_, loads);
   for (int j = 0; j < first_load_; ++j) {
-    if (std::count(placed_.begin(), placed_.end(), variables_[j]) > 0) columns.push_back(j);
+    if (std::count(placed_.begin(), placed_.end(), variables_[j]) > 0) movers.push_back(j);
   }
-  Matrix J = all(rows_, columns);
-  for (int k = 0; k < J.cols(); ++k) {
-    const double most = k < loads ? terms.col(k).maxCoeff() : 0;
-    J.col(k) *= most > 0 ? 1 / most : units_[columns[k]];
-  }
-  RowSpace space;
-  space.factor(J);
-  std::vector<std::string> loose;
-  for (int k = 0; k < loads - g; ++k) {
-    Vector own(J.cols());
-    own[k] = 1;
-    space.reject(own.data(), space.rank());
-    if (own[k] > open_share) loose.push_back(k < isize(names_) ? names_[k] : variables_[first_load_ + k].symbol().name);
-  }
-  if (!loose.empty()) {
-    throw Error(fmt::format("the balance does not determine {}", text::listed(loose)),
-                "name fewer unknowns in --for, and only such as do work on some free motion at this position");
-  }
+  Vector divisors(movers.size());
+  for (int k = 0; k < isize(movers); ++k)
+    divisors[k] = k < loads && terms.row_norm(k) > 0 ? terms.row_norm(k) : 1 / units_[movers[k]];
+  SparseMatrix by_loads = all.part(movers, rows_);
+  by_loads.divide_rows(divisors);
+  require_determined(by_loads);
 
-  space.factor(J.middleCols(loads - g, g));
-  const int rank = space.rank();
-  space.factor(all.block(0, first_load_ + loads - g, n, g));
-  Vector idle;
-  for (const mechanics::Row& row : system_.rows) idle.push_back(workspace_[row.multiplier]);
-  space.reject(idle.data(), rank);
-  for (int i = 0; i < g && rank < g; ++i) workspace_[system_.rows[i].multiplier] -= idle[i];
+  const SparseMatrix A = by_loads.part(indices(loads - g, g), indices(0, by_loads.cols));
+  Vector lambda(g);
+  for (int i = 0; i < g; ++i) lambda[i] = workspace_[system_.rows[i].multiplier];
+  int rank = 0;
+  if (A.is_large()) {
+    SparseRowSpace space;
+    space.factor(A);
+    rank = space.rank();
+    if (rank < g) space.minimize({divisors.begin() + loads - g, divisors.begin() + loads}, lambda.data());
+  } else {
+    RowSpace space;
+    space.factor(A.transposed().dense());
+    rank = space.rank();
+    space.factor(all.part(indices(first_load_ + loads - g, g), indices(0, n)).transposed().dense());
+    Vector idle = lambda;
+    space.reject(idle.data(), rank);
+    for (int i = 0; i < g && rank < g; ++i) lambda[i] -= idle[i];
+  }
+  for (int i = 0; i < g; ++i) workspace_[system_.rows[i].multiplier] = lambda[i];
   if (std::count_if(system_.rows.begin(), system_.rows.end(), [](const auto& row) { return !row.f.is_zero(); }) >
       rank) {
     notify(
@@ -411,12 +496,12 @@ void Statics::solve(const Vector& varied, const text::Notify& notify) {
   assemble_positions(system_, residual_, workspace_, !sized);
   const Vector start = workspace_.values;
   choose(true);
-  if (!search()) {
+  if (!find(notify)) {
     const std::size_t all = rows_.size();
     choose(false);
     if (rows_.size() == all) fail();
     workspace_.values = start;
-    if (!search()) fail();
+    if (!find(notify)) fail();
     notify("note: the held states keep their values, and are not all at rest: write them with ~ to solve for them");
   }
   for (const model::Attitude& attitude : model_.attitudes) {
@@ -446,6 +531,7 @@ Vector Statics::values(const std::vector<Reading>& readings) {
 const model::Constraint* Statics::moving_constraint() {
   Sizes sizes(workspace_.reader());
   for (const mechanics::Row& row : system_.rows) {
+    if (row.order == 0 && !row.f.reads(tiers(Tier::time, Tier::state))) continue;
     for (int level = std::max(1, row.order); level <= row.level(); ++level) {
       const Expr miss = at_rest(system_, workspace_.with_inputs(row_at(row, level, system_.kinematics)));
       if (relative_miss(sizes, miss, 0) > rounding_miss) return &model_.constraints[row.constraint];
@@ -484,71 +570,24 @@ CompiledModel::Starter start_from_equilibrium(mechanics::System& system, Compila
 
 bool Statics::may_be_double() {
   scale();
-  const Eigen::Map<const Eigen::VectorXd> sizes(sizes_.data(), isize(sizes_)), units(units_.data(), isize(units_));
-  const auto scaled = [&] {
-    return Matrix(Matrix(sizes.cwiseInverse().asDiagonal() * slopes() * units.asDiagonal())(rows_, columns_));
-  };
-  const Matrix J = scaled();
+  const CutJacobian J = scaled_slopes();
   Sizes rounded(workspace_.reader());
-  Vector open, step;
+  Vector open;
   for (const int i : rows_) {
     const Expr e = equations_[i].value;
     open.push_back((1 + scatter(0, i)) * (std::abs(rounded.value(e)) + rounded.rounding(e)) / sizes_[i]);
   }
-  RowSpace space;
-  space.factor(J);
-  space.least_norm(open, space.rank(disturbance * rounding_margin), step);
+  NewtonSteps steps;
+  steps.factor(J, disturbance * rounding_margin);
+  const Vector step = steps(open);
   // A root that is known this closely is no double one, which rounding blurs far more.
   if (max_norm(step) < solved_miss) return false;
   const Vector before = workspace_.values;
-  for (int k = 0; k < isize(step); ++k) workspace_[variables_[columns_[k]]] += units_[columns_[k]] * step[k];
-  const Eigen::VectorXd bent = (scaled() - J) * Eigen::Map<const Eigen::VectorXd>(step.data(), isize(step));
+  move_by(step);
+  Vector bent = scaled_slopes().times(step);
   workspace_.values = before;
-  return max_norm(bent.data(), bent.size()) > most_bending * max_norm(open);
-}
-
-Stability Statics::stiffness_verdict() {
-  if (!model_.states.empty() || !model_.servos.empty()) return Stability::unknown;
-  const int n = isize(model_.velocities), g = isize(system_.rows), positions = isize(model_.positions);
-  const Scales& scales = scales_.value();
-  Eigen::VectorXd displacements(n);
-  for (int j = 0; j < n; ++j) displacements[j] = scales.unit(model_.velocities[j]);
-  const Matrix J = jacobian_(), moves = motion() * displacements.asDiagonal();
-  const auto stiffness = [&](const Matrix& slopes) -> Matrix {
-    return displacements.asDiagonal() * slopes.topLeftCorner(n, positions) * moves;
-  };
-  Matrix A = J.topRightCorner(n, g).transpose() * displacements.asDiagonal();
-  for (int i = 0; i < g; ++i) {
-    if (const double size = max_norm(A.row(i).data(), n); size > 0) A.row(i) /= size;
-  }
-  RowSpace space;
-  space.factor(A);
-  const Matrix free = space.basis(space.rank(), n - space.rank()), whole = stiffness(J);
-
-  // The errors are the changes that a rounding error in each variable brings.
-  Matrix errors = disturbance * whole.cwiseAbs();
-  const Vector before = workspace_.values;
-  for (int seed = 0; seed < disturbed_samples; ++seed) {
-    for (int j = 0; j < isize(variables_); ++j) {
-      double& value = workspace_[variables_[j]];
-      value += disturbance_of(value, j < first_load_ ? scales.extent(variables_[j]) : 0, seed, j);
-    }
-    errors = errors.cwiseMax((stiffness(jacobian_(gain_of(seed))) - whole).cwiseAbs());
-    workspace_.values = before;
-  }
-  errors = free.cwiseAbs() * errors * free.cwiseAbs().transpose();
-  if (g > 0) {
-    const Matrix tilted =
-        Matrix::Constant(free.rows(), n, disturbance) * whole.cwiseAbs() * free.cwiseAbs().transpose();
-    errors += tilted + tilted.transpose();
-  }
-  const Matrix K = free * whole * free.transpose();
-  if (!K.allFinite() || !errors.allFinite()) return Stability::unknown;
-  const Matrix allowed = rounding_margin * (errors + errors.transpose()) + symmetry_tolerance * K.cwiseAbs();
-  if (((K - K.transpose()).cwiseAbs().array() > allowed.array()).any()) return Stability::unknown;  // no potential
-  double least = INFINITY;
-  for (const Complex each : spectrum(K, errors).values) least = std::min(least, each.real());
-  return least > 0 ? Stability::stable : least < 0 ? Stability::unstable : Stability::neutral;
+  std::ranges::transform(bent, J.times(step), bent.begin(), std::minus<>());
+  return max_norm(bent) > most_bending * max_norm(open);
 }
 
 }  // namespace appell::analysis

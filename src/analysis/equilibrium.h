@@ -34,11 +34,16 @@ class Statics {
   [[nodiscard]] CompiledModel::Starter starter();
   /// Whether rounding leaves open that two equilibria meet here, as at the load under which a structure gives way.
   [[nodiscard]] bool may_be_double();
-  /// By the stiffness on the virtual displacements, where there is no mass to ask.
-  [[nodiscard]] Stability stiffness_verdict();
 
  private:
   friend class Continuation;
+  friend class Loading;
+  friend class Stiffness;
+
+  /// A coordinate of a rod. Its balance has a further spring, of its own stiffness times `stiffening_`.
+  struct Hinge {
+    Expr coordinate, stiffness, anchor;
+  };
 
   struct Equation {
     enum class Kind { balance, constraint, held_ode, other };
@@ -49,22 +54,32 @@ class Statics {
   };
 
   [[nodiscard]] bool is_held(Expr symbol) const;
+  std::vector<Hinge> hinges();
   std::vector<Equation> equations(bool is_continued);
   [[nodiscard]] Exprs equation_values() const;
   Exprs variables();
-  LinearMap compile_jacobian();
+  SparseRows load_slopes();
   void choose(bool with_held_odes);
-  Matrix slopes();
-  Matrix load_terms();
-  Matrix motion();
+  CutJacobian slopes();
+  /// Of the equations and the variables in use, in their natural sizes.
+  CutJacobian scaled_slopes() { return slopes().scaled(sizes_, units_).part(rows_, columns_); }
+  Vector scaled_residuals();
+  /// Of the variables in use, in their natural units.
+  void move_by(const Vector& change);
+  SparseMatrix load_terms();
+  SparseMatrix motion();
+  /// A unit of each virtual displacement.
+  [[nodiscard]] Vector displacements() const;
   void fit_loads();
   void scale();
   /// Its steps in the positions are `reach` times as long as their units suggest.
   bool search(double reach = 1);
+  bool find(const text::Notify& notify);
   bool is_solved();
   void snap_to_zero();
   Vector misses(bool as_typed);
   void settle_loads(const text::Notify& notify);
+  void require_determined(const SparseMatrix& by_loads);
   [[noreturn]] void fail();
 
   mechanics::System& system_;
@@ -72,15 +87,17 @@ class Statics {
   std::vector<std::string> names_;
   mechanics::Residual residual_;
   Workspace workspace_;
-  Exprs placed_;  // held positions whose values read a parameter that moves
+  Exprs placed_;     // held positions whose values read a parameter that moves
+  Expr stiffening_;  // 0, but while the loads are raised in steps
+  std::vector<Hinge> hinges_;
   std::vector<Equation> equations_;
   Exprs variables_;  // positions and states, then the loads: unknown parameters, servos' inputs and multipliers
   jit::Routine routine_;
-  LinearMap jacobian_;
+  Slopes jacobian_;
   Limits limits_;
   std::vector<int> rows_, columns_;  // in use
   int first_load_;
-  ExprMatrix load_slopes_;  // of all equations
+  SparseRows load_slopes_;  // of all equations
   std::optional<Scales> scales_;
   Vector guess_, sizes_, units_;  // of all variables, equations and variables
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/workspace.h"
+#include "runtime/sparse_jacobian.h"
 
 namespace appell::analysis {
 
@@ -19,6 +19,19 @@ class LinearMap {
   Workspace& workspace_;
   std::vector<int> places_;
   jit::Routine routine_;
+};
+
+/// The Jacobian of any equations: by a linear map where they have few variables, and else sparse, with cuts.
+class Slopes {
+ public:
+  Slopes(Workspace& workspace, const Exprs& equations, const Exprs& variables);
+
+  /// At the workspace's present values. The `gain` is that of the linear map.
+  CutJacobian operator()(double gain = 1);
+
+ private:
+  std::optional<LinearMap> map_;
+  std::optional<SparseJacobian> sparse_;
 };
 
 }  // namespace appell::analysis

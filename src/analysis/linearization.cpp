@@ -30,6 +30,8 @@ constexpr int most_probes = 16;
 /// The step, in natural units, at which a state that was carried on is back on its constraints.
 constexpr double settled_step = 1e-13;
 constexpr int settling_passes = 8;
+/// The work grows as the cube of the state.
+constexpr int max_linear_state = 3000;
 
 LinearMap compile_changes(Workspace& workspace, const Variational& of) {
   Exprs rows = of.equation_changes, columns = of.dz;
@@ -436,24 +438,29 @@ void Linearizer::look_ahead(const Sample& at, const IndependentStates& tangent, 
   }
 }
 
-void Linearizer::fail() {
-  throw_if_undefined(compiled_.system, compiled_.workspace, "at this point", Error::Kind::input);
+void throw_for_slopes(CompiledModel& compiled) {
+  throw_if_undefined(compiled.system, compiled.workspace, "at this point", Error::Kind::input);
   throw Error("the equations have no finite derivative at this point",
               "look for a root or a power of 0, or linearize a little way off");
 }
 
 LinearModel Linearizer::operator()(bool looks_ahead) {
+  if (isize(compiled_.start) > max_linear_state) {
+    throw Error(fmt::format("the state has {} numbers, which is past the limit of {} for a whole linear model",
+                            compiled_.start.size(), max_linear_state),
+                "ask for the slowest modes alone, as with --slowest 10");
+  }
   compiled_.workspace.load(0, compiled_.start);
   scales_.emplace(compiled_.system, compiled_.workspace);
   const std::optional<Sample> at = sample(0, compiled_.start, 1, true);
-  if (!at || !at->constraints.allFinite()) fail();
+  if (!at || !at->constraints.allFinite()) throw_for_slopes(compiled_);
   take_units(*at);
   const IndependentStates tangent =
       choose_independent_states(compiled_.residual, variational, compiled_.workspace, at->constraints, at->changes,
                                 units_, steady_variables(*at));
   const int n = isize(tangent.independent);
   const Matrix plain = reduced(*at, tangent);
-  if (!plain.topRows(n).allFinite()) fail();
+  if (!plain.topRows(n).allFinite()) throw_for_slopes(compiled_);
   take_pace(*at, plain.topLeftCorner(n, n));
   LinearModel model = model_at(0, *at, tangent);
   for (int i = n; i < plain.rows(); ++i) {

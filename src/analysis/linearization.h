@@ -31,6 +31,9 @@ struct LinearModel {
   [[nodiscard]] bool is_steady() const { return unsteady.empty() && !drifts; }
 };
 
+/// Says why a derivative of the equations has no finite value.
+[[noreturn]] void throw_for_slopes(CompiledModel& compiled);
+
 /// Compiles once, and serves every start of the compiled model.
 class Linearizer {
  public:
@@ -72,7 +75,6 @@ class Linearizer {
   std::optional<Sample> carried_on(double t, const Sample& at, const IndependentStates& tangent);
   Vector probing_times(const Sample& at, const Spectrum& spectrum);
   void look_ahead(const Sample& at, const IndependentStates& tangent, LinearModel& here);
-  [[noreturn]] void fail();
 
   CompiledModel& compiled_;
   std::vector<Reading> outputs_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/stiffness.h"
+
 namespace appell::analysis {
 namespace {
 
@@ -12,6 +14,9 @@ namespace {
 constexpr double amplitude_tie = 1e-9;
 /// The coordinates stand still in a mode if, in natural units, they move by less than this share of the other states.
 constexpr double least_motion = 1e-11;
+
+/// Above the first number of velocities, the energy is asked before the eigenvalues. Above the second, it alone is.
+constexpr int least_for_energy = 60, most_for_eigenvalues = 600;
 
 bool loads_read_time(const mechanics::System& system) {
   const auto reads_time = [](Expr e) { return e.reads(algebra::tiers(algebra::Tier::time)); };
@@ -22,22 +27,25 @@ bool loads_read_time(const mechanics::System& system) {
 
 }  // namespace
 
+Mode mode_of(Complex eigenvalue, std::vector<Complex> shape, const Vector& units, int coordinates) {
+  double moved = 0, most = 0;
+  for (int k = 0; k < isize(shape); ++k) {
+    most = std::max(most, std::abs(shape[k]) / units[k]);
+    if (k < coordinates) moved = most;
+  }
+  const auto smaller = [](Complex a, Complex b) { return std::abs(a) * (1 + amplitude_tie) < std::abs(b); };
+  const auto end = moved > least_motion * most ? shape.begin() + coordinates : shape.end();
+  const Complex unit = *std::max_element(shape.begin(), end, smaller);
+  for (Complex& amplitude : shape) amplitude = amplitude / unit + Complex();  // no -0
+  return {eigenvalue, std::abs(eigenvalue), 0.0 - eigenvalue.real() / std::abs(eigenvalue), std::move(shape)};
+}
+
 std::vector<Mode> modes_of(const LinearModel& linear, int coordinates) {
   std::vector<Complex> values = linear.spectrum.values;
   std::erase_if(values, [](Complex z) { return z == 0.0 || z.imag() < 0; });
   std::vector<Mode> modes;
-  for (std::vector<Complex>& shape : eigenvectors(linear.A(), values)) {
-    double moved = 0, most = 0;
-    for (int k = 0; k < isize(shape); ++k) {
-      most = std::max(most, std::abs(shape[k]) / linear.units[k]);
-      if (k < coordinates) moved = most;
-    }
-    const auto smaller = [](Complex a, Complex b) { return std::abs(a) * (1 + amplitude_tie) < std::abs(b); };
-    const auto end = moved > least_motion * most ? shape.begin() + coordinates : shape.end();
-    const Complex z = values[modes.size()], unit = *std::max_element(shape.begin(), end, smaller);
-    for (Complex& amplitude : shape) amplitude = amplitude / unit + Complex();  // no -0
-    modes.push_back({z, std::abs(z), 0.0 - z.real() / std::abs(z), std::move(shape)});
-  }
+  for (std::vector<Complex>& shape : eigenvectors(linear.A(), values))
+    modes.push_back(mode_of(values[modes.size()], std::move(shape), linear.units, coordinates));
   return modes;
 }
 
@@ -57,15 +65,19 @@ std::optional<LinearModel> StabilityJudge::linearize() {
 }
 
 Stability StabilityJudge::operator()(const text::Notify& notify) {
+  const int n = isize(system_.velocities);
   if (const model::Constraint* moving = statics_.moving_constraint()) {
     notify(system_.model.sources.warning(
         moving->span, fmt::format("{} allows no lasting rest; it is taken as it stands at t = 0", describe(*moving))));
-    return statics_.stiffness_verdict();
+    return n > most_for_eigenvalues ? Stability::unknown : Stiffness(statics_).verdict();
   }
+  if (const Stability verdict = n > least_for_energy ? Stiffness(statics_).energy_verdict() : Stability::unknown;
+      verdict != Stability::unknown || n > most_for_eigenvalues)
+    return verdict;
   const std::optional<LinearModel> linear = linearize();
   if (!linear) {
     if (loads_read_time(system_)) return Stability::unknown;
-    const Stability verdict = statics_.stiffness_verdict();
+    const Stability verdict = Stiffness(statics_).verdict();
     return verdict != Stability::neutral && statics_.may_be_double() ? Stability::unknown : verdict;
   }
   if (linear->drifts) notify("note: the equations change with time: this is the equilibrium at t = 0");

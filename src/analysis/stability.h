@@ -6,11 +6,13 @@
 
 namespace appell::analysis {
 
+/// With its shape scaled. `units` are those of the states, the first of which are `coordinates`.
+Mode mode_of(Complex eigenvalue, std::vector<Complex> shape, const Vector& units, int coordinates);
 /// Of the eigenvalues that are not 0. The first states are `coordinates`.
 std::vector<Mode> modes_of(const LinearModel& linear, int coordinates);
 
-/// Judges each equilibrium that `statics` finds: by the eigenvalues, where the model has the mass for them. It compiles
-/// the model's motion once.
+/// Judges each equilibrium that `statics` finds: by the eigenvalues, where the model has the mass for them; and a large
+/// one by its energy. It compiles the model's motion once.
 class StabilityJudge {
  public:
   StabilityJudge(mechanics::System& system, Statics& statics) : system_(system), statics_(statics) {}

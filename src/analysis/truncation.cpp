@@ -50,7 +50,8 @@ TruncationError::TruncationError(CompiledModel& compiled, const LinearModel& lin
   Exprs results = {system.kinetic_energy()};
   for (const model::Flexible& body : system.model.flexibles) {
     firsts_.push_back(isize(results));
-    algebra::append(results, std::ranges::find(system.elements, body.frame, &mechanics::MassElement::frame)->w);
+    if (!body.is_rod)
+      algebra::append(results, std::ranges::find(system.elements, body.frame, &mechanics::MassElement::frame)->w);
   }
   count_ = isize(results);
   routine_ =
@@ -106,6 +107,7 @@ bool TruncationError::is_small(numerics::Complex eigenvalue, const std::vector<n
   double yielded = 0;
   for (int k = 0; k < isize(firsts_); ++k) {
     const model::Flexible& body = compiled_.system.model.flexibles[k];
+    if (body.is_rod) continue;
     std::vector<numerics::Complex> motions;
     motions.reserve(mechanics::MassElement::rigid + body.modes.size());
     for (int i = 0; i < mechanics::MassElement::rigid + isize(body.modes); ++i)
@@ -120,7 +122,7 @@ bool TruncationError::is_small(numerics::Complex eigenvalue, const std::vector<n
 
 void keep_accurate_modes(std::vector<Mode>& modes, CompiledModel& compiled, const LinearModel& linear,
                          const text::Notify& notify) {
-  if (compiled.system.model.flexibles.empty()) return;
+  if (std::ranges::all_of(compiled.system.model.flexibles, &model::Flexible::is_rod)) return;
   TruncationError error(compiled, linear);
   const auto count =
       std::erase_if(modes, [&](const Mode& mode) { return !error.is_small(mode.eigenvalue, mode.shape); });

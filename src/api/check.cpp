@@ -29,18 +29,26 @@ Check Model::check() {
   for (int seed = 1; seed <= state_count; ++seed) states.push_back(sampler.random(seed));
 
   Check result;
-  result.methods = methods();
+  const bool is_large = mechanics::is_large(system);
+  std::vector<mechanics::Method> compared;
+  for (const mechanics::Method& method : mechanics::all_methods()) {
+    const bool fits = !is_large || method.variables == mechanics::Method::Variables::speeds;
+    (fits ? result.methods : result.left_out).emplace_back(method.name);
+    if (fits) compared.push_back(method);
+  }
   result.states = state_count;
-  result.disagreeing = disagreeing(system, mechanics::all_methods(), states);
-  const mechanics::Verified verified = verify(system, mechanics::all_transforms(), states);
-  result.transforms = verified.names;
-  append(result.disagreeing, verified.disagreeing);
+  result.disagreeing = disagreeing(system, compared, states);
   const int n = isize(system.velocities), rank = runtime::rank_up_to(system.order(), system, states);
   result.freedoms = n - runtime::rank_up_to(1, system, states);
   result.virtual_displacements = n - rank;
   result.redundant = static_cast<int>(std::count_if(system.rows.begin(), system.rows.end(),
                                                     [](const auto& row) { return !row.f.is_zero(); })) -
                      rank;
+  if (is_large) return result;
+
+  const mechanics::Verified verified = verify(system, mechanics::all_transforms(), states);
+  result.transforms = verified.names;
+  append(result.disagreeing, verified.disagreeing);
   result.integrable = is_integrable(system, states);
   for (int i = 0; i < isize(system.servos); ++i)
     result.servos.push_back({system.model.servos[i].by.symbol().name, system.servos[i].order, {}});

@@ -1,4 +1,6 @@
 // `linearize`, in numbers and in formulas.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analysis/stability.h"
@@ -16,6 +18,8 @@ namespace appell {
 namespace {
 
 using namespace algebra;
+
+constexpr int max_slowest = 100;
 
 template <class Result>
 void name_variables(const OperatingPoint& point, const analysis::LinearModel& linear, Result& result) {
@@ -49,9 +53,38 @@ void add_modes(ModeFormulas& place, const mechanics::SmallOscillations& found, F
     notify("note: some displacement meets no force, and may drift; 'stable_if' is for the other modes");
 }
 
+void add_slow_modes(OperatingPoint& point, int count, const text::Notify& notify, Linearization& result) {
+  runtime::CompiledModel& compiled = *point.compiled;
+  compiled.require_regular_start("a linear model");
+  analysis::SlowModes found = analysis::slow_modes(compiled, count);
+  if (!found.steady)
+    notify("note: this point is no lasting rest. The eigenvalues hold for this instant, and do not decide stability");
+  result.states = mechanics::names_of(compiled.residual.state);
+  result.coordinates = isize(compiled.system.model.positions);
+  result.modes = std::move(found.modes);
+  result.steady = found.steady;
+}
+
+/// Leaves only what the slowest modes tell.
+void keep_slowest(int count, Linearization& result) {
+  result.slowest = count;
+  result.modes.resize(std::min(count, isize(result.modes)));
+  result.A = result.B = result.C = result.D = {};
+  result.inputs = result.outputs = {};
+  result.eigenvalues.clear();
+  for (const Mode& mode : result.modes) {
+    result.eigenvalues.push_back(mode.eigenvalue);
+    if (mode.eigenvalue.imag() != 0) result.eigenvalues.push_back(std::conj(mode.eigenvalue));
+  }
+  result.growing = static_cast<int>(std::ranges::count_if(result.eigenvalues, [](auto z) { return z.real() > 0; }));
+}
+
 }  // namespace
 
 Linearization Model::linearize(const LinearizeOptions& options) {
+  if (options.slowest < 0 || options.slowest > max_slowest)
+    throw Error(fmt::format("--slowest cannot be {}", options.slowest),
+                fmt::format("ask for 1 to {} modes", max_slowest));
   if (options.modes || !options.at.empty()) throw Error("--modes and --at are for formulas", "add --symbolic");
   const Graph::Use use(data_->graph);
   OperatingPoint point(data_->numeric(), options, data_->notify, {}, true);
@@ -60,6 +93,11 @@ Linearization Model::linearize(const LinearizeOptions& options) {
   runtime::Observer& observe = point.observer.value();
   result.point = evaluation_of(observe.readings(), observe(0, point.compiled->start));
   if (!options.equilibrium) observe.check_limits();
+  if (point.seeks_slow_modes(options)) {
+    add_slow_modes(point, options.slowest, data_->notify, result);
+    keep_slowest(options.slowest, result);
+    return result;
+  }
   const analysis::LinearModel linear = point.linearize();
   point.linearizer.value().warn(linear, data_->notify);
   name_variables(point, linear, result);
@@ -77,10 +115,12 @@ Linearization Model::linearize(const LinearizeOptions& options) {
   analysis::keep_accurate_modes(result.modes, *point.compiled, linear, data_->notify);
   result.growing = linear.spectrum.growing;
   result.steady = linear.is_steady();
+  if (options.slowest > 0) keep_slowest(options.slowest, result);
   return result;
 }
 
 LinearFormulas Model::linear_formulas(const LinearizeOptions& options) {
+  if (options.slowest != 0) throw Error("--slowest is for numbers", "leave out --symbolic");
   // About the initial state, `--at` moves the point itself, so that what follows from it does too.
   std::pair<std::vector<std::string>, std::string> values{{}, options.at};
   if (!options.equilibrium) {

@@ -72,14 +72,18 @@ std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& d
   OperatingPoint point(
       data.numeric(), options, [](const std::string&) {}, {}, false);
   runtime::CompiledModel& compiled = *point.compiled;
-  const analysis::LinearModel linear = point.linearize();
+  const bool in_whole_state = point.seeks_slow_modes(options);
+  const analysis::LinearModel linear = in_whole_state ? analysis::LinearModel() : point.linearize();
+  const numerics::Vector units = in_whole_state ? analysis::state_units(compiled) : linear.units;
   SceneRecorder recorder(compiled);
   const Snapshot rest = recorder(0, compiled.start);
   const double size = size_of(recorder.scene(), rest);
   const auto moved = [&](const Mode& mode, std::complex<double> amplitude) {
     numerics::Vector y = compiled.start;
     for (int i = 0; i < isize(compiled.residual.levels[0].variables); ++i) {
-      for (int k = 0; k < isize(mode.shape); ++k) y[i] += linear.directions(i, k) * (amplitude * mode.shape[k]).real();
+      if (in_whole_state) y[i] += (amplitude * mode.shape[i]).real();
+      for (int k = 0; k < isize(linear.units); ++k)
+        y[i] += linear.directions(i, k) * (amplitude * mode.shape[k]).real();
     }
     compiled.projection.project(0, y, projection_tolerance);
     return recorder(0, y);
@@ -89,8 +93,7 @@ std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& d
   try {
     for (int m = 0; m < isize(modes) && m < most_modes; ++m) {
       double natural = INFINITY;
-      for (int k = 0; k < isize(linear.units); ++k)
-        natural = std::min(natural, linear.units[k] / std::abs(modes[m].shape[k]));
+      for (int k = 0; k < isize(units); ++k) natural = std::min(natural, units[k] / std::abs(modes[m].shape[k]));
       const double probe = probe_share * natural;
       const double gain = std::max(change(recorder.scene(), rest, moved(modes[m], probe), size),
                                    change(recorder.scene(), rest, moved(modes[m], {0, probe}), size)) /

@@ -29,7 +29,7 @@ Model::Data::Data(std::string text, std::string name, LoadOptions options, const
   const algebra::Graph::Use use(graph);
   reader = std::make_unique<language::Reader>(this->text, this->name, this->options.set, notify, varied,
                                               this->options.free_base, text::Files(this->options.files));
-  for (const Feedback& law : this->options.feedback) add_feedback(const_cast<model::Model&>(reader->model()), law);
+  for (const Feedback& law : this->options.feedback) add_feedback(reader->model(), law);
   read_seconds = watch.lap();
 }
 

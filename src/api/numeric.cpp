@@ -193,6 +193,8 @@ Stats Model::stats(const NumericOptions& options) {
   const mechanics::System& system = data_->numeric();
   clock("kinematics");
   const std::unique_ptr<CompiledModel> compiled = build(*data_, options, true, clock);
+  compiled->write_out();
+  clock("compile");
   result.backend = compiled->dynamics.is_machine_code() ? Backend::jit : Backend::interpreter;
   result.coordinates = isize(system.model.positions);
   result.velocities = isize(system.velocities);

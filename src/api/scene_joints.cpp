@@ -17,6 +17,9 @@ class Joints {
   explicit Joints(Survey& survey)
       : survey_(survey), scene_(survey.scene), linkage_(survey), roots_(scene_.frames.size()) {
     for (const model::Flexible& body : survey.model.flexibles) flexible_.insert(body.frame);
+    for (const model::Body& body : survey.model.bodies) {
+      if (body.is_piece) flexible_.insert({body.frame, survey.model.frames[body.frame].parent});
+    }
     for (const Scene::Shape& shape : scene_.shapes) shapes_[shape.frame].push_back(&shape);
     for (const Scene::Place& contact : scene_.contacts) contacts_.push_back(survey.vectors[contact.moving]);
   }

@@ -59,7 +59,7 @@ Scene::Solid solid_of(const model::Flexible& body, const std::string& name, doub
   return solid;
 }
 
-/// The continua's points are left for the first snapshot to give.
+/// The points of continua and rods are left for the first snapshot to give.
 Scene scene_of(runtime::CompiledModel& compiled) {
   const model::Model& model = compiled.system.model;
   compiled.workspace.load(0, compiled.start);
@@ -71,6 +71,7 @@ Scene scene_of(runtime::CompiledModel& compiled) {
   Scene scene;
   for (const model::Frame& frame : model.frames) scene.frames.push_back({frame.name, frame.parent});
   for (const model::Body& body : model.bodies) {
+    if (body.is_piece) continue;
     scene.frames[body.frame].mass = number(body.mass);
     scene.frames[body.frame].com = point(body.com);
     const Mat3& I = body.inertia;
@@ -95,7 +96,7 @@ Scene scene_of(runtime::CompiledModel& compiled) {
     Exprs eta;
     for (const model::Flexible::Mode& mode : body.modes) eta.push_back(mode.eta);
     const double length = number(zeroing(eta)(body.axis(1)[0]));
-    Scene::Curve& curve = scene.curves.emplace_back(Scene::Curve{name, body.frame, true, {}});
+    Scene::Curve& curve = scene.curves.emplace_back(Scene::Curve{name, body.frame, !body.is_rod, {}});
     for (int i = 0; i < curve_points; ++i) curve.rest.push_back({length * i / (curve_points - 1), 0, 0});
   }
   return scene;
@@ -112,7 +113,9 @@ SceneRecorder::SceneRecorder(runtime::CompiledModel& compiled)
   for (const Vec3& vector : drawing::add_fittings(compiled, scene_)) append(values, vector);
   if (!values.empty()) observe_vectors_.emplace(compiled, std::vector<runtime::Reading>{{"", values, std::nullopt}});
   const Snapshot& start = (*this)(0, compiled.start);
-  for (std::size_t i = 0; i < model_.continua.size(); ++i) scene_.curves[i].rest = start.curves[i];
+  for (std::size_t i = 0; i < scene_.curves.size(); ++i) {
+    if (!scene_.curves[i].is_beam) scene_.curves[i].rest = start.curves[i];
+  }
 }
 
 const Snapshot& SceneRecorder::operator()(double t, const numerics::Vector& y) {

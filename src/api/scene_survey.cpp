@@ -18,7 +18,7 @@ Survey::Survey(runtime::CompiledModel& compiled, Scene& scene)
       start_values(compiled.workspace.reader()),
       start_(start_values) {
   for (const model::Body& body : model.bodies) {
-    if (isize(bodies) < most_searched) bodies.push_back(body.frame);
+    if (!body.is_piece && isize(bodies) < most_searched) bodies.push_back(body.frame);
   }
   samples_.reserve(survey_samples);
   for (int seed = 1; seed <= survey_samples; ++seed) {

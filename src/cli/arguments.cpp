@@ -163,7 +163,11 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
     app.add_flag("--modes", to.modes, "Add the small oscillations: frequencies, shapes and conditions of stability")
         ->needs(symbolic);
     add_at(app, to)->needs(symbolic);
-    add_range(app, to, "Follow the eigenvalues along name=FROM:TO:COUNT")->excludes(symbolic);
+    CLI::Option* vary = add_range(app, to, "Follow the eigenvalues along name=FROM:TO:COUNT")->excludes(symbolic);
+    app.add_option("--slowest", to.slowest, "Give only so many modes and no matrices, as a large model needs")
+        ->check(CLI::Range(1, 100))
+        ->excludes(symbolic)
+        ->excludes(vary);
   }
   if (name == "sweep") add_sweep_options(app, to);
   if (name != "simulate" && name != "sweep") return;

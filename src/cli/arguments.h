@@ -21,6 +21,7 @@ struct Arguments {
   std::vector<std::string> ranges;  ///< as they are written: what they mean depends on the model's units
   std::vector<Range> vary;
   SweepOptions sweep;
+  int slowest = 0;
   bool symbolic = false, steps = false, modes = false, conserve = false, at_equilibrium = false, open = false;
 };
 

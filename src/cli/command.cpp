@@ -65,7 +65,8 @@ int run_command(Arguments arguments, const ClusterSweep& on_cluster, const FileR
     write(model.equilibrium_formulas(unknowns, require, arguments.at, arguments.steps));
   if (command == "equilibrium" && !arguments.symbolic) write(model.equilibrium(unknowns, require));
   if (command == "linearize") {
-    const LinearizeOptions options{arguments.at_equilibrium, arguments.simulate.numeric, arguments.modes, arguments.at};
+    const LinearizeOptions options{arguments.at_equilibrium, arguments.simulate.numeric, arguments.modes, arguments.at,
+                                   arguments.slowest};
     if (arguments.symbolic) {
       write(model.linear_formulas(options));
     } else if (arguments.vary.empty()) {

@@ -12,7 +12,8 @@ namespace appell::cli {
 namespace {
 
 RunPage made(Model& model, const Arguments& arguments) {
-  const LinearizeOptions linearize{arguments.at_equilibrium, arguments.simulate.numeric};
+  const LinearizeOptions linearize{
+      .equilibrium = arguments.at_equilibrium, .numeric = arguments.simulate.numeric, .slowest = arguments.slowest};
   if (arguments.command == "derive") return {derivation_page(model, arguments.derive), {}, {}};
   if (arguments.command == "linearize") {
     if (arguments.symbolic)

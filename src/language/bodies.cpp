@@ -16,13 +16,6 @@ namespace {
 // What the theory neglects is about 5% at these: a cantilever whose tip has turned so far sags 4% less than it says.
 constexpr double max_turn = 0.3, max_strain = 0.05;
 
-/// Above 0 while each of the squares is below that of the bound.
-Expr margin_below(const Exprs& squares, double bound) {
-  Expr greatest = squares[0];
-  for (std::size_t k = 1; k < squares.size(); ++k) greatest = make(Op::max, {greatest, squares[k]});
-  return 1 - greatest / real(bound * bound);
-}
-
 int declare_frame(const Statement& statement, const Keys& keys, const std::string& name, Scope& scope,
                   model::Model& model) {
   model::Frame frame = read_frame(keys, name, statement.span);
@@ -41,8 +34,7 @@ Body::Body(const Statement& statement, const Keys& keys, Scope& scope, model::Mo
       index(isize(model.flexibles)),
       scope_(scope),
       model_(model),
-      frozen_(frozen),
-      damping_(keys.has("damping") ? positive(keys, "damping", true) : 0) {
+      damping_(keys.has("damping") ? positive(keys, "damping", true) : 0), frozen_(frozen) {
   model.flexibles.emplace_back().frame = frame;
   const Vec3 com = deferred_vector("com", [this] { return model_.flexibles[index].points[0].position; });
   model.flexibles[index].points = {{0, com, {}}};
@@ -102,12 +94,12 @@ Expr Body::positive(const Keys& keys, const std::string& key, bool or_zero) {
                              "write it in parameters alone");
 }
 
-int Body::count_modes(const Keys& keys, int usual, int least, int most) {
-  const long count = keys.has("modes") ? keys.get("modes", as_whole) : usual;
-  if (count >= least && count <= most) return static_cast<int>(count);
-  throw model_.sources.error(keys.syntax("modes").span,
-                             count > most ? fmt::format("'{}' is past the limit of {} modes", name, most)
-                                          : fmt::format("'{}' cannot have {} modes", name, count),
+int Body::count(const Keys& keys, const std::string& key, int usual, int least, int most) {
+  const long given = keys.has(key) ? keys.get(key, as_whole) : usual;
+  if (given >= least && given <= most) return static_cast<int>(given);
+  throw model_.sources.error(keys.syntax(key).span,
+                             given > most ? fmt::format("'{}' is past the limit of {} {}", name, most, key)
+                                          : fmt::format("'{}' cannot have {} {}", name, given, key),
                              fmt::format("give from {} to {}", least, most));
 }
 
@@ -168,16 +160,19 @@ void Body::place(int member, const flexible::Placement& placement) {
   model_.frames[member].rotate = flexible::rotation_by(placement.turn, [this](Expr e) { return scope_.rate(e); });
 }
 
-void Body::limit_deformation(const Exprs& turns, const Exprs& strains) {
-  const auto add = [this](const Exprs& squares, double bound, std::string cause, const std::string& cure) {
-    if (std::ranges::all_of(squares, [](Expr square) { return square.is_zero(); })) return;
-    model_.limits.push_back({span, margin_below(squares, bound), std::move(cause),
-                             "the theory of flexible bodies holds only for small deformations: " + cure});
-  };
-  add(turns, max_turn, fmt::format("a part of '{}' turns by more than {} rad against its root", name, max_turn),
-      "make it a chain of shorter bodies");
-  add(strains, max_strain, fmt::format("'{}' is strained by more than {:g}%", name, 100 * max_strain),
-      "check its stiffness and the loads");
+void Body::add_limit(const Exprs& values, double bound, std::string cause, std::string cure) {
+  if (std::ranges::all_of(values, [](Expr value) { return value.is_zero(); })) return;
+  Expr greatest = values[0];
+  for (const Expr value : std::span(values).subspan(1)) greatest = make(Op::max, {greatest, value});
+  model_.limits.push_back({span, 1 - greatest / real(bound), std::move(cause), std::move(cure)});
+}
+
+void Body::limit_deformation(const Exprs& turns, const Exprs& strains, const std::string& cure) {
+  const std::string theory = "the theory of flexible bodies holds only for small deformations: ";
+  add_limit(turns, max_turn * max_turn,
+            fmt::format("a part of '{}' turns by more than {} rad against its root", name, max_turn), theory + cure);
+  add_limit(strains, max_strain * max_strain, fmt::format("'{}' is strained by more than {:g}%", name, 100 * max_strain),
+            theory + "check its stiffness and the loads");
 }
 
 void Body::add_body(model::Flexible body, const Exprs& masses, const Exprs& stiffnesses) {

@@ -40,8 +40,9 @@ class Body {
 
   /// A key's value, which must be above 0, or with `or_zero` may be 0.
   Expr positive(const Keys& keys, const std::string& key, bool or_zero = false);
-  /// The key `modes`.
-  int count_modes(const Keys& keys, int usual, int least, int most);
+  /// The key `modes` or `elements`.
+  int count(const Keys& keys, const std::string& key, int usual, int least, int most);
+  [[nodiscard]] bool is_reduced() const { return is_reduced_; }
   /// Declares coordinates until there are this many.
   void add_coordinates(int count);
   /// The one argument of a member that is called.
@@ -64,19 +65,21 @@ class Body {
   void place(int member, const flexible::Placement& placement);
   /// With the strain energy and the damping of modes of these masses and stiffnesses.
   void add_body(model::Flexible body, const Exprs& masses, const Exprs& stiffnesses);
-  /// Makes a computation fail where one of these squares of a turn or of a strain is past the theory.
-  void limit_deformation(const Exprs& turns, const Exprs& strains);
+  /// Makes a computation fail where one of these values is past the bound.
+  void add_limit(const Exprs& values, double bound, std::string cause, std::string cure);
+  /// The same, where one of these squares of a turn or of a strain is past the theory. The cure is for a turn.
+  void limit_deformation(const Exprs& turns, const Exprs& strains, const std::string& cure);
 
   Scope& scope_;
   model::Model& model_;
   Exprs eta_;
+  Expr damping_;
 
  private:
   /// About the centre of mass, as it is deformed.
   Matrix inertia();
 
   std::set<std::string>& frozen_;
-  Expr damping_;
   bool is_reduced_ = false;
   std::map<int, std::function<Exprs()>> waiting_;  // by their first places in `Model::deferred`
   std::vector<int> deferred_;                      // all those places

@@ -22,6 +22,7 @@ class Reader {
   ~Reader() = default;
 
   [[nodiscard]] const model::Model& model() const { return model_; }
+  model::Model& model() { return model_; }
   /// A const may size the model, and so cannot be varied without reading it again. Nor can a parameter that goes into a
   /// solid's finite elements.
   [[nodiscard]] bool is_const(const std::string& name) const { return consts_.contains(name); }

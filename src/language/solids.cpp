@@ -44,7 +44,7 @@ Solid::Solid(const Statement& statement, const Keys& keys, Scope& scope, model::
       notify_(std::move(notify)),
       density_(positive(keys, "density", true)) {
   read_material(keys);
-  task_.modes = count_modes(keys, 10, 0, max_modes);
+  task_.modes = count(keys, "modes", 10, 0, max_modes);
   double scale = 1;
   if (keys.has("scale")) {
     scale = number(keys.get("scale", as_scalar), keys.syntax("scale").span, "'scale'");
@@ -276,7 +276,7 @@ void Solid::add_limits(const flexible::Expansion& expand) {
     const Vec3 own = expand.first_order(face.turn);
     turns.push_back(dot(own, own));
   }
-  limit_deformation(turns, {strain});
+  limit_deformation(turns, {strain}, "make it a chain of shorter bodies");
 }
 
 void Solid::reduce(const Loaded& /*loaded*/) {

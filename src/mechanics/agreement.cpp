@@ -12,6 +12,8 @@ using namespace algebra;
 
 /// Two values agree within this share of their size, and so many times their noise.
 constexpr double agreeing_share = 1e-9, noise_margin = 10;
+/// A model is large with more velocities than the first, or where those times the rows are more than the second.
+constexpr long most_compared_velocities = 400, most_eliminated_entries = 5000;
 
 /// One version of the equations: their residuals should be hᵀ(R + Aᵀλ), or hᵀR without multipliers.
 struct Version {
@@ -74,6 +76,7 @@ void compare(const std::vector<Version>& versions, const Basis& free, const Expr
       double expected = 0, tolerance = 0;
       for (int j = 0; j < n; ++j) {
         const Expr h = version.basis->directions[r][j];
+        if (h.is_zero()) continue;
         const double force = median[j] + (version.has_multipliers ? probe(held[j]) : 0);
         expected += probe(h) * force;
         tolerance +=
@@ -85,6 +88,11 @@ void compare(const std::vector<Version>& versions, const Basis& free, const Expr
 }
 
 }  // namespace
+
+bool is_large(const System& system) {
+  const long n = isize(system.velocities);
+  return n > most_compared_velocities || n * isize(system.rows) > most_eliminated_entries;
+}
 
 std::vector<std::string> disagreeing(System& system, std::span<const Method> methods, const States& states) {
   const auto version = [&](const Method& method, const Basis& basis) {
@@ -98,6 +106,11 @@ std::vector<std::string> disagreeing(System& system, std::span<const Method> met
 
   std::set<std::string> differing;
   for (const Values& state : states) {
+    if (is_large(system)) {
+      Probe probe(state);
+      compare(whole, free, system.constraint_terms(), probe, differing);
+      continue;
+    }
     // Each state chooses its own independent variables, which may be singular at another.
     const Basis in_speeds = choose_basis(system, {}, state, false).value_or(free);
     const Basis independent = choose_basis(system, {}, state, true).value_or(free);

@@ -11,4 +11,7 @@ namespace appell::mechanics {
 /// even a change of the overall sign shows. "recursive" names the default dynamics, and "elimination" the basis.
 std::vector<std::string> disagreeing(System& system, std::span<const Method> methods, const States& states);
 
+/// Whether the methods that eliminate the constraints, and the search for integrals, would take too long.
+bool is_large(const System& system);
+
 }  // namespace appell::mechanics

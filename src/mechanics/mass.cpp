@@ -166,8 +166,9 @@ std::vector<MassElement> mass_elements(const model::Model& model, Kinematics& ki
   for (const model::Body& body : model.bodies) elements.push_back(rigid_element(body, model, kinematics, purpose));
   for (const model::Continuum& continuum : model.continua)
     elements.push_back(continuum_element(continuum, model, kinematics, purpose));
-  for (const model::Flexible& body : model.flexibles)
-    elements.push_back(flexible_element(body, model.frames[body.frame], kinematics));
+  for (const model::Flexible& body : model.flexibles) {
+    if (!body.is_rod) elements.push_back(flexible_element(body, model.frames[body.frame], kinematics));
+  }
   std::map<int, int> on_line;
   for (const model::Quantity& energy : model.kinetic) {
     const Expr T = kinematics.resolve(energy.values[0], tiers(Tier::time, Tier::position, Tier::velocity), energy.span,

@@ -19,7 +19,7 @@ LinearSpan::Reduced LinearSpan::remainder(const Exprs& row) {
   for (const Reduced& earlier : rows_) {
     for (int k = 0; k < 3; ++k) {
       const double factor = result.entries[earlier.pivot][k] / earlier.entries[earlier.pivot][k];
-      for (int j = 0; j < n; ++j) result.entries[j][k] -= factor * earlier.entries[j][k];
+      for (int j = 0; j < n && factor != 0; ++j) result.entries[j][k] -= factor * earlier.entries[j][k];
       result.entries[earlier.pivot][k] = 0;
     }
   }

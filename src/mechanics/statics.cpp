@@ -95,20 +95,22 @@ Rewriter followers(System& system, const Exprs& unknowns) {
   return Rewriter(values);
 }
 
-Expr at_rest(const System& system, Expr e) {
-  Exprs still = symbols_of(e, tiers(Tier::velocity, Tier::acceleration, Tier::higher, Tier::multiplier));
+Expr at_rest(const System& system, Expr e) { return at_rest(system, Exprs{e})[0]; }
+
+Exprs at_rest(const System& system, const Exprs& values) {
+  Exprs still = symbols_of(values, tiers(Tier::velocity, Tier::acceleration, Tier::higher, Tier::multiplier));
   std::erase_if(still, [](Expr s) { return s.symbol().tier == Tier::multiplier && s.symbol().primes == 0; });
   still.push_back(system.model.time);
-  return zeroing(still)(e);
+  return each(zeroing(still), values);
 }
 
 Exprs static_balance(System& system) {
   Exprs still = system.velocities, balance = Recursion(system).balance();
   append(still, system.accelerations);
   still.push_back(system.model.time);
-  const Exprs held = system.constraint_terms();
+  const Exprs held = at_rest(system, system.constraint_terms());
   Rewriter resting = zeroing(still);
-  for (int j = 0; j < isize(balance); ++j) balance[j] = resting(balance[j]) + at_rest(system, held[j]);
+  for (int j = 0; j < isize(balance); ++j) balance[j] = resting(balance[j]) + held[j];
   return balance;
 }
 

@@ -9,6 +9,7 @@ namespace appell::mechanics {
 
 /// A resolved expression with no motion left in it, at t = 0.
 Expr at_rest(const System& system, Expr e);
+Exprs at_rest(const System& system, const Exprs& values);
 
 /// What is left unbalanced, for each velocity.
 Exprs static_balance(System& system);

@@ -117,7 +117,9 @@ void validate(System& system, const text::Notify& notify, const std::vector<doub
       throw model.sources.error(attitude.span, "this attitude's value is no rotation", cure);
   }
   for (const model::Bound& bound : model.bounds) check_bound(bound, system, varied);
-  for (const model::Body& body : model.bodies) check_body(body, system, notify, varied);
+  for (const model::Body& body : model.bodies) {
+    if (!body.is_piece) check_body(body, system, notify, varied);
+  }
   for (const model::Continuum& continuum : model.continua) check_continuum(continuum, system, varied);
 }
 

@@ -85,6 +85,7 @@ struct Body {
   Vec3 com;
   Mat3 inertia;              ///< about the centre of mass
   bool has_exhaust = false;  ///< then its mass may vary, and the thrust is among the loads
+  bool is_piece = false;     ///< of a rod
 };
 
 /// Something to draw, fixed in a frame. No motion depends on it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace appell::numerics {
 
@@ -14,6 +15,11 @@ SparseMatrix SparseMatrix::of(const Matrix& dense) {
     result.end_row();
   }
   return result;
+}
+
+SparseMatrix SparseMatrix::diagonal(const Vector& entries) {
+  const int n = static_cast<int>(entries.size());
+  return {n, indices(0, n + 1), indices(0, n), entries};
 }
 
 double SparseMatrix::operator()(int row, int column) const {
@@ -65,6 +71,32 @@ SparseMatrix SparseMatrix::plus(double factor, const SparseMatrix& other) const 
     result.end_row();
   }
   return result;
+}
+
+SparseMatrix SparseMatrix::times(const SparseMatrix& other) const {
+  SparseMatrix result{other.cols};
+  RowSum sum(other.cols);
+  for (int i = 0; i < rows(); ++i) {
+    for (int k = starts[i]; k < starts[i + 1]; ++k) sum.add(values[k], other, columns[k]);
+    sum.move_to(result);
+  }
+  return result;
+}
+
+Vector SparseMatrix::times(const Vector& x) const {
+  Vector result(rows());
+  for (int i = 0; i < rows(); ++i) result[i] = row_times(i, x.data());
+  return result;
+}
+
+void RowSum::move_to(SparseMatrix& matrix) {
+  if (!std::ranges::is_sorted(columns_)) std::ranges::sort(columns_);
+  for (const int j : columns_) {
+    matrix.add(j, std::exchange(values_[j], 0));
+    is_met_[j] = 0;
+  }
+  matrix.end_row();
+  columns_.clear();
 }
 
 void SparseMatrix::write_to(Matrix& dense) const {

@@ -19,6 +19,8 @@ struct SparseMatrix {
   /// Its entries that are not 0.
   static SparseMatrix of(const Matrix& dense);
 
+  static SparseMatrix diagonal(const Vector& entries);
+
   /// Adds an entry to the row that is being written.
   void add(int column, double value) {
     columns.push_back(column);
@@ -52,15 +54,42 @@ struct SparseMatrix {
     for (int k = starts[row]; k < starts[row + 1]; ++k) values[k] *= factor;
   }
   void scale_columns(const Vector& factors);
+  void divide_rows(const Vector& divisors) {
+    for (int i = 0; i < rows(); ++i) scale_row(i, 1 / divisors[i]);
+  }
 
   [[nodiscard]] SparseMatrix transposed() const;
   /// These rows, and of them these columns, which rise.
   [[nodiscard]] SparseMatrix part(const std::vector<int>& rows, const std::vector<int>& kept) const;
   /// This plus a multiple of another of its size.
   [[nodiscard]] SparseMatrix plus(double factor, const SparseMatrix& other) const;
+  [[nodiscard]] SparseMatrix times(const SparseMatrix& other) const;
+  [[nodiscard]] Vector times(const Vector& x) const;
   /// Writes the stored entries into a dense matrix of its size, and leaves the others.
   void write_to(Matrix& dense) const;
   [[nodiscard]] Matrix dense() const;
+};
+
+/// Gathers a row as a sum of multiples of others.
+class RowSum {
+ public:
+  explicit RowSum(int cols) : values_(cols), is_met_(cols) {}
+
+  void add(int column, double value) {
+    if (!is_met_[column]) columns_.push_back(column);
+    is_met_[column] = 1;
+    values_[column] += value;
+  }
+  void add(double factor, const SparseMatrix& matrix, int row) {
+    for (int k = matrix.starts[row]; k < matrix.starts[row + 1]; ++k) add(matrix.columns[k], factor * matrix.values[k]);
+  }
+  /// Makes it the next row of the matrix, and starts anew.
+  void move_to(SparseMatrix& matrix);
+
+ private:
+  Vector values_;
+  std::vector<char> is_met_;
+  std::vector<int> columns_;
 };
 
 }  // namespace appell::numerics

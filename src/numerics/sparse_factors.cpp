@@ -63,6 +63,12 @@ void SparseLdl::solve(double* x) const {
   data_->ldl.matrixU().solveInPlace(vector);
 }
 
+Vector SparseLdl::direction(int pivot) const {
+  Eigen::VectorXd x = Eigen::VectorXd::Unit(data_->inverses.size(), pivot);
+  data_->ldl.matrixU().solveInPlace(x);
+  return {x.begin(), x.end()};
+}
+
 long SparseLdl::size() const { return static_cast<long>(data_->ldl.matrixL().nestedExpression().nonZeros()); }
 
 template <class Scalar>
@@ -84,12 +90,7 @@ SparseLu<Scalar>::~SparseLu() = default;
 
 template <class Scalar>
 bool SparseLu<Scalar>::factor(const SparseMatrix& square, Scalar shift, int shifted) {
-  SparseMatrix diagonal{square.cols};
-  for (int i = 0; i < square.rows(); ++i) {
-    diagonal.add(i, 0);
-    diagonal.end_row();
-  }
-  const SparseMatrix whole = square.plus(1, diagonal), by_columns = whole.transposed();
+  const SparseMatrix whole = square.plus(1, SparseMatrix::diagonal(Vector(square.cols))), by_columns = whole.transposed();
   data_->scales.resize(whole.rows());
   for (int i = 0; i < whole.rows(); ++i) {
     const double size = std::max(whole.row_norm(i), i < shifted ? std::abs(shift) : 0);

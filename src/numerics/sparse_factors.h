@@ -21,6 +21,8 @@ class SparseLdl {
   bool factor(const SparseMatrix& lower);
   [[nodiscard]] Vector pivots() const;
   void solve(double* x) const;
+  /// The x for which xᵀ A x is this pivot.
+  [[nodiscard]] Vector direction(int pivot) const;
   /// The entries of L.
   [[nodiscard]] long size() const;
 

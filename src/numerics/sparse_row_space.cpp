@@ -10,6 +10,10 @@ namespace {
 
 /// Each pass of a solve gains as many digits as R has.
 constexpr int seminormal_passes = 2;
+/// The search for the least multiples ends at this share of its first residual, or after so many passes for each row
+/// that is left out.
+constexpr double least_residual = 1e-14;
+constexpr int passes_for_a_row = 10;
 
 /// The lower triangle of the pattern of A Aᵀ.
 SparseMatrix gram_pattern(const SparseMatrix& A, const SparseMatrix& by_columns) {
@@ -169,6 +173,44 @@ void SparseRowSpace::reject(double* x, Vector& weights) {
       A_.add_row(i, -sides_[i], x);
     }
   }
+}
+
+/// With the rows left out as C times those in use, their multiples μ solve (I + C Cᵀ) μ = C λ. This takes conjugate
+/// gradients, and forms no C.
+void SparseRowSpace::minimize(const Vector& divisors, double* multiples) {
+  const int g = A_.rows();
+  Vector x, weights;
+  const auto times_C = [&](Vector of_used) {
+    for (int i = 0; i < g; ++i) of_used[i] /= divisors[i];
+    least_norm(of_used, x);
+    for (int i = 0; i < g; ++i) of_used[i] = uses(i) ? 0 : divisors[i] * A_.row_times(i, x.data());
+    return of_used;
+  };
+  const auto times_C_transposed = [&](const Vector& of_others) {
+    x.assign(A_.cols, 0);
+    for (int i = 0; i < g; ++i) A_.add_row(i, uses(i) ? 0 : divisors[i] * of_others[i], x.data());
+    reject(x.data(), weights);
+    for (int i = 0; i < g; ++i) weights[i] /= divisors[i];
+    return weights;
+  };
+  Vector basic = times_C_transposed({multiples, multiples + g}), others(g);
+  for (int i = 0; i < g; ++i) basic[i] += uses(i) ? multiples[i] : 0;
+  Vector residual = times_C(basic), direction = residual;
+  double square = inner(residual, residual);
+  const double enough = least_residual * least_residual * square;
+  for (int pass = 0; pass < passes_for_a_row * (g - rank_) && square > enough; ++pass) {
+    Vector image = times_C(times_C_transposed(direction));
+    std::ranges::transform(image, direction, image.begin(), std::plus<>());
+    const double length = square / inner(direction, image);
+    for (int i = 0; i < g; ++i) {
+      others[i] += length * direction[i];
+      residual[i] -= length * image[i];
+    }
+    const double before = std::exchange(square, inner(residual, residual));
+    for (int i = 0; i < g; ++i) direction[i] = residual[i] + square / before * direction[i];
+  }
+  const Vector taken_over = times_C_transposed(others);
+  for (int i = 0; i < g; ++i) multiples[i] = uses(i) ? basic[i] - taken_over[i] : others[i];
 }
 
 void LeastNorm::factor(const SparseMatrix& A, double tolerance) {

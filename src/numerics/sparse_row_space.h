@@ -30,6 +30,9 @@ class SparseRowSpace {
   /// Removes the part of x that lies in the rows in use. `weights` gets the multiple of each row that it was.
   void reject(double* x, Vector& weights);
   void reject(double* x) { reject(x, weights_); }
+  /// Replaces a multiple of each row by those of least norm that have the same sum. They are multiples of the rows as
+  /// they were before each was divided by its divisor.
+  void minimize(const Vector& divisors, double* multiples);
 
  private:
   void analyse();

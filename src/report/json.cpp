@@ -149,19 +149,23 @@ std::string to_json(const Linearization& linear) {
                      {"damping", mode.damping},
                      {"shape", pairs(mode.shape)}});
   }
-  return dumped({{"states", linear.states},
-                 {"inputs", linear.inputs},
-                 {"outputs", linear.outputs},
-                 {"A", linear.A},
-                 {"B", linear.B},
-                 {"C", linear.C},
-                 {"D", linear.D},
-                 {"eigenvalues", pairs(linear.eigenvalues)},
-                 {"modes", modes},
-                 {"growing", linear.growing},
-                 {"steady", linear.steady},
-                 {"point", object(linear.point)}},
-                -1);
+  Json json = {{"states", linear.states},
+               {"inputs", linear.inputs},
+               {"outputs", linear.outputs},
+               {"A", linear.A},
+               {"B", linear.B},
+               {"C", linear.C},
+               {"D", linear.D},
+               {"eigenvalues", pairs(linear.eigenvalues)},
+               {"modes", modes},
+               {"growing", linear.growing},
+               {"steady", linear.steady},
+               {"point", object(linear.point)}};
+  if (linear.slowest > 0) {
+    json["slowest"] = linear.slowest;
+    for (const char* matrix : {"A", "B", "C", "D"}) json.erase(matrix);
+  }
+  return dumped(json, -1);
 }
 
 std::string to_json(const LinearFormulas& formulas) {
@@ -223,6 +227,7 @@ std::string to_json(const Check& check) {
   return dumped({{"agree", check.agree()},
                  {"methods", check.methods},
                  {"transforms", check.transforms},
+                 {"left_out", check.left_out},
                  {"disagreeing", check.disagreeing},
                  {"freedoms", check.freedoms},
                  {"virtual_displacements", check.virtual_displacements},

@@ -80,6 +80,8 @@ std::string verdict(const Linearization& linear) {
                      : zeros == std::ssize(linear.eigenvalues) ? ""
                      : decays                                  ? "Every mode decays.\n"
                                                                : "No mode grows.\n";
+  if (linear.slowest > 0 && linear.growing == 0)
+    text = linear.modes.empty() ? "There is no mode.\n" : "None of these modes grows. A faster one may.\n";
   if (linear.growing > 0 && std::ranges::none_of(linear.eigenvalues, [](auto z) { return z.real() > 0; }))
     text = "Unstable: one mode drives another of the same frequency, which grows in proportion to time.\n";
   if (!linear.steady) text = "The point is not steady, so the modes do not decide stability.\n";
@@ -107,7 +109,9 @@ std::string to_text(const Equilibrium& equilibrium) {
 
 std::string to_text(const Linearization& linear) {
   std::string text = report::variables(linear.states, linear.inputs, linear.outputs);
-  if (linear.states.size() > 12) {
+  if (linear.slowest > 0) {
+    text = "The slowest modes alone were sought, and no matrices.\n";
+  } else if (linear.states.size() > 12) {
     text += "\nThe matrices are too wide to show here: --format json has them.\n";
   } else {
     text += matrix("A", linear.A, linear.states, linear.states) + matrix("B", linear.B, linear.states, linear.inputs) +

@@ -107,6 +107,12 @@ std::string to_text(const Check& check) {
   if (check.virtual_displacements != check.freedoms)
     text += fmt::format("Independent virtual displacements: {}\n", check.virtual_displacements);
   text += fmt::format("Redundant constraint equations: {}\n", check.redundant);
+  if (!check.left_out.empty()) {
+    return text + fmt::format(
+                      "The model is too large for these methods, which are left out: {}.\n"
+                      "So it is for the further methods, and for the search for integrals.\n",
+                      fmt::join(check.left_out, ", "));
+  }
   if (check.integrable) {
     text += *check.integrable ? "The constraints on velocities are integrable: the system is holonomic.\n"
                               : "The constraints on velocities are not integrable: the system is nonholonomic.\n";

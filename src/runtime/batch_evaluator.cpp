@@ -47,6 +47,7 @@ BatchEvaluator::BatchEvaluator(std::unique_ptr<CompiledModel> built, bool open)
   for (const Expr symbol : system_.accelerations) accelerations_.push_back(workspace_.place(symbol));
   pull_ = stabilization(compiled->residual, system_.model.time, workspace_.reader());
   if (!compiled->projection.is_empty()) dynamics_.add_to_rates(pull_);
+  compiled->write_out();
   first_values_ = workspace_.values;
 }
 
@@ -132,6 +133,10 @@ std::span<const double> BatchEvaluator::by_solver(Kind kind, const Arguments& gi
                                         "give a state that is nearer to the constraints", Error::Kind::computation);
     }
     return y_;
+  }
+  if (kind == Kind::rhs && dynamics_.is_written_whole()) {
+    workspace_.follow_branches();
+    if (dynamics_.written_rates(t, y_, rates_)) return rates_;
   }
   if (!find_rates(t, given.batch || t == 0)) return no_value(kind, given, k);
   if (!redundant_ && dynamics_.solver().rank() < isize(compiled->residual.mu)) {

@@ -98,6 +98,12 @@ void CompiledModel::restart(const Starter& starter, const text::Notify& notify) 
   check_start(notify);
 }
 
+void CompiledModel::write_out() {
+  if (limit.is_singular()) return;
+  workspace.load(0, start);
+  dynamics.write_out();
+}
+
 bool CompiledModel::has_sound_pivots() {
   if (!residual.solved) return true;
   Evaluator value(workspace.reader());

@@ -33,6 +33,8 @@ class CompiledModel {
 
   /// Takes another start, and compiles nothing. Throws as `build` does.
   void restart(const Starter& starter, const text::Notify& notify);
+  /// For many evaluations: compiles the rates whole, if their solution can be written out.
+  void write_out();
   /// For a result that cannot take the limit at a singular start. `what` is as "a linear model".
   void require_regular_start(const std::string& what) const;
 

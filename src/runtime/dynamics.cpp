@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/written_solution.h"
+
 namespace appell::runtime {
 namespace {
 
@@ -28,6 +30,8 @@ constexpr int root_guesses = 400, guess_decades = 8;
 constexpr double same_measure = 1e-9;
 /// Of two inputs that are as near to the guess, the greater is taken: the lesser counts as this much farther.
 constexpr double lesser_input_penalty = 1e-6;
+/// Of a row's size at the start: the least pivot with which a solution is written out, and with which it is trusted.
+constexpr double least_first_pivot = 1e-3, least_trusted_pivot = 1e-4;
 
 }  // namespace
 
@@ -75,8 +79,50 @@ void Dynamics::add_to_rates(const Exprs& terms) {
   rates_ = workspace_->compile(rate_expressions_);
 }
 
+void Dynamics::write_out() {
+  if (residual_.solved || limit_ || written_.rates.is_built() ||
+      !symbols_of(rate_expressions_, tiers(Tier::multiplier)).empty())
+    return;
+  std::optional<WrittenSolution> solution = written_solution(residual_, *workspace_, solver_, least_first_pivot);
+  if (!solution) return;
+  Exprs results = each(solution->put, rate_expressions_), floors;
+  floors.reserve(solution->pivots.size());
+  for (const auto& [pivot, size, of_row] : solution->pivots) {
+    results.push_back(pivot);
+    floors.push_back(real(of_row ? least_trusted_pivot : least_mass_pivot) * size);
+  }
+  const auto filled = std::ranges::count_if(residual_.A, [](const SparseRow& row) { return !row.columns.empty(); });
+  written_ = {workspace_->compile(results), workspace_->interpreted(floors), Vector(floors.size()), solver_.rank(),
+              solver_.rank() == filled};
+  take_floors();
+}
+
+void Dynamics::take_floors() {
+  if (written_.rates.is_built())
+    std::copy_n(written_.floors(workspace_->values.data()), written_.least_pivots.size(),
+                written_.least_pivots.begin());
+}
+
+std::optional<const double*> Dynamics::run_written() {
+  if (!written_.rates.is_built() || limit_ || (!written_.is_whole && solver_.rank() != written_.rank))
+    return std::nullopt;
+  const double *results = written_.rates(workspace_->values.data()), *pivots = results + scratch_.size();
+  const auto is_above = [](double floor, double pivot) { return floor > 0 && pivot > floor; };
+  return std::equal(written_.least_pivots.begin(), written_.least_pivots.end(), pivots, is_above)
+             ? std::optional(results)
+             : std::nullopt;
+}
+
+bool Dynamics::written_rates(double t, const Vector& y, Vector& result) {
+  if (!written_.rates.is_built()) return false;
+  workspace_->load(t, y);
+  const std::optional<const double*> found = run_written();
+  if (found) std::copy_n(*found, result.size(), result.begin());
+  return found && all_finite(result);
+}
+
 int Dynamics::operations() const {
-  if (residual_.solved) return rates_.tape().operations();
+  if (const tape::Tape* whole = whole_tape()) return whole->operations();
   const long n = m_, s = residual_.servos, steering = 2 * s * (n * n + (s + 2) * (n + g_) + s * s);
   return static_cast<int>(
       std::min<long>(rates_.tape().operations() + solver_.operations() + steering, std::numeric_limits<int>::max()));
@@ -133,6 +179,12 @@ bool Dynamics::is_at_limit() const {
 }
 
 bool Dynamics::solve() {
+  if (postponed_) {
+    const Vector here = workspace_->values;
+    const auto [t, y] = *std::exchange(postponed_, std::nullopt);
+    choose(t, y);
+    std::ranges::copy(here, workspace_->values.begin());
+  }
   if (residual_.nonlinear) set_unknowns(remembered_);
   if (is_at_limit()) {
     newton(false);  // for the factors
@@ -223,6 +275,8 @@ bool Dynamics::start() {
   servo_solver_.forget();
   unsteered_at_.reset();
   limit_.reset();
+  postponed_.reset();
+  take_floors();
   largest_measure_ = load_measure_ = 0;
   if (!residual_.nonlinear) return newton(true);
 
@@ -237,6 +291,7 @@ bool Dynamics::start() {
 }
 
 void Dynamics::choose(double t, const Vector& y) {
+  postponed_.reset();
   servo_solver_.forget();
   if (residual_.solved || g_ == 0) return;
   workspace_->load(t, y);
@@ -271,7 +326,7 @@ std::vector<int> Dynamics::unmet_rows(double tolerance) {
 }
 
 bool Dynamics::held_rates(Vector& result) {
-  const std::optional<const double*> found = run();
+  const std::optional<const double*> found = run_stages();
   if (found) std::copy_n(*found, result.size(), result.begin());
   return found && all_finite(result);
 }

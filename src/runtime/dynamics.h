@@ -38,6 +38,18 @@ class Dynamics {
   /// beyond its switch. It also fails where the servos have lost much of their hold since the remembered
   /// solution, so that no step passes a state where they have none.
   bool rates(double t, const Vector& y, Vector& result);
+  /// At a regular start: compiles the rates whole, with their solution written out, where that can be done.
+  void write_out();
+  /// The rates from that code alone, which leaves no unknowns. Returns false if there is none, or it is not to be
+  /// trusted at this state.
+  bool written_rates(double t, const Vector& y, Vector& result);
+  bool quick_rates(double t, const Vector& y, Vector& result) {
+    return written_rates(t, y, result) || rates(t, y, result);
+  }
+  /// Whether that code holds every row. No choice can then be wrong while it is trusted.
+  [[nodiscard]] bool is_written_whole() const { return written_.is_whole; }
+  /// As `choose`, but only once the solver is next needed.
+  void choose_later(double t, const Vector& y) { postponed_ = {t, y}; }
   /// Leaves x and the multipliers of least norm among the workspace's values.
   bool unknowns(double t, const Vector& y);
 
@@ -68,10 +80,13 @@ class Dynamics {
   [[nodiscard]] int operations() const;
   [[nodiscard]] bool is_machine_code() const { return rates_.is_machine_code(); }
   /// The tape that gives the rates, if they need no linear solver.
-  [[nodiscard]] const tape::Tape* whole_tape() const { return residual_.solved ? &rates_.tape() : nullptr; }
-  /// Runs the stages on the workspace's values as they are.
+  [[nodiscard]] const tape::Tape* whole_tape() const {
+    return residual_.solved ? &rates_.tape() : written_.rates.is_built() ? &written_.rates.tape() : nullptr;
+  }
+  /// Finds the rates as a run does, at the workspace's values as they are.
   std::optional<const double*> run() {
-    return residual_.solved || solve() ? std::optional(rates_(workspace_->values.data())) : std::nullopt;
+    const std::optional<const double*> written = run_written();
+    return written ? written : run_stages();
   }
 
  private:
@@ -80,6 +95,19 @@ class Dynamics {
     Vector y, unknowns, inputs;
   };
 
+  /// The rates, and then the pivots, which must stay above their floors.
+  struct Written {
+    jit::Routine rates, floors;
+    Vector least_pivots;
+    int rank = 0;
+    bool is_whole = false;
+  };
+
+  std::optional<const double*> run_stages() {
+    return residual_.solved || solve() ? std::optional(rates_(workspace_->values.data())) : std::nullopt;
+  }
+  std::optional<const double*> run_written();
+  void take_floors();
   [[nodiscard]] double* z() const { return workspace_->values.data() + first_unknown_; }
   [[nodiscard]] bool is_at_limit() const;
   void correct(double* sides);
@@ -102,6 +130,8 @@ class Dynamics {
   bool guards_steering_ = true;
   std::optional<double> unsteered_at_;
   std::optional<Limit> limit_;
+  Written written_;
+  std::optional<std::pair<double, Vector>> postponed_;
   std::vector<int> argument_inputs_;  // the places of those that G reads
   Scaling scaling_;
   UnknownSizes sizes_;

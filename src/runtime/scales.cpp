@@ -58,6 +58,7 @@ class Survey {
     }
     // A mode's amplitude is a length, however little it shifts or turns any one frame.
     for (const model::Flexible& flexible : system.model.flexibles) {
+      if (flexible.is_rod) continue;
       for (const model::Flexible::Mode& mode : flexible.modes) {
         angles.erase(mode.eta);
         per_length[mode.eta] = 1;

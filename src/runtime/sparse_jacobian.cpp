@@ -31,7 +31,7 @@ std::vector<std::pair<Expr, Expr>> local_slopes(Expr e, const Columns& variables
 
 }  // namespace
 
-SparseJacobian::SparseJacobian(Workspace& workspace, const Exprs& results, const Exprs& variables, bool may_cut)
+SparseJacobian::SparseJacobian(Workspace& workspace, const Exprs& results, const Exprs& variables)
     : workspace_(&workspace) {
   Plan plan;
   const Columns numbered(variables);
@@ -70,7 +70,7 @@ SparseJacobian::SparseJacobian(Workspace& workspace, const Exprs& results, const
       own.columns = isize(columns);
       append(columns, merged);
     }
-    if (may_cut && own.count > widest_gradient) {
+    if (own.count > widest_gradient) {
       rows_of_cuts.push_back(own);
       own = {0, isize(columns), 1};
       columns.push_back(isize(variables) + isize(rows_of_cuts) - 1);
@@ -78,29 +78,29 @@ SparseJacobian::SparseJacobian(Workspace& workspace, const Exprs& results, const
     gradients.set(e, own);
   }
 
-  plan.cuts = isize(rows_of_cuts);
-  matrix_.cols = isize(variables) + plan.cuts;
+  jacobian_.cuts = isize(rows_of_cuts);
+  jacobian_.matrix.cols = isize(variables) + jacobian_.cuts;
   const auto add_entries = [&](const GradientPlace& gradient) {
     for (int k = 0; k < gradient.count; ++k) {
-      matrix_.add(columns[gradient.columns + k], 0);
+      jacobian_.matrix.add(columns[gradient.columns + k], 0);
       plan.sources.push_back(gradient.values + k);
     }
   };
   for (const Expr result : results) {
     if (gradients.has(result)) add_entries(gradients[result]);
-    matrix_.end_row();
+    jacobian_.matrix.end_row();
   }
-  for (int k = 0; k < plan.cuts; ++k) {
+  for (int k = 0; k < jacobian_.cuts; ++k) {
     add_entries(rows_of_cuts[k]);
-    matrix_.add(isize(variables) + k, 0);
+    jacobian_.matrix.add(isize(variables) + k, 0);
     plan.sources.push_back(1);
-    matrix_.end_row();
+    jacobian_.matrix.end_row();
   }
   slopes_ = workspace.compile(slopes);
   plan_ = std::make_shared<const Plan>(std::move(plan));
 }
 
-const SparseMatrix& SparseJacobian::operator()() {
+const CutJacobian& SparseJacobian::operator()() {
   const double* slopes = slopes_(workspace_->values.data());
   gradients_.assign(plan_->size, 0);
   gradients_[0] = 1;
@@ -112,8 +112,9 @@ const SparseMatrix& SparseJacobian::operator()() {
       gradients_[target[k]] += slopes[number] * gradients_[from + k];
     target += count;
   }
-  std::ranges::transform(plan_->sources, matrix_.values.begin(), [&](int source) { return gradients_[source]; });
-  return matrix_;
+  std::ranges::transform(plan_->sources, jacobian_.matrix.values.begin(),
+                         [&](int source) { return gradients_[source]; });
+  return jacobian_;
 }
 
 }  // namespace appell::runtime

@@ -5,21 +5,20 @@
 // the equations of a chain, each of which reads every coordinate, still give a banded matrix.
 #pragma once
 
+#include "numerics/cut_jacobian.h"
 #include "runtime/workspace.h"
 
 namespace appell::runtime {
 
 class SparseJacobian {
  public:
-  /// The results are ready for the workspace to compile. Unless it `may_cut`, this is the plain Jacobian.
-  SparseJacobian(Workspace& workspace, const Exprs& results, const Exprs& variables, bool may_cut);
+  /// The results are ready for the workspace to compile.
+  SparseJacobian(Workspace& workspace, const Exprs& results, const Exprs& variables);
   void attach(Workspace& workspace) { workspace_ = &workspace; }
 
-  [[nodiscard]] int cuts() const { return plan_->cuts; }
-  /// At the workspace's present values. It has a row for each result and then for each cut, and a column for each
-  /// variable and then for each cut. The pattern is always the same. A change that makes the cuts' rows 0 changes the
-  /// results by their rows.
-  const SparseMatrix& operator()();
+  [[nodiscard]] int cuts() const { return jacobian_.cuts; }
+  /// At the workspace's present values. The pattern is always the same.
+  const CutJacobian& operator()();
 
  private:
   /// Adds a slope of the routine, times one gradient, to another.
@@ -32,13 +31,13 @@ class SparseJacobian {
     std::vector<Update> updates;
     std::vector<int> targets;  ///< of the entries of all updates
     std::vector<int> sources;  ///< of each entry of the matrix; the second entry of the array is −1
-    int size = 2, cuts = 0;
+    int size = 2;
   };
 
   Workspace* workspace_;
   std::shared_ptr<const Plan> plan_;
   jit::Routine slopes_;
-  SparseMatrix matrix_;
+  CutJacobian jacobian_;
   Vector gradients_;
 };
 

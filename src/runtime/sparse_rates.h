@@ -1,4 +1,4 @@
-// ∂y′/∂y of a large model, as the sparse system that an implicit step solves:
+// The linear equations of motion of a large model, as a sparse system:
 //   dy′ = f_y dy + f_z dz,   G_y dy + G_z dz = 0.
 // The unknowns z and the cuts of `SparseJacobian` stay in it, since eliminating them would fill it.
 #pragma once
@@ -10,17 +10,28 @@ namespace appell::runtime {
 
 class SparseRates {
  public:
-  explicit SparseRates(CompiledModel& compiled) : compiled_(&compiled) {}
+  enum class Constraints {
+    /// As a run solves them. Then the system gives ∂y′/∂y, off the constraints too.
+    differentiated,
+    /// Each at its own order, and each attitude's norm among them. Then it has no motion off them, and no eigenvalue
+    /// for one.
+    as_stated,
+  };
+
+  explicit SparseRates(CompiledModel& compiled, Constraints constraints = Constraints::differentiated)
+      : compiled_(&compiled), constraints_(constraints) {}
   void attach(CompiledModel& compiled);
 
-  /// At this state, with the rows and columns of y first. Returns false, and at once, if a dense matrix serves better.
+  /// At this state, with the rows and columns of y first. Returns false, and at once, if a dense ∂y′/∂y serves better.
   /// The first call compiles.
   bool operator()(double t, const Vector& y, SparseMatrix& result);
 
  private:
   void compile();
+  void add_norms(Exprs& results, Exprs& variables) const;
 
   CompiledModel* compiled_;
+  Constraints constraints_;
   bool is_tried_ = false;
   std::optional<SparseJacobian> jacobian_;
 };

@@ -15,8 +15,6 @@ constexpr int hub_rows = 50;
 /// of the greatest terms among its kind.
 constexpr double settled_miss = 1e-14, least_terms = 1e-3;
 constexpr int most_refinements = 4;
-/// The search for the least multipliers ends at this share of its first residual.
-constexpr double least_residual = 1e-14;
 /// A motion is undetermined if it meets less than this share of the inertia of its unknowns. An unknown takes part in
 /// it if that share of it is left.
 constexpr double unresisted_share = 1e-12, moving_share = 1e-6;
@@ -152,42 +150,9 @@ void SparseSolver::solve(double* z) {
   for (int k = 0; k < n_ + g_; ++k) z[order_[k]] = solution_[k];
 }
 
-/// With the rows left out as C times those in use, their multipliers μ solve (I + C Cᵀ) μ = C λ. This takes conjugate
-/// gradients, and forms no C.
 void SparseSolver::minimize(const SparseMatrix& scaled, const Vector& divisors, double* multipliers) {
   rows_.factor(scaled, 0, left_out_);
-  Vector x, weights;
-  const auto times_C = [&](Vector of_used) {
-    for (int i = 0; i < g_; ++i) of_used[i] /= divisors[i];
-    rows_.least_norm(of_used, x);
-    for (int i = 0; i < g_; ++i) of_used[i] = uses(i) ? 0 : divisors[i] * scaled.row_times(i, x.data());
-    return of_used;
-  };
-  const auto times_C_transposed = [&](const Vector& of_others) {
-    x.assign(n_, 0);
-    for (int i = 0; i < g_; ++i) scaled.add_row(i, uses(i) ? 0 : divisors[i] * of_others[i], x.data());
-    rows_.reject(x.data(), weights);
-    for (int i = 0; i < g_; ++i) weights[i] /= divisors[i];
-    return weights;
-  };
-  Vector basic = times_C_transposed({multipliers, multipliers + g_}), others(g_);
-  for (int i = 0; i < g_; ++i) basic[i] += uses(i) ? multipliers[i] : 0;
-  Vector residual = times_C(basic), direction = residual;
-  double square = inner(residual, residual);
-  const double enough = least_residual * least_residual * square;
-  for (int pass = 0; pass < 10 * (g_ - rank_) && square > enough; ++pass) {
-    Vector image = times_C(times_C_transposed(direction));
-    std::ranges::transform(image, direction, image.begin(), std::plus<>());
-    const double length = square / inner(direction, image);
-    for (int i = 0; i < g_; ++i) {
-      others[i] += length * direction[i];
-      residual[i] -= length * image[i];
-    }
-    const double before = std::exchange(square, inner(residual, residual));
-    for (int i = 0; i < g_; ++i) direction[i] = residual[i] + square / before * direction[i];
-  }
-  const Vector taken_over = times_C_transposed(others);
-  for (int i = 0; i < g_; ++i) multipliers[i] = uses(i) ? basic[i] - taken_over[i] : others[i];
+  rows_.minimize(divisors, multipliers);
 }
 
 /// Each row has one negative pivot, and each motion of negative energy has another (Sylvester's law of inertia).

@@ -149,6 +149,10 @@ jit::Routine Workspace::compile(const Exprs& results) {
   return {tape::lower(results, [this](Expr symbol) { return place(symbol); }), compilation_.machine_code};
 }
 
+jit::Routine Workspace::interpreted(const Exprs& results) {
+  return {tape::lower(results, [this](Expr symbol) { return place(symbol); }), false};
+}
+
 jit::Routine& Workspace::gaps() {
   if (!gaps_.is_built() || gaps_.tape().results.size() != branches_.size()) {
     Exprs results;

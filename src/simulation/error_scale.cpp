@@ -76,7 +76,7 @@ void ErrorScale::find_floor(MotionSizes& sizes, double t, const Vector& y, const
   for (int seed = 1; seed <= disturbances; ++seed) {
     for (int i = 0; i < isize(y); ++i) point_[i] = y[i] * (1 + (scatter(seed, i) < 0.5 ? -1 : 1) * storage_rounding);
     const jit::Disturbance disturbed(seed);
-    const bool finite = compiled_->dynamics.rates(t * (1 + storage_rounding), point_, other_);
+    const bool finite = compiled_->dynamics.quick_rates(t * (1 + storage_rounding), point_, other_);
     for (int i = 0; i < isize(y) && finite; ++i)
       sizes.floor[i] = std::max(sizes.floor[i], noise_gain * h * std::abs(other_[i] - f[i]));
   }
@@ -115,14 +115,14 @@ double ErrorScale::fastest_rate(const MotionSizes& sizes, double t, const Vector
   allowed(sizes, y, share, change);
   for (int i = 0; i < isize(y); ++i) change[i] *= scatter(0, i) - 0.5;
   point_ = rates_ = other_ = y;
-  if (!compiled_->dynamics.rates(t, y, rates_)) return 0;
+  if (!compiled_->dynamics.quick_rates(t, y, rates_)) return 0;
   double growth = 0;
   for (int pass = 0; pass <= passes; ++pass) {
     const double size = measure(sizes, t, y, change, share, false) / nudge;
     if (!std::isnormal(size)) return 0;
     if (pass > settling) growth += std::log(size) / (passes - settling);
     for (int i = 0; i < isize(y); ++i) point_[i] = y[i] + change[i] / size;
-    if (pass < passes && !compiled_->dynamics.rates(t, point_, other_)) return 0;
+    if (pass < passes && !compiled_->dynamics.quick_rates(t, point_, other_)) return 0;
     for (int i = 0; i < isize(y); ++i) change[i] = other_[i] - rates_[i];
   }
   return std::exp(growth);

@@ -24,7 +24,9 @@ Integrator::Integrator(CompiledModel& compiled, const Exprs& watched)
       arguments(compiled, with_sampled_events(watched, events, compiled.workspace)),
       scale(compiled, arguments),
       switches(compiled.workspace),
-      sparse_rates(compiled) {}
+      sparse_rates(compiled) {
+  compiled.write_out();
+}
 
 Integrator::Integrator(const Integrator& other, CompiledModel& compiled)
     : compiled(compiled),

@@ -25,8 +25,8 @@ void note_ringing(const CompiledModel& compiled, const Vector& rates, double h, 
   notify(model.sources.warning(
       frame.span,
       fmt::format("the run takes steps of only {:.2g}, while '{}' vibrates, most of all in {}. Unless that is what "
-                  "you study, give it some 'damping' or fewer 'modes', or start from its equilibrium",
-                  h, frame.name, mode.symbol().name)));
+                  "you study, give it some 'damping' or fewer '{}', or start from its equilibrium",
+                  h, frame.name, mode.symbol().name, culprit->is_rod ? "elements" : "modes")));
 }
 
 }  // namespace appell::simulation

@@ -109,7 +109,7 @@ void Run::advance(double to) {
 }
 
 bool Run::rates(double t, const Vector& y, Vector& f) {
-  const bool finite = compiled_.dynamics.rates(t, y, f);
+  const bool finite = compiled_.dynamics.quick_rates(t, y, f);
   if (workspace_.direction < 0) std::ranges::transform(f, f.begin(), std::negate<>());
   if (!finite && all_finite(y)) std::tie(undefined_t_, undefined_y_) = std::pair(t, y);
   return finite;
@@ -122,11 +122,17 @@ void Run::begin_step(bool switched) {
     workspace_.follow_branches();
     implicit_.restart();
   }
-  compiled_.dynamics.choose(state_.t, state_.y);
+  if (compiled_.dynamics.is_written_whole() && compiled_.system.order() < 2) {
+    compiled_.dynamics.choose_later(state_.t, state_.y);
+  } else {
+    compiled_.dynamics.choose(state_.t, state_.y);
+  }
   if (!rates(state_.t, state_.y, f_)) fail();
   compiled_.dynamics.remember();
   // A projection notices a conflict among constraints of lower order; only this does among those of the highest.
-  if (compiled_.system.order() >= 2 && !compiled_.dynamics.unmet_rows().empty())
+  if (compiled_.system.order() < 2) return;
+  if (compiled_.dynamics.whole_tape() != nullptr) compiled_.dynamics.unknowns(state_.t, state_.y);
+  if (!compiled_.dynamics.unmet_rows().empty())
     throw_if_unsolved(compiled_.system, compiled_.residual, workspace_, compiled_.dynamics, workspace_.when(state_.t),
                       failed);
 }
@@ -363,7 +369,7 @@ void Run::choose_method() {
 
 void Run::find_floor() {
   point_.resize(state_.y.size());
-  if (compiled_.dynamics.rates(state_.t, state_.y, point_))
+  if (compiled_.dynamics.quick_rates(state_.t, state_.y, point_))
     integrator_.scale.find_floor(state_.sizes, state_.t, state_.y, point_, control_.wanted);
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/factors.h"
+#include "runtime/written_solution.h"
 
 namespace appell::sweep {
 namespace {
@@ -12,9 +13,9 @@ using namespace algebra;
 
 constexpr int max_unknowns = 80, max_nodes = 30'000;
 
-// Of its diagonal entry: the least pivot of M or S that lanes take, that of an M that needs no stiffening, that of the
-// rows' Gram matrix at the start and on the way, and what is only rounding.
-constexpr double least_pivot = 1e-7, stiff_pivot = 1e-5, independent_pivot = 1e-10, regular_pivot = 1e-4,
+// Of its size: the least pivot of the solution that lanes take, that of the rows' Gram matrix at the start and on the
+// way, and what is only rounding.
+constexpr double least_pivot = runtime::least_mass_pivot, independent_pivot = 1e-10, regular_pivot = 1e-4,
                  pivot_rounding = 1e-14;
 /// A row counts as at least this share of its terms at the start, and may always miss by this share of its variables.
 constexpr double least_row = 0.01, least_miss = 1e-12;
@@ -33,11 +34,11 @@ class Writer {
       : compiled_(compiled), residual_(compiled.residual), tolerance_(tolerance), value_(compiled.workspace.reader()) {}
 
   std::optional<Equations> write() {
-    const std::optional<Exprs> x = residual_.solved ? prepared(residual_.solved->accelerations) : accelerations();
-    if (!x) return std::nullopt;
-    std::map<Expr, Expr> solution;
-    for (int j = 0; j < isize(*x); ++j) solution[residual_.x[j]] = (*x)[j];
-    result_.rates = each(Rewriter(solution), prepared(residual_.rates));
+    if (residual_.solved) {
+      result_.rates = prepared(each(runtime::solution_of(residual_), residual_.rates));
+    } else if (!solve()) {
+      return std::nullopt;
+    }
     if (isize(nodes_of(result_.rates)) > max_nodes ||
         std::any_of(result_.rates.begin(), result_.rates.end(),
                     [&](Expr e) { return compiled_.workspace.reads_unknowns(e); }))
@@ -56,62 +57,25 @@ class Writer {
     return each([&](Expr e) { return compiled_.workspace.prepared(e); }, values);
   }
 
-  void watch(const runtime::SymbolicFactors& factors, const ExprMatrix& matrix) {
-    for (int k = 0; k < isize(factors.kept); ++k) {
-      const Expr pivot = factors.pivots[k];
-      result_.margins.push_back(pivot - real(least_pivot) * matrix[factors.kept[k]][factors.kept[k]]);
+  bool solve() {
+    const runtime::ConstraintSolver& solver = compiled_.dynamics.solver();
+    if (isize(residual_.x) + isize(residual_.mu) > max_unknowns) return false;
+    for (int i = 0; i < isize(residual_.mu); ++i) {
+      const mechanics::Row& row = compiled_.system.rows[i];
+      if (!solver.uses(i) && row.order == 2 && !row.f.is_zero())
+        return false;  // no level would notice that it is not met
+    }
+    std::optional<runtime::WrittenSolution> solution =
+        written_solution(residual_, compiled_.workspace, solver, least_pivot);
+    // The multipliers of redundant rows are not those of least norm.
+    const Exprs rates = prepared(residual_.rates);
+    if (!solution || !symbols_of(rates, tiers(Tier::multiplier)).empty()) return false;
+    result_.rates = each(solution->put, rates);
+    for (const auto& [pivot, size, of_row] : solution->pivots) {
+      result_.margins.push_back(pivot - real(least_pivot) * size);
       if (!residual_.A.empty()) result_.determinant = result_.determinant * (pivot * real(1 / value_(pivot)));
     }
-  }
-
-  /// Adds w AᵀA to M, and w Aᵀγ to F. `miss` is −γ.
-  void stiffen(ExprMatrix& M, Exprs& F, const ExprMatrix& A, const Exprs& miss) {
-    double mass = 0;
-    for (int j = 0; j < isize(M); ++j) mass = std::max(mass, value_(M[j][j]));
-    for (int i = 0; i < isize(A); ++i) {
-      const Expr w = real(mass / value_(dot(A[i], A[i])));
-      for (int j = 0; j < isize(M); ++j) {
-        F[j] -= w * A[i][j] * miss[i];
-        for (int k = 0; k <= j; ++k) M[j][k] += w * A[i][j] * A[i][k];
-      }
-    }
-  }
-
-  std::optional<Exprs> accelerations() {
-    const int n = isize(residual_.x), g = isize(residual_.mu);
-    if (residual_.nonlinear || residual_.servos > 0 || residual_.levels.size() > 2 || n + g > max_unknowns)
-      return std::nullopt;
-    Exprs unknowns = residual_.x, miss;
-    append(unknowns, residual_.mu);
-    Rewriter at_rest = zeroing(unknowns);
-    ExprMatrix M = prepared(residual_.whole_H()), A;
-    Exprs F = each([](Expr e) { return -e; }, prepared(each(at_rest, residual_.balance)));
-    for (int i = 0; i < g; ++i) {
-      const mechanics::Row& row = compiled_.system.rows[i];
-      if (compiled_.dynamics.solver().uses(i)) {
-        A.push_back(prepared(residual_.A[i].dense()));
-        miss.push_back(compiled_.workspace.prepared(at_rest(residual_.constraints[i])));
-      } else if (row.order == 2 && !row.f.is_zero()) {
-        return std::nullopt;  // no level would notice that it is not met
-      }
-    }
-    if (isize(independent_factors(M, value_, stiff_pivot).kept) < n) stiffen(M, F, A, miss);
-    const runtime::SymbolicFactors mass = independent_factors(M, value_, least_pivot);
-    if (isize(mass.kept) < n) return std::nullopt;
-
-    // With Y = A L⁻ᵀ and z = L⁻¹F: S = Y D⁻¹Yᵀ, S μ = Y D⁻¹z − γ, and x = L⁻ᵀD⁻¹(z − Yᵀμ).
-    const Exprs z = mass.forward(F);
-    ExprMatrix Y, YD;
-    for (int i = 0; i < isize(A); ++i) {
-      YD.push_back(mass.divided(Y.emplace_back(mass.forward(A[i]))));
-      miss[i] += dot(YD[i], z);
-    }
-    const ExprMatrix S = runtime::row_products(Y, YD);
-    const runtime::SymbolicFactors schur = independent_factors(S, value_, least_pivot);
-    if (schur.kept.size() < A.size()) return std::nullopt;
-    watch(mass, M);
-    watch(schur, S);
-    return mass.backward(runtime::less_rows(z, Y, schur.solve(miss)), n);
+    return true;
   }
 
   void add_projection(const mechanics::Level& level, int first) {

@@ -1,8 +1,7 @@
 // A compiled model's motion in closed form, with no linear solver and no choice at run time, as lanes need it.
 //
-// Under constraints, M x + Aᵀμ = F and A x = γ are solved through S = A M⁻¹Aᵀ. Both M and S are definite, so their LDLᵀ
-// needs no pivoting, and serves a mechanism through all its regular positions. Where M is only semidefinite, M + w AᵀA
-// and F + w Aᵀγ take their place. Which rows are independent is judged at one start.
+// Under constraints it is the written solution, which serves a mechanism through all its regular positions. Which rows
+// are independent is judged at one start.
 #pragma once
 
 #include "runtime/compiled_model.h"
@@ -16,7 +15,7 @@ struct Equations {
   std::vector<algebra::Exprs> projections;
   /// None may be negative at a projected state: else it is near a singular position, or a dependent row is not met.
   algebra::Exprs margins;
-  /// Of M and S, beside that at the start. It falls to 0 at a singular position.
+  /// Of the mass matrix with the constraints' rows, beside that at the start. It falls to 0 at a singular position.
   algebra::Expr determinant = 1;
 };
 

@@ -1,0 +1,131 @@
+#include "analysis/loading.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace appell::analysis {
+namespace {
+
+/// What the first share of the loads may turn a rod by, in radians.
+constexpr double first_turn = 1e-2;
+// A step multiplies the share by e to the power of its stride. A singular Jacobian within the second is a true
+// bifurcation, and the branch goes straight on. Within the third the branch ends, and the rod is let snap under the
+// fourth.
+constexpr double longest_load_stride = 2, bifurcating_stride = 1e-6, shortest_load_stride = 1e-8,
+                 snapping_stride = 0.05;
+constexpr int most_load_steps = 2000;
+
+constexpr int loading_passes = 12;
+/// The share of a pass of Newton's method that the next may be.
+constexpr double least_contraction = 0.3;
+/// In natural units: the change at which Newton's method ends, and that below which it ends once it gains no more.
+constexpr double settled_change = 1e-11, noisy_change = 1e-7;
+/// Of the Jacobian's greatest entry, the share below which a slope counts as none.
+constexpr double no_slope = 1e-12;
+
+}  // namespace
+
+/// What the rods ride on comes to rest first.
+bool Loading::balance_rigid() {
+  const int positions = isize(statics_.model_.positions);
+  std::vector<bool> is_rods_row(statics_.equations_.size()), is_rods_column(statics_.variables_.size());
+  rows_.reserve(statics_.hinges_.size());
+  for (const Statics::Hinge& hinge : statics_.hinges_) {
+    const double start = workspace_[hinge.coordinate];
+    workspace_[hinge.anchor] = start;
+    is_rods_row[rows_.emplace_back(workspace_.place(prime(hinge.coordinate)) - 1 - positions)] = true;
+    is_rods_column[workspace_.place(hinge.coordinate) - 1] = true;
+  }
+  const std::vector<int> rows = statics_.rows_, columns = statics_.columns_;
+  std::erase_if(statics_.rows_, [&](int i) { return is_rods_row[i]; });
+  std::erase_if(statics_.columns_, [&](int j) { return is_rods_column[j]; });
+  const bool found = statics_.search();
+  std::tie(statics_.rows_, statics_.columns_) = std::pair(rows, columns);
+  return found;
+}
+
+double Loading::first_share() {
+  statics_.scale();
+  sizes_ = statics_.sizes_;
+  algebra::Evaluator value(workspace_.reader());
+  double turn = 0;
+  stiffnesses_.reserve(rows_.size());
+  for (const Statics::Hinge& hinge : statics_.hinges_) {
+    const int row = rows_[stiffnesses_.size()];
+    turn += sizes_[row] /
+            stiffnesses_.emplace_back(value(hinge.stiffness) * statics_.units_[workspace_.place(hinge.coordinate) - 1]);
+  }
+  return first_turn / turn;
+}
+
+void Loading::set_share(double share) {
+  const double stiffening = workspace_[statics_.stiffening_] = 1 / share - 1;
+  for (int k = 0; k < isize(rows_); ++k) statics_.sizes_[rows_[k]] = sizes_[rows_[k]] + stiffening * stiffnesses_[k];
+}
+
+double Loading::length(const Vector& change) const {
+  double square = 0;
+  for (int k = 0; k < isize(change) && statics_.columns_[k] < statics_.first_load_; ++k)
+    square += change[k] * change[k];
+  return std::sqrt(square);
+}
+
+bool Loading::converge(bool must_contract) {
+  double last = INFINITY;
+  for (int pass = 0; pass < loading_passes; ++pass) {
+    Vector sides = statics_.scaled_residuals();
+    jacobian_ = statics_.scaled_slopes();
+    if (!all_finite(sides) || !all_finite(jacobian_.matrix.values)) return false;
+    steps_.factor(jacobian_, no_slope);
+    for (double& side : sides) side = -side;
+    const Vector change = steps_(sides);
+    statics_.move_by(change);
+    const double size = length(change);
+    const bool contracts = size <= least_contraction * last;
+    if (pass > 0 && (size <= settled_change || (size < noisy_change && !contracts)))
+      return max_norm(statics_.scaled_residuals()) <= noisy_change;
+    if (must_contract && !contracts) return false;
+    last = size;
+  }
+  return false;
+}
+
+bool Loading::run(const text::Notify& notify) {
+  if (!balance_rigid()) return false;
+  if (statics_.is_solved()) return true;
+  double share = first_share(), stride = longest_load_stride;
+  set_share(share);
+  if (!converge(false)) return false;
+  bool has_snapped = false;
+  for (int count = 0; share < 1; ++count) {
+    if (count == most_load_steps) return false;
+    const Vector before = workspace_.values;
+    const double next = std::min(1.0, share * std::exp(stride));
+    // Both Jacobians have their rows in the sizes of the later one.
+    set_share(next);
+    workspace_[statics_.stiffening_] = 1 / share - 1;
+    NewtonSteps first;
+    first.factor(statics_.scaled_slopes(), no_slope);
+    set_share(next);
+    if (converge(true) && (stride <= bifurcating_stride || !passes_singular(first, jacobian_))) {
+      std::tie(share, stride) = std::pair(next, std::min(2 * stride, longest_load_stride));
+      continue;
+    }
+    std::ranges::copy(before, workspace_.values.begin());
+    stride = std::log(next / share) / 3;
+    if (stride > shortest_load_stride) continue;
+    stride = snapping_stride;
+    set_share(share = std::min(1.0, share * std::exp(stride)));
+    if (!statics_.search()) return false;
+    has_snapped = true;
+  }
+  statics_.scale();
+  statics_.snap_to_zero();
+  if (!statics_.is_solved() && !statics_.search()) return false;
+  if (has_snapped)
+    notify("note: a rod snaps through as the loads rise, so this may be only one of the shapes that it can land in");
+  return true;
+}
+
+}  // namespace appell::analysis
