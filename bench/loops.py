@@ -1,4 +1,4 @@
-"""Closed loops, long chains and rods, beside Pinocchio, Exudyn and MuJoCo. No peer is held to a smaller error than ours."""
+"""Closed loops, long chains and rods, beside Pinocchio, Exudyn and MuJoCo."""
 
 import math
 import sys
@@ -28,7 +28,9 @@ def distance(points: Any, exact: Any) -> float:
     return float(np.linalg.norm(np.array(points) - exact, axis=-1).max())
 
 
-def race(ours: Iterable[Callable[[], Run]], error: Callable[[Run], float], bound: float, peer: Callable[[], float]) -> tuple[float, float, float]:
+def race(
+    ours: Iterable[Callable[[], Run]], error: Callable[[Run], float], bound: float, peer: Callable[[], float]
+) -> tuple[float, float, float]:
     """Milliseconds of the first of our runs that errs no more than the bound, the peer's, and our error."""
     chosen = next(each for each in ours if error(each()) <= bound)
     whole, other = np.min([(chosen().seconds, peer()) for _ in range(ROUNDS)], axis=0) * 1e3
@@ -64,9 +66,13 @@ def pinned_feet(table: Table, folder: Path) -> None:
         for who, accelerations in peer.first["accelerations"].items():
             if not np.allclose([ours[name + "''"] for name in names], accelerations, rtol=1e-6, atol=1e-6):
                 raise RuntimeError(f"{who} and Appell disagree on the pinned feet")
-        rounds = [{"Appell": run_once("stats", model, *settings).result["ns_per_call"]} | peer.ask({}) for _ in range(ROUNDS)]
+        rounds = [
+            {"Appell": run_once("stats", model, *settings).result["ns_per_call"]} | peer.ask({}) for _ in range(ROUNDS)
+        ]
     best = {who: min(each[who] for each in rounds) for who in rounds[0]}
-    table.faster("Solo-12 with its feet pinned, one evaluation, against Pinocchio", best["Appell"], best["Pinocchio"], "ns", 7)
+    table.faster(
+        "Solo-12 with its feet pinned, one evaluation, against Pinocchio", best["Appell"], best["Pinocchio"], "ns", 7
+    )
     table.faster("the same against CasADi's C", best["Appell"], best["CasADi"], "ns", 2.5)
 
 
@@ -77,7 +83,12 @@ def chain(table: Table, exudyn: Peer) -> None:
     request = {"model": "chain", "steps": 250}
     exact = np.array(exudyn.ask(request | {"steps": 4000})["points"])
     bound = distance(exudyn.ask(request)["points"], exact)
-    result = race(runs(CHAIN, 0.5, [1000]), lambda ours: distance(places(ours), exact), bound, lambda: exudyn.ask(request)["seconds"])
+    result = race(
+        runs(CHAIN, 0.5, [1000]),
+        lambda ours: distance(places(ours), exact),
+        bound,
+        lambda: exudyn.ask(request)["seconds"],
+    )
     add_race(table, "1,000 masses on rods for 0.5 s, against Exudyn", result, bound, 5)
 
 
@@ -116,8 +127,12 @@ def windows(table: Table) -> None:
 
 def growth(table: Table) -> None:
     for what, model, size in (("masses on rods", CHAIN, 500), ("elements", SOFT, 100)):
-        small, large = (run("stats", model, "--set", f"n={n}", repeats=3).result["ns_per_call"] for n in (size, 10 * size))
-        table.row(f"one evaluation of {10 * size:,} {what}, against {size}", large / 1e3, small / 1e3, "µs", large / small)
+        small, large = (
+            run("stats", model, "--set", f"n={n}", repeats=3).result["ns_per_call"] for n in (size, 10 * size)
+        )
+        table.row(
+            f"one evaluation of {10 * size:,} {what}, against {size}", large / 1e3, small / 1e3, "µs", large / small
+        )
         table.judge("13×", large / small <= 13)
     memory = megabytes("simulate", CHAIN, "--set", "n=5000", "--until", "0.01", "--every", "0.01", "--tol", "1e-4")
     table.add("memory of a run of 10,000 coordinates", f"{figure(memory)} MB", "", "")

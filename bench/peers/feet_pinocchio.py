@@ -59,10 +59,19 @@ def main() -> None:
             pinocchio.constraintDynamics(model, data, q, v, tau, pins, datas)
 
     def times(_: Message) -> Message:
-        return {"Pinocchio": nanoseconds(calls, CALLS), "CasADi": nanoseconds(lambda: library.repeat(*pointers, CALLS), CALLS)}
+        return {
+            "Pinocchio": nanoseconds(calls, CALLS),
+            "CasADi": nanoseconds(lambda: library.repeat(*pointers, CALLS), CALLS),
+        }
 
     accelerations = {who: [values[joint.idx_v] for joint in joints] for who, values in answers.items()}
-    serve({"versions": {"Pinocchio": pinocchio.__version__, "CasADi": casadi.__version__}, "accelerations": accelerations}, times)
+    serve(
+        {
+            "versions": {"Pinocchio": pinocchio.__version__, "CasADi": casadi.__version__},
+            "accelerations": accelerations,
+        },
+        times,
+    )
 
 
 main()

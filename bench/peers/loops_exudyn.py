@@ -1,4 +1,4 @@
-"""bench/pinned_chain.mech and bench/soft_pendulum.mech in Exudyn, by the generalized-alpha method on sparse matrices."""
+"""bench/pinned_chain.mech and bench/soft_pendulum.mech in Exudyn, with sparse matrices."""
 
 import math
 import time

@@ -22,8 +22,12 @@ def main() -> None:
         for i in range(size + 1)
     )
     pins = "".join(f'<connect body1="coupler{i}" body2="crank{i + 1}" anchor="1 0 0"/>' for i in range(size))
-    option = f'<option timestep="{task["until"] / task["steps"]}" gravity="0 -9.81 0"><flag contact="disable"/></option>'
-    model = mujoco.MjModel.from_xml_string(f"<mujoco>{option}<worldbody>{bodies}</worldbody><equality>{pins}</equality></mujoco>")
+    option = (
+        f'<option timestep="{task["until"] / task["steps"]}" gravity="0 -9.81 0"><flag contact="disable"/></option>'
+    )
+    model = mujoco.MjModel.from_xml_string(
+        f"<mujoco>{option}<worldbody>{bodies}</worldbody><equality>{pins}</equality></mujoco>"
+    )
 
     def run(_: Message) -> Message:
         data = mujoco.MjData(model)

@@ -149,10 +149,11 @@ struct Check {
   std::vector<std::string> methods, disagreeing;
   std::vector<std::string> transforms;  ///< the further methods that take the model, and were verified against those
   std::vector<Integral> integrals;      ///< all that were found, the energy and the cyclic momenta among them
-  /// The methods that the model is too large for. If there are any, no further method was tried, and no integral sought.
+  /// The methods that the model is too large for. If there are any, no further method was tried, and no integral
+  /// sought.
   std::vector<std::string> left_out;
-  int states = 0;                       ///< how many random states were tried
-  int freedoms = 0;                     ///< independent velocities
+  int states = 0;                 ///< how many random states were tried
+  int freedoms = 0;               ///< independent velocities
   int virtual_displacements = 0;  ///< independent ones; fewer than the freedoms under constraints of order 2 and up
   int redundant = 0;              ///< dependent rows, less those identically zero
   /// Whether the constraints on velocities are integrable; nothing if there are none, or one is nonlinear.

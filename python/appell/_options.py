@@ -1,7 +1,7 @@
 """Options as users give them, and as the native module takes them."""
 
 import math
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 from .errors import InputError
@@ -24,7 +24,7 @@ def _setting(name: str, value: Any) -> str:
         return f"{name}={value}"
     if isinstance(value, int):
         return f"{name}={value}{IN_SI}"
-    if isinstance(value, Sized) and getattr(value, "ndim", 1) > 0 and len(value) in (2, 3):
+    if isinstance(value, Collection) and getattr(value, "ndim", 1) > 0 and len(value) in (2, 3):
         return f"{name}=[{', '.join(_number(name, part) for part in value)}]{IN_SI}"
     return f"{name}={_number(name, value)}{IN_SI}"
 

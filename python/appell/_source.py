@@ -49,7 +49,12 @@ class Source:
             files = {os.fsencode(path): content for path, content in state["files"].items()}
             state = {**state, "files": {**files, os.fsencode(state["name"]): state["text"]}}
         if "feedback" not in state:  # one from before units, whose numbers are all in SI
-            state = {**state, "settings": tuple(re.sub(r"[=~] *[-+]?[\d.]+(e[-+]?\d+)?$", rf"\g<0>{IN_SI}", s) for s in state["settings"])}
+            state = {
+                **state,
+                "settings": tuple(
+                    re.sub(r"[=~] *[-+]?[\d.]+(e[-+]?\d+)?$", rf"\g<0>{IN_SI}", s) for s in state["settings"]
+                ),
+            }
         vars(self).update({key: state[key] for key in ("name", "files", "settings", "free_base")})
         vars(self).update(feedback=state.get("feedback", ()))
 

@@ -17,7 +17,7 @@ def test_every_command_is_a_method_with_a_docstring():
     commands = [line.split()[0] for line in listing.lower().partition("subcommands:")[2].splitlines() if line.strip()]
     assert "simulate" in commands
     for command in commands:
-        assert getattr(appell.Model, command).__doc__
+        assert getattr(appell if command == "library" else appell.Model, command).__doc__
 
 
 def test_settings_give_another_model(oscillator):
@@ -147,3 +147,11 @@ def test_a_model_starts_in_the_state_of_an_evaluation():
     again = appell.loads(text).set(turned).eval()
     assert again["axis"] == pytest.approx([np.cos(0.3) * np.cos(0.4), np.sin(0.3) * np.cos(0.4), -np.sin(0.4)])
     assert again["e.w1"] == 2
+
+
+def test_the_slowest_modes_alone():
+    rod = appell.loads("beam B(length = 1, density = 1, EIz = 1, elements = 160)").linearize(slowest=2)
+    assert_allclose([mode["frequency"] for mode in rod["modes"]], [3.5160153, 22.034492], rtol=1e-4)
+    assert "A" not in rod and len(rod.eigenvalues) == 4
+    with pytest.raises(appell.InputError, match="slowest"):
+        rod.to_control()

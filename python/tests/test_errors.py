@@ -36,7 +36,7 @@ def test_a_run_that_fails_later_is_a_computation_error():
         (lambda m: appell.loads(OSCILLATOR, base="loose"), "base is 'loose'"),
         (lambda m: m.set(mm=1), "did you mean 'm'"),
         (lambda m: m.set(m=float("nan")), "m is set to nan"),
-        (lambda m: m.set(m=[1, 2]), "give one number"),
+        (lambda m: m.set(m=[1, 2, 3, 4]), "give one number"),
         (lambda m: m.derive("newton"), "newton"),
         (lambda m: m.eval(backend="gpu"), "no backend 'gpu'"),
         (lambda m: m.simulate(float("nan")), "until"),

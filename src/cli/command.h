@@ -5,8 +5,7 @@
 namespace appell::cli {
 
 /// Does what the arguments say, and returns the exit status. Without `on_cluster`, `--scheduler` is refused.
-int run_command(Arguments arguments, const ClusterSweep& on_cluster = nullptr,
-                const FileReader& files = nullptr);
+int run_command(Arguments arguments, const ClusterSweep& on_cluster = nullptr, const FileReader& files = nullptr);
 
 /// The whole program, from the words after its name to its exit status. It prints any error.
 int run_program(const std::vector<std::string>& words);

@@ -2,11 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <utility>
 
 #include "jit/machine_code.h"
 #include "jit/routine.h"
 
 namespace appell::jit {
+
+namespace {
+
+/// Generating code takes as long as about twice so many runs on the interpreter.
+constexpr int calls_before_code = 40;
+
+}  // namespace
+
+struct LaneRoutine::Postponed {
+  std::once_flag once;
+  std::shared_ptr<const MachineCode> code;
+};
 
 int lane_width() { return native_target().value_or(Target{}).width; }
 
@@ -14,17 +28,28 @@ LaneRoutine::LaneRoutine(tape::Tape tape, bool generate, int lanes)
     : tape_(std::make_shared<const tape::Tape>(std::move(tape))), lanes_(lanes), cells_(tape_->image) {
   cells_.resize(tape_->cells);
   for (const double result : tape_->results) results_.insert(results_.end(), lanes, result);
-  if (generate) code_ = MachineCode::generate(tape_, lanes);
+  if (generate) take(MachineCode::generate(tape_, lanes));
+}
+
+void LaneRoutine::take(std::shared_ptr<const MachineCode> code) {
+  code_ = std::move(code);
   if (code_ == nullptr) return;
   workspace_.resize(code_->cells());
-  if (lanes > 1 && !agrees_with_interpreter()) code_ = nullptr;
+  if (lanes_ > 1 && !agrees_with_interpreter()) code_ = nullptr;
 }
+
+void LaneRoutine::generate_when_needed() { postponed_ = std::make_shared<Postponed>(); }
 
 const double* LaneRoutine::operator()(const double* arguments) {
   if (Disturbance::seed_ != 0) [[unlikely]] {
     tape::interpret_disturbed(*tape_, arguments, results_.data(), cells_.data(), Disturbance::seed_);
   } else if (code_ == nullptr || !code_->run(arguments, results_.data(), workspace_.data())) {
     interpret(arguments);
+    if (postponed_ != nullptr && ++calls_ >= calls_before_code) {
+      const std::shared_ptr<Postponed> shared = std::exchange(postponed_, nullptr);
+      std::call_once(shared->once, [&] { shared->code = MachineCode::generate(tape_, lanes_); });
+      take(shared->code);
+    }
   }
   return results_.data();
 }

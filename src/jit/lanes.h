@@ -35,6 +35,9 @@ class LaneRoutine {
   /// `lanes` is 1, 2 or 4 times `lane_width()`; or 1, for scalar code.
   LaneRoutine(tape::Tape tape, bool generate, int lanes = lane_width());
 
+  /// Generates the code only once the interpreter has spent about as long as that takes. The results are the same.
+  void generate_when_needed();
+
   /// Argument p of lane l is `arguments[p * lanes + l]`, at any alignment. The results are laid out likewise, and stay
   /// valid until the next call.
   const double* operator()(const double* arguments);
@@ -47,12 +50,16 @@ class LaneRoutine {
   [[nodiscard]] bool is_machine_code() const { return code_ != nullptr; }
 
  private:
+  struct Postponed;
+
+  void take(std::shared_ptr<const MachineCode> code);
   void interpret(const double* arguments);
   bool agrees_with_interpreter();
 
   std::shared_ptr<const tape::Tape> tape_;
   std::shared_ptr<const MachineCode> code_;
-  int lanes_ = 0;
+  std::shared_ptr<Postponed> postponed_;
+  int lanes_ = 0, calls_ = 0;
   std::vector<double> cells_;  // the interpreter's
   AlignedVector results_, workspace_;
 };

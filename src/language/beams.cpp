@@ -17,7 +17,8 @@ class ModalBeam : public BeamBody {
  public:
   ModalBeam(const Statement& statement, const Keys& keys, Scope& scope, model::Model& model,
             std::set<std::string>& frozen)
-      : BeamBody(statement, keys, scope, model, frozen), modes_(count(keys, "modes", 4, 1, flexible::max_rod_polynomials)) {
+      : BeamBody(statement, keys, scope, model, frozen),
+        modes_(count(keys, "modes", 4, 1, flexible::max_rod_polynomials)) {
     add_coordinates(isize(strains_) * modes_);
   }
 
@@ -37,7 +38,7 @@ class ModalBeam : public BeamBody {
     Exprs squares;
     for (const Vec3& turn : turns) squares.push_back(dot(turn, turn));
     limit_deformation(squares, each([](Expr stretch) { return stretch * stretch; }, stretches),
-     "give it 'elements' in place of 'modes', as in elements = 20, and it may bend without bound");
+                      "give it 'elements' in place of 'modes', as in elements = 20, and it may bend without bound");
   }
 
   flexible::RodUse use_of(const Loaded& loaded) {
@@ -90,9 +91,10 @@ class ModalBeam : public BeamBody {
 
 std::unique_ptr<Body> read_beam(const Statement& statement, Scope& scope, model::Model& model,
                                 std::set<std::string>& frozen) {
-  const Keys keys(
-      statement, {"parent", "at", "rotate", "length", "density", "EA", "EIy", "EIz", "GJ", "polar", "modes", "elements", "damping"},
-      scope, model);
+  const Keys keys(statement,
+                  {"parent", "at", "rotate", "length", "density", "EA", "EIy", "EIz", "GJ", "polar", "modes",
+                   "elements", "damping"},
+                  scope, model);
   if (!keys.has("elements")) return std::make_unique<ModalBeam>(statement, keys, scope, model, frozen);
   if (!keys.has("modes")) return std::make_unique<ElementRod>(statement, keys, scope, model, frozen);
   throw model.sources.error(keys.syntax("modes").span, "a beam has 'modes' or 'elements', and not both",

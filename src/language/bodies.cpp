@@ -34,7 +34,8 @@ Body::Body(const Statement& statement, const Keys& keys, Scope& scope, model::Mo
       index(isize(model.flexibles)),
       scope_(scope),
       model_(model),
-      damping_(keys.has("damping") ? positive(keys, "damping", true) : 0), frozen_(frozen) {
+      damping_(keys.has("damping") ? positive(keys, "damping", true) : 0),
+      frozen_(frozen) {
   model.flexibles.emplace_back().frame = frame;
   const Vec3 com = deferred_vector("com", [this] { return model_.flexibles[index].points[0].position; });
   model.flexibles[index].points = {{0, com, {}}};
@@ -171,7 +172,8 @@ void Body::limit_deformation(const Exprs& turns, const Exprs& strains, const std
   const std::string theory = "the theory of flexible bodies holds only for small deformations: ";
   add_limit(turns, max_turn * max_turn,
             fmt::format("a part of '{}' turns by more than {} rad against its root", name, max_turn), theory + cure);
-  add_limit(strains, max_strain * max_strain, fmt::format("'{}' is strained by more than {:g}%", name, 100 * max_strain),
+  add_limit(strains, max_strain * max_strain,
+            fmt::format("'{}' is strained by more than {:g}%", name, 100 * max_strain),
             theory + "check its stiffness and the loads");
 }
 

@@ -15,7 +15,8 @@ using flexible::Strain;
 constexpr int max_elements = 2000;
 /// Of one element, in radians. At a right angle its three turns would lock, as a gimbal's do.
 constexpr double max_element_turn = 1.5;
-/// The least root of cos b cosh b = −1, squared: a cantilever's lowest frequency, where EI, its density and length are 1.
+/// The least root of cos b cosh b = −1, squared: a cantilever's lowest frequency, where EI, its density and length
+/// are 1.
 constexpr double cantilever_frequency = 3.516015268500151;
 /// The share of an element within which a section is at its end.
 constexpr double node_rounding = 1e-9;
@@ -74,8 +75,8 @@ void ElementRod::add_pieces() {
       parent = add("bend", piece, parent, std::exchange(shift, 0));
     pieces_.push_back(add("piece", piece, parent, shift));
     const Expr length = piece_length(piece), across = density_ * pow(length, 3) / 12;
-    model::Body& body = model_.bodies.emplace_back(
-        model::Body{pieces_.back(), density_ * length, {length / 2, 0, 0}, diagonal({polar_ * length, across, across})});
+    model::Body& body = model_.bodies.emplace_back(model::Body{
+        pieces_.back(), density_ * length, {length / 2, 0, 0}, diagonal({polar_ * length, across, across})});
     body.is_piece = true;
   }
 }
@@ -183,9 +184,11 @@ void ElementRod::place_section(Expr s, int member) {
     std::tie(section.parent, section.at, section.rotate) =
         std::tuple(pieces_[element], to_node(element) + station.at, station.rotate);
   };
-  if (const std::optional<double> share = flexible::fixed_share(s, length_)) return std::apply(ride, element_at(*share));
+  if (const std::optional<double> share = flexible::fixed_share(s, length_))
+    return std::apply(ride, element_at(*share));
   const bool may_freeze = !moves(s) && loaded_sections_.contains(member);
-  if (const std::optional<double> share = may_freeze ? frozen_value(s / length_) : std::nullopt; share && std::isfinite(*share)) {
+  if (const std::optional<double> share = may_freeze ? frozen_value(s / length_) : std::nullopt;
+      share && std::isfinite(*share)) {
     const int element = std::min(element_at(*share).first, count_ - 1);
     return ride(element, s / step_ - element);
   }

@@ -73,7 +73,8 @@ text::DataFile Scope::file(const Syntax& syntax, FileRequest request) {
 
 void Scope::unknown(const Syntax& name, const std::string& full, bool called) const {
   std::vector<std::string> known = names_.all();
-  const auto inner = std::ranges::find_if(known, [&](const std::string& path) { return path.ends_with("." + full) && path != "set." + full; });
+  const auto inner = std::ranges::find_if(
+      known, [&](const std::string& path) { return path.ends_with("." + full) && path != "set." + full; });
   const bool is_later = names_.at_path(full) != nullptr;
   if (is_later || inner != known.end()) {
     throw model_.sources.error(name.span, fmt::format("unknown name '{}'", full),

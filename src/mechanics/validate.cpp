@@ -79,7 +79,8 @@ void check_bound(const model::Bound& bound, System& system, const Values& varied
   if (margin.reads(all_tiers & ~tiers(Tier::parameter, Tier::branch))) return;
   Evaluator value(varied);
   if (std::isfinite(value(margin)) && (bound.strict ? value(margin) > 0 : value(margin) >= 0)) return;
-  const std::string shown = bound.shows_value ? fmt::format(" is {:g}", value(system.kinematics.resolve(bound.value))) : "";
+  const std::string shown =
+      bound.shows_value ? fmt::format(" is {:g}", value(system.kinematics.resolve(bound.value))) : "";
   throw system.model.sources.error(bound.span, bound.what + shown, bound.cure);
 }
 

@@ -47,8 +47,8 @@ struct Flexible {
   };
 
   int frame = 0;
-  /// A rod of elements may bend far, and rigid bodies carry its mass. So it has only its centre of mass among the points,
-  /// its whole inertia about that for J, and of each mode the coordinate and the stiffness.
+  /// A rod of elements may bend far, and rigid bodies carry its mass. So it has only its centre of mass among the
+  /// points, its whole inertia about that for J, and of each mode the coordinate and the stiffness.
   bool is_rod = false;
   std::vector<Point> points;
   algebra::Mat3 inertia;  ///< J

@@ -12,7 +12,6 @@ Expr make_symbol(std::string name, Tier tier, Role role, int index, int part) {
   return Graph::current().symbol(std::move(name), tier, {static_cast<int>(role), index, part});
 }
 
-
 bool has_lagrangian(const Model& model) {
   return std::ranges::any_of(model.potentials, [](const Quantity& given) { return given.name == lagrangian_term; });
 }

@@ -275,8 +275,8 @@ struct Model {
 
   std::vector<Shape> shapes;
   std::vector<Joint> joints;
-  /// By the name of a result, a parameter or an input: the unit that its numbers are in, where that is known. It is SI's,
-  /// but for an output with `in`. A vector has one entry, under its own name.
+  /// By the name of a result, a parameter or an input: the unit that its numbers are in, where that is known. It is
+  /// SI's, but for an output with `in`. A vector has one entry, under its own name.
   std::map<std::string, Unit> units;
   /// By a name that `--set` takes: the unit that the model writes its value in, where that is not SI's.
   std::map<std::string, Unit> written_units;
@@ -289,7 +289,6 @@ bool has_lagrangian(const Model& model);
 bool has_all_values(const Model& model);
 /// A name for a symbol of ours that the model does not use.
 std::string free_name(const Model& model, std::string wanted);
-
 
 /// Adds a plain coordinate.
 Expr add_coordinate(Model& model, const std::string& name, text::Span span);

@@ -71,7 +71,8 @@ void NewtonSteps::factor(const CutJacobian& jacobian, double least_slope) {
   for (int k = 0; k < jacobian.cuts; ++k) {
     const int row = jacobian.results() + k;
     double square = 0;
-    for (int l = J.starts[row]; l < J.starts[row + 1] - 1; ++l) square += std::pow(J.values[l] * units[J.columns[l]], 2);
+    for (int l = J.starts[row]; l < J.starts[row + 1] - 1; ++l)
+      square += std::pow(J.values[l] * units[J.columns[l]], 2);
     const double unit = units[variables_ + k] = std::isnormal(square) ? std::sqrt(square) : 0;
     J.scale_row(row, unit > 0 ? 1 / unit : 0);
   }

@@ -34,8 +34,8 @@ class NewtonSteps {
   int variables_ = 0, rows_ = 0;
 };
 
-/// Whether some mean of two Jacobians is singular: then J₀⁻¹J₁ has a negative eigenvalue. Arnoldi's method finds the few
-/// that are far from 1.
+/// Whether some mean of two Jacobians is singular: then J₀⁻¹J₁ has a negative eigenvalue. Arnoldi's method finds the
+/// few that are far from 1.
 bool passes_singular(NewtonSteps& before, const CutJacobian& after);
 
 }  // namespace appell::numerics

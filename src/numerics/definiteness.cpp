@@ -52,7 +52,8 @@ Definiteness definiteness(const SparseMatrix& K, const SparseMatrix& A) {
   if (A.rows() > 0) rows.factor(A);
   if (rows.rank() == K.rows()) return Definiteness::positive;
   const SparseMatrix gram = A.transposed().times(A), margins = row_margins(K, entry_error);
-  const SparseMatrix least = K.plus(-1, margins), most = K.plus(1, margins), penalty = gram.plus(-1, row_margins(gram, gram_error));
+  const SparseMatrix least = K.plus(-1, margins), most = K.plus(1, margins),
+                     penalty = gram.plus(-1, row_margins(gram, gram_error));
   for (const double weight : gram_weights) {
     const double w = weight * max_norm(K.values);
     if (!falling_direction(least.plus(w, penalty))) return Definiteness::positive;
@@ -74,7 +75,8 @@ bool is_semidefinite(const SparseMatrix& symmetric) {
 bool is_symmetric(const SparseMatrix& square, double tolerance) {
   const SparseMatrix skew = square.plus(-1, square.transposed());
   const double least = gram_error * max_norm(square.values);
-  return std::ranges::all_of(indices(0, square.rows()), [&](int i) { return skew.row_norm(i) <= tolerance * square.row_norm(i) + least; });
+  return std::ranges::all_of(indices(0, square.rows()),
+                             [&](int i) { return skew.row_norm(i) <= tolerance * square.row_norm(i) + least; });
 }
 
 }  // namespace appell::numerics

@@ -9,13 +9,10 @@ RungeKutta::RungeKutta(const Ode& ode, int size, const Tableau& tableau)
     : Stepper(ode, size), tableau_(tableau), k_(tableau.c.size(), Vector(size)), point_(size), coarse_(size) {}
 
 void RungeKutta::combine(const Vector& weights, double h, double* result) const {
-  const std::size_t n = end.size();
-  std::fill_n(result, n, 0);
+  Eigen::Map<Eigen::VectorXd> sum(result, std::ssize(end));
+  sum.setZero();
   for (std::size_t s = 0; s < weights.size(); ++s) {
-    if (weights[s] == 0) continue;
-    const double weight = h * weights[s];
-    const double* k = k_[s].data();
-    for (std::size_t i = 0; i < n; ++i) result[i] += weight * k[i];
+    if (weights[s] != 0) sum += h * weights[s] * Eigen::Map<const Eigen::VectorXd>(k_[s].data(), sum.size());
   }
 }
 

@@ -29,7 +29,12 @@ constexpr double likely_eigenvalue = 1e-3;
 class Subspace {
  public:
   Subspace(const Pencil& pencil, int copy, int size)
-      : pencil_(pencil), J_(pencil.copies[copy]), n_(static_cast<int>(pencil.units.size())), images_(size, n_), basis_(size, n_), units_(n_) {
+      : pencil_(pencil),
+        J_(pencil.copies[copy]),
+        n_(static_cast<int>(pencil.units.size())),
+        images_(size, n_),
+        basis_(size, n_),
+        units_(n_) {
     for (int k = 0; k < images_.size(); ++k) images_.data()[k] = scatter(copy, k) - 0.5;
   }
 
@@ -52,10 +57,16 @@ class Subspace {
   /// All eigenvalues up to some size, with at least so many modes among them if that can be had.
   std::vector<Eigenpair> converge(int modes) {
     std::vector<Eigenpair> sure;
-    const auto counts = [this](const Eigenpair& each) { return each.value.imag() >= 0 && std::abs(each.value) > likely_eigenvalue * shift_; };
-    for (int round = 0; round < most_rounds && std::ranges::count_if(sure, counts) < modes && std::ssize(sure) < pencil_.finite && iterate(); ++round) {
+    const auto counts = [this](const Eigenpair& each) {
+      return each.value.imag() >= 0 && std::abs(each.value) > likely_eigenvalue * shift_;
+    };
+    for (int round = 0; round < most_rounds && std::ranges::count_if(sure, counts) < modes &&
+                        std::ssize(sure) < pencil_.finite && iterate();
+         ++round) {
       // Whatever has not converged lies at least this far from the shift.
-      const double radius = converged_ == pencil_.finite ? INFINITY : std::abs(ritz_[std::min<std::size_t>(converged_, ritz_.size() - 1)].value - shift_);
+      const double radius = converged_ == pencil_.finite
+                                ? INFINITY
+                                : std::abs(ritz_[std::min<std::size_t>(converged_, ritz_.size() - 1)].value - shift_);
       sure.assign(ritz_.begin(), ritz_.begin() + converged_);
       std::erase_if(sure, [&](const Eigenpair& each) { return std::abs(each.value) + shift_ > radius; });
     }
@@ -93,7 +104,8 @@ class Subspace {
         x += weights[k] * basis_.row(k);
         image += weights[k] * images_.row(k);
       }
-      if (converged_ == std::ssize(ritz_) && (image - inverse * x).norm() < converged_residual * image.norm()) ++converged_;
+      if (converged_ == std::ssize(ritz_) && (image - inverse * x).norm() < converged_residual * image.norm())
+        ++converged_;
       Eigenpair& pair = ritz_.emplace_back(Eigenpair{shift_ + 1.0 / inverse, {x.begin(), x.end()}});
       for (int j = 0; j < n_; ++j) pair.vector[j] *= units_[j];
     }
@@ -130,9 +142,11 @@ std::optional<std::vector<Eigenpair>> slowest_by_block(const Pencil& pencil, int
   for (std::size_t k = 0; k < found.size() && std::ssize(modes) < count; ++k) {
     Complex& value = found[k].value;
     const double size_of_value = std::abs(value);
-    if (value.imag() < 0 || size_of_value < least_eigenvalue * *shift || errors[k] > zero_spread * size_of_value) continue;
+    if (value.imag() < 0 || size_of_value < least_eigenvalue * *shift || errors[k] > zero_spread * size_of_value)
+      continue;
     if (errors[k] > known_spread * size_of_value) return std::nullopt;
-    if (std::abs(value.real()) <= rounding_margin * (errors[k] + converged_residual * std::abs(value - *shift))) value.real(0);
+    if (std::abs(value.real()) <= rounding_margin * (errors[k] + converged_residual * std::abs(value - *shift)))
+      value.real(0);
     modes.push_back(found[k]);
   }
   return std::ssize(modes) == count || std::ssize(found) == pencil.finite ? std::optional(modes) : std::nullopt;

@@ -90,7 +90,8 @@ SparseLu<Scalar>::~SparseLu() = default;
 
 template <class Scalar>
 bool SparseLu<Scalar>::factor(const SparseMatrix& square, Scalar shift, int shifted) {
-  const SparseMatrix whole = square.plus(1, SparseMatrix::diagonal(Vector(square.cols))), by_columns = whole.transposed();
+  const SparseMatrix whole = square.plus(1, SparseMatrix::diagonal(Vector(square.cols))),
+                     by_columns = whole.transposed();
   data_->scales.resize(whole.rows());
   for (int i = 0; i < whole.rows(); ++i) {
     const double size = std::max(whole.row_norm(i), i < shifted ? std::abs(shift) : 0);

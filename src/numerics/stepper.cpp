@@ -13,12 +13,11 @@ void DenseOutput::join(const Vector& first, const Vector& end, const Vector& las
 
 void DenseOutput::at(double time, Vector& result) const {
   const double theta = (time - t) / h;
-  result.assign(y.size(), 0);
-  for (int k = F.rows() - 1; k >= 0; --k) {
-    const double factor = k % 2 == 0 ? theta : 1 - theta;
-    for (int i = 0; i < F.cols(); ++i) result[i] = (result[i] + F(k, i)) * factor;
-  }
-  for (int i = 0; i < F.cols(); ++i) result[i] += y[i];
+  result.resize(y.size());
+  Eigen::Map<Eigen::RowVectorXd> sum(result.data(), F.cols());
+  sum.setZero();
+  for (Eigen::Index k = F.rows() - 1; k >= 0; --k) sum = (sum + F.row(k)) * (k % 2 == 0 ? theta : 1 - theta);
+  sum += Eigen::Map<const Eigen::RowVectorXd>(y.data(), F.cols());
 }
 
 }  // namespace appell::numerics

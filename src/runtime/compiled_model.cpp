@@ -229,7 +229,7 @@ Observer::Observer(CompiledModel& compiled, std::vector<Reading> readings)
   }
   results_ = each([&](Expr e) { return compiled.workspace.with_inputs(e); }, components(readings_));
   reads_unknowns_ = std::ranges::any_of(results_, [&](Expr e) { return compiled.workspace.reads_unknowns(e); });
-  routine_ = compiled.workspace.compile(results_);
+  routine_ = compiled.workspace.compile_lazily(results_);
   row_.resize(results_.size());
 }
 

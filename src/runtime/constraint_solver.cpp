@@ -41,7 +41,7 @@ ConstraintSolver::ConstraintSolver(const mechanics::Residual& residual, Workspac
     dense_H_ = H_.dense();
   }
   append(results, range_space_ ? range_space_->mass.factors() : entries_of(residual.H));
-  routine_ = workspace.compile(each(prepare, residual.nonlinear ? results : each(zeroing(unknowns), results)));
+  routine_ = workspace.compile_lazily(each(prepare, residual.nonlinear ? results : each(zeroing(unknowns), results)));
 }
 
 void ConstraintSolver::evaluate() {

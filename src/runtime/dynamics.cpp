@@ -92,7 +92,7 @@ void Dynamics::write_out() {
     floors.push_back(real(of_row ? least_trusted_pivot : least_mass_pivot) * size);
   }
   const auto filled = std::ranges::count_if(residual_.A, [](const SparseRow& row) { return !row.columns.empty(); });
-  written_ = {workspace_->compile(results), workspace_->interpreted(floors), Vector(floors.size()), solver_.rank(),
+  written_ = {workspace_->compile(results), workspace_->compile_lazily(floors), Vector(floors.size()), solver_.rank(),
               solver_.rank() == filled};
   take_floors();
 }

@@ -36,7 +36,7 @@ Projection::Projection(const mechanics::Residual& residual, Workspace& workspace
       append(results, entries_of(level.jacobian));
       stage.level = &level;
       stage.first = first;
-      stage.routine = workspace.compile(each([&](Expr e) { return workspace.prepared(e); }, results));
+      stage.routine = workspace.compile_lazily(each([&](Expr e) { return workspace.prepared(e); }, results));
       stage.residuals.resize(level.residuals.size());
       stage.jacobian = numbers_of(level.jacobian, isize(level.variables));
       if (workspace.compilation().sparse.value_or(stage.jacobian.is_large()))

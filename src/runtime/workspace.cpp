@@ -149,8 +149,10 @@ jit::Routine Workspace::compile(const Exprs& results) {
   return {tape::lower(results, [this](Expr symbol) { return place(symbol); }), compilation_.machine_code};
 }
 
-jit::Routine Workspace::interpreted(const Exprs& results) {
-  return {tape::lower(results, [this](Expr symbol) { return place(symbol); }), false};
+jit::Routine Workspace::compile_lazily(const Exprs& results) {
+  jit::Routine routine(tape::lower(results, [this](Expr symbol) { return place(symbol); }), false);
+  if (compilation_.machine_code) routine.generate_when_needed();
+  return routine;
 }
 
 jit::Routine& Workspace::gaps() {

@@ -87,8 +87,8 @@ class Workspace {
   Expr prepared(Expr e) { return flags_(compilation_.inputs_are_arguments ? e : inputs_(e)); }
   /// Compiles expressions that have had one of the two.
   jit::Routine compile(const Exprs& results);
-  /// The same, for what is seldom run.
-  jit::Routine interpreted(const Exprs& results);
+  /// The same, for what may be run only a few times: its machine code waits until it is needed.
+  jit::Routine compile_lazily(const Exprs& results);
 
   [[nodiscard]] const std::vector<Branch>& branches() const { return branches_; }
   /// The routine that gives every branch's gap.

@@ -152,9 +152,9 @@ Arguments::Arguments(CompiledModel& compiled, const Exprs& watched) : workspace_
     only_phases_ = only_phases_ && kind == Kind::phase;
     shifts_ = shifts_ || (kind != Kind::divisor && value.reads(moving & ~tiers(Tier::time)));
   }
-  values_ = workspace_->compile(results);
+  values_ = workspace_->compile_lazily(results);
   append(results, each(Derivative(compiled.residual.state, changes), results));
-  slopes_ = workspace_->compile(results);
+  slopes_ = workspace_->compile_lazily(results);
 }
 
 const double* Arguments::slopes(double t, const Vector& y, const Vector& change) {

@@ -11,7 +11,7 @@ namespace appell::simulation {
 EnergyWatch::EnergyWatch(CompiledModel& compiled) : workspace_(compiled.workspace) {
   mechanics::System& system = compiled.system;
   if (mechanics::conserves_energy(system))
-    energies_ = workspace_.compile({system.kinetic_energy(), system.potential_energy()});
+    energies_ = workspace_.compile_lazily({system.kinetic_energy(), system.potential_energy()});
 }
 
 void EnergyWatch::look(double t, const Vector& y, const text::Notify& notify) {

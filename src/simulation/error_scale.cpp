@@ -29,7 +29,8 @@ ErrorScale::ErrorScale(CompiledModel& compiled, Arguments& arguments)
   }
   Exprs diagonal = residual.solved ? residual.solved->diagonal : residual.inertias;
   diagonal.resize(compiled.system.velocities.size());
-  inertias_ = compiled.workspace.compile(each([&](Expr e) { return compiled.workspace.with_inputs(e); }, diagonal));
+  inertias_ =
+      compiled.workspace.compile_lazily(each([&](Expr e) { return compiled.workspace.with_inputs(e); }, diagonal));
 }
 
 void ErrorScale::allowed(const MotionSizes& sizes, const Vector& y, double tolerance, Vector& result) const {

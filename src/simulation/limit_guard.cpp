@@ -10,7 +10,9 @@ std::optional<double> first_excess(Limits& limits, Workspace& workspace, const D
   StepRanges ranges(workspace);
   ranges.look_at(dense);
   Vector point;
+  const std::vector<tape::Interval> whole = ranges(limits.routine().tape(), dense.t, end);
   for (int i = 0; i < isize(limits.margins()); ++i) {
+    if (whole[i].low > 0) continue;
     const Signal margin{[&](double t) {
                           dense.at(t, point);
                           workspace.load(t, point);

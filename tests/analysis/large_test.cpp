@@ -59,13 +59,13 @@ TEST(LargeModels, RedundantRowsShareTheirLoadByLeastNorm) {
   // λ₁ + 2λ₂ = 10 is least at (2, 4).
   Model doubled = model(beads, {"copies=2"});
   EXPECT_NEAR(doubled.eval()["held"], 4, 1e-10);
-  EXPECT_NEAR(doubled.equilibrium()["held"], 4, 1e-10);
+  EXPECT_NEAR(doubled.equilibrium().values["held"], 4, 1e-10);
 }
 
 TEST(LargeModels, ATrussHasTheForcesOfTheMethodOfSections) {
   Model truss = example("truss", {"bays=100", "m=1", "g=0"});
   const double moment = 100000.0 * 400 / 4;
-  EXPECT_NEAR(truss.equilibrium()["top"], -moment / 3, 1e-8 * moment);
+  EXPECT_NEAR(truss.equilibrium().values["top"], -moment / 3, 1e-8 * moment);
   EXPECT_NEAR(truss.eval()["top"], -moment / 3, 1e-8 * moment);
   const Check check = truss.check();
   EXPECT_TRUE(check.agree() && check.freedoms == 0 && check.redundant == 0);

@@ -23,11 +23,13 @@ TEST(Rod, ABuckledColumnIsEulersElasticaOnTheSideThatItIsPushedTo) {
   for (const auto& [L, EI, far, sign] : {std::tuple(1.0, 1.0, 0.0, 1.0), {2e-3, 5e-9, 100.0, -1.0}}) {
     const double F = K * K * EI / (L * L);
     const auto set = [](const std::string& name, double value) { return name + "=" + testing::PrintToString(value); };
-    const Equilibrium rest = model(cantilever, {set("L", L), set("EI", EI), set("far", far), set("F", F), set("side", 1e-6 * sign * F)}).equilibrium();
-    EXPECT_NEAR(rest["slope"], 2 * sign, 2e-3);
-    EXPECT_NEAR(rest["y"] / L, sign * 2 * k / K, 2e-3);
-    EXPECT_NEAR(rest["x"] / L, 2 * E / K - 2, 2e-3);
-    EXPECT_NEAR(rest["moment"] / (F * L), -sign * 2 * k / K, 2e-3);
+    const Equilibrium rest =
+        model(cantilever, {set("L", L), set("EI", EI), set("far", far), set("F", F), set("side", 1e-6 * sign * F)})
+            .equilibrium();
+    EXPECT_NEAR(rest.values["slope"], 2 * sign, 2e-3);
+    EXPECT_NEAR(rest.values["y"] / L, sign * 2 * k / K, 2e-3);
+    EXPECT_NEAR(rest.values["x"] / L, 2 * E / K - 2, 2e-3);
+    EXPECT_NEAR(rest.values["moment"] / (F * L), -sign * 2 * k / K, 2e-3);
     EXPECT_EQ(rest.stability, Stability::stable);
   }
 }
@@ -37,7 +39,7 @@ TEST(Rod, APerfectColumnStaysStraightAndLosesItsStabilityAtEulersLoad) {
     EXPECT_EQ(model(cantilever, {size, "F=0.99*pi^2/4"}).equilibrium().stability, Stability::stable);
     const Equilibrium past = model(cantilever, {size, "F=1.01*pi^2/4"}).equilibrium();
     EXPECT_EQ(past.stability, Stability::unstable);
-    EXPECT_EQ(past["y"], 0);
+    EXPECT_EQ(past.values["y"], 0);
   }
 }
 
@@ -52,7 +54,8 @@ output tip = B.tip.origin
   const auto error = [&](const char* size) {
     const Equilibrium rest = model(text, {size}).equilibrium();
     const double across = std::sin(2.0) / 2;
-    return std::hypot(rest["tip.x"] - (0.36 + 0.64 * across), rest["tip.y"] - 0.8 * (1 - std::cos(2.0)) / 2, rest["tip.z"] - 0.48 * (1 - across));
+    return std::hypot(rest.values["tip.x"] - (0.36 + 0.64 * across),
+                      rest.values["tip.y"] - 0.8 * (1 - std::cos(2.0)) / 2, rest.values["tip.z"] - 0.48 * (1 - across));
   };
   const double coarse = error("n=8"), fine = error("n=16");
   EXPECT_LT(fine, 3e-3);
@@ -67,13 +70,15 @@ beam B(rotate = rotz(a), length = 2*sinh(1), density = 1, EIz = 1e-3, elements =
 constraint pin: B.tip.origin = [2, 0]
 gravity [0, -10]
 output sag = -B.section(sinh(1)).origin.y, pull = -pin.multiplier.x
-)").equilibrium();
-  EXPECT_NEAR(rest["sag"], std::cosh(1.0) - 1, 1e-3);
-  EXPECT_NEAR(rest["pull"], 10, 0.03);
+)")
+                               .equilibrium();
+  EXPECT_NEAR(rest.values["sag"], std::cosh(1.0) - 1, 1e-3);
+  EXPECT_NEAR(rest.values["pull"], 10, 0.03);
 }
 
 TEST(Rod, ItsSlowestModesAreABeamsAndItsDampingGrowsWithFrequency) {
-  const std::string text = "const n = 1\nbeam B(length = 2, density = 3, EIy = 5, EIz = 5, damping = 0.001, elements = n)";
+  const std::string text =
+      "const n = 1\nbeam B(length = 2, density = 3, EIy = 5, EIz = 5, damping = 0.001, elements = n)";
   const double unit = std::sqrt(5 / (3 * 16.0));
   for (const char* size : {"n=30", "n=100"}) {
     const Linearization linear = model(text, {size}).linearize({.slowest = 4});
@@ -94,7 +99,8 @@ attitude e = rotx(0.3)
 initial x' = 1, e.w1 = 2, e.w2 = 1, e.w3 = 3, B.eta[2] = 0.5, B.eta[7] = -0.4
 beam B(at = [x, y, z], rotate = e, length = 1, density = 2, EIy = 0.3, EIz = 0.2, GJ = 0.2, EA = 40, polar = 0.02, elements = 4)
 output energy = system.energy, spin = system.angular_momentum.x, centre = B.com.y - system.com.y, mass = B.mass
-)").simulate({.until = 1, .tolerance = 1e-10});
+)")
+                             .simulate({.until = 1, .tolerance = 1e-10});
   EXPECT_LT(drift(run["energy"]), 1e-7);
   EXPECT_LT(drift(run["spin"]), 1e-7);
   EXPECT_LT(drift(run["centre"]), 1e-12);
@@ -110,7 +116,7 @@ beam B(length = 1, density = 1, EIz = 1, elements = 25)
 force(on = B.section(s), value = [0, -1e-4])
 output sag = -B.deflection.y
 )";
-    EXPECT_NEAR(model(text).equilibrium()["sag"] / 1e-4, 0.63 * 0.63 * (3 - 0.63) / 6, 2e-4) << place;
+    EXPECT_NEAR(model(text).equilibrium().values["sag"] / 1e-4, 0.63 * 0.63 * (3 - 0.63) / 6, 2e-4) << place;
   }
 }
 
@@ -121,7 +127,11 @@ TEST(Rod, TheWorkOfAnEvaluationGrowsAsItsElements) {
 
 TEST(Rod, ASlipNamesItsCure) {
   const auto error = [](const std::string& keys, Error::Kind kind) {
-    return error_of([&] { model("beam B(length = 1, density = 1, EIz = 1" + keys + ")\ntorque(on = B.tip, value = 4)").equilibrium(); }, kind);
+    return error_of(
+        [&] {
+          model("beam B(length = 1, density = 1, EIz = 1" + keys + ")\ntorque(on = B.tip, value = 4)").equilibrium();
+        },
+        kind);
   };
   EXPECT_TRUE(mentions(error(", modes = 2, elements = 2", Error::Kind::input), {"not both"}));
   EXPECT_TRUE(mentions(error(", elements = 0", Error::Kind::input), {"0 elements"}));

@@ -15,21 +15,23 @@ namespace {
 using numerics::Vector;
 using runtime::CompiledModel;
 
-/// A strip of triangles that swings from a pin, with a tail of loose bars. By the seed it has redundant bars, and a joint
-/// that lies within a thousandth of a length of the line of its two bars.
+/// A strip of triangles that swings from a pin, with a tail of loose bars. By the seed it has redundant bars, and a
+/// joint that lies within a thousandth of a length of the line of its two bars.
 std::string framework(int seed) {
   int key = 0;
   const auto chance = [&] { return numerics::scatter(seed, ++key); };
   std::vector<std::pair<double, double>> places = {{0, 0}};
   std::string text = "frame P0()\ngravity [0, -9.81]\n";
   const auto add_joint = [&](double x, double y) {
-    text += fmt::format("coord x{0} ~ {1}, y{0} ~ {2}\ninitial x{0}' ~ {3}, y{0}' ~ {4}\n", places.size(), x, y, chance(), chance());
+    text += fmt::format("coord x{0} ~ {1}, y{0} ~ {2}\ninitial x{0}' ~ {3}, y{0}' ~ {4}\n", places.size(), x, y,
+                        chance(), chance());
     text += fmt::format("particle P{0}(mass = {1}, at = [x{0}, y{0}])\n", places.size(), std::pow(100, chance()));
     places.emplace_back(x, y);
   };
   const auto add_bar = [&](int a, int b) {
-    text += fmt::format("constraint c{0}_{1}: norm(P{0}.origin - P{1}.origin) = {2}\noutput T{0}_{1} = c{0}_{1}.multiplier\n", a, b,
-                        std::hypot(places[a].first - places[b].first, places[a].second - places[b].second));
+    text += fmt::format(
+        "constraint c{0}_{1}: norm(P{0}.origin - P{1}.origin) = {2}\noutput T{0}_{1} = c{0}_{1}.multiplier\n", a, b,
+        std::hypot(places[a].first - places[b].first, places[a].second - places[b].second));
   };
   constexpr int rigid = 9, tail = 3;
   for (int i = 1; i <= rigid + tail; ++i) {
@@ -49,7 +51,8 @@ std::string framework(int seed) {
 
 testing::AssertionResult agree(const Vector& a, const Vector& b, double share) {
   for (std::size_t i = 0; i < a.size(); ++i) {
-    if (!(std::abs(a[i] - b[i]) <= share * numerics::max_norm(a))) return testing::AssertionFailure() << "entry " << i << ": " << a[i] << " and " << b[i];
+    if (!(std::abs(a[i] - b[i]) <= share * numerics::max_norm(a)))
+      return testing::AssertionFailure() << "entry " << i << ": " << a[i] << " and " << b[i];
   }
   return testing::AssertionSuccess();
 }
@@ -86,7 +89,8 @@ TEST_P(SparseAndDense, SolveAnImplicitStepAlike) {
   Vector f(y.size());
   ASSERT_TRUE(dense->dynamics.rates(0, y, f));
   runtime::SparseRates rates(*sparse);
-  numerics::Ode ode{nullptr, [&](double t, const Vector& at, numerics::Matrix& J) { dense->dynamics.jacobian(t, at, J); }, nullptr};
+  numerics::Ode ode{
+      nullptr, [&](double t, const Vector& at, numerics::Matrix& J) { dense->dynamics.jacobian(t, at, J); }, nullptr};
   numerics::Matrix J;
   ode.jacobian(0, y, J);
   constexpr double shift = 30;
