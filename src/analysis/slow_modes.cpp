@@ -26,10 +26,23 @@ int finite_eigenvalues(const CompiledModel& compiled) {
   return count;
 }
 
+/// Of the fast modes: from the accelerations that a small and rough displacement brings.
+double pace_of(CompiledModel& compiled, const Vector& units) {
+  constexpr double nudge = 1e-6;
+  const int positions = isize(compiled.system.model.positions), end = positions + isize(compiled.system.velocities);
+  Vector y = compiled.start, here(y.size()), there(y.size());
+  for (int j = 0; j < positions; ++j) y[j] += nudge * units[j] * (scatter(0, j) - 0.5);
+  if (!compiled.dynamics.rates(0, y, there) || !compiled.dynamics.rates(0, compiled.start, here)) return 1;
+  double square = 0;
+  for (int j = positions; j < end; ++j) square = std::max(square, std::abs(there[j] - here[j]) / (nudge * units[j]));
+  return square > 0 ? std::sqrt(square) : 1;
+}
+
 Pencil pencil_of(CompiledModel& compiled) {
   Pencil pencil{
       std::vector<SparseMatrix>(1 + disturbed_pencils), state_units(compiled), {}, finite_eigenvalues(compiled)};
   std::ranges::transform(compiled.residual.state, std::back_inserter(pencil.orders), derivative_order);
+  pencil.pace = pace_of(compiled, pencil.units);
   SparseRates rates(compiled, SparseRates::Constraints::as_stated);
   for (int seed = disturbed_pencils; seed >= 0; --seed) {
     Vector y = compiled.start;

@@ -219,7 +219,9 @@ bool Components::read_instance(const Statement& statement) {
     const Value value = says_none ? Reference{Reference::Kind::none} : scope_.evaluate(syntax);
     if (argument.unit && !is_left_out(value)) {
       Measure wanted = *scope_.unit_size(*argument.unit).measure;
-      wanted.grade = Measure::Grade::written;
+      // A joint's coordinate has a unit that the user never wrote, and so cannot clash with one of the library's.
+      const bool is_firm = !instance->in_library || (value.measure && value.measure->written);
+      wanted.grade = is_firm ? Measure::Grade::written : Measure::Grade::expected;
       scope_.at(syntax.span, [&] { require_fit(value.measure, measured(wanted), "'" + key + "'"); });
     }
     instance->arguments.emplace_back(key, value);

@@ -72,6 +72,10 @@ std::optional<Condition> Scope::question(const Syntax& call) {
     const auto* thing = std::get_if<Reference>(&value);
     return Condition{thing == nullptr || thing->kind != Reference::Kind::none};
   }
+  if (call.text == "per_angle") {
+    const Measured measure = evaluate(call.args[1]).measure;
+    return Condition{measure && is_length_per_angle(*measure)};
+  }
   if (call.text == "scalar") return Condition{std::holds_alternative<Expr>(evaluate(call.args[1]))};
   if (call.text != "fixed" && call.text != "known") return std::nullopt;
   const Tiers allowed = tiers(Tier::branch) | (call.text == "fixed" ? tiers(Tier::parameter) : 0);

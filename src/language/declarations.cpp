@@ -276,6 +276,29 @@ void Reader::take_measure(const std::string& name, const Measured& measure) {
     named->measure = written_as(measure, std::nullopt);
 }
 
+/// One outside a component overrides the component's own, whichever comes first.
+void Reader::read_initial(const Item& item) {
+  const long depth = std::ranges::count(scope_.names().path_of(""), '.');
+  const auto yields = [&](Expr symbol) {
+    long& least = initial_depths_.try_emplace(symbol, depth).first->second;
+    return (least = std::min(least, depth)) < depth;
+  };
+  const Value target = scope_.evaluate(item.target);
+  if (const auto* matrix = std::get_if<Matrix>(&target); matrix != nullptr && matrix->attitude >= 0) {
+    if (!yields(model_.attitudes[matrix->attitude].q[0])) set_start(item, false);
+    return;
+  }
+  const auto* vector = std::get_if<Vec3>(&target);
+  std::map<Expr, model::Start> kept;
+  for (const Value& part :
+       vector != nullptr ? std::vector<Value>(vector->begin(), vector->end()) : std::vector{target}) {
+    if (const Expr symbol = state_symbol(part); !symbol.is_zero() && yields(symbol))
+      kept[symbol] = model_.starts.at(symbol);
+  }
+  set_start(item, false);
+  for (const auto& [symbol, start] : kept) model_.starts[symbol] = start;
+}
+
 std::vector<std::string> Reader::set_start(const Item& item, bool is_setting) {
   if (!item.value) throw Error("this needs a value", "write name = value to hold it, or name ~ value to guess it");
   const Value target = scope_.evaluate(item.target);

@@ -39,8 +39,14 @@ const Measured& an_angle() {
 
 }  // namespace
 
+bool is_length_per_angle(const Measure& measure) {
+  return measure.dimension && same(*measure.dimension, si::length) && measure.angles < 0 &&
+         measure.angles + measure.pis < 0;
+}
+
 Measured measured(Measure measure) {
-  if (measure.dimension && !is_time_alone(*measure.dimension)) measure.cycles = measure.angles = measure.pis = 0;
+  if (measure.dimension && !is_time_alone(*measure.dimension) && !is_length_per_angle(measure))
+    measure.cycles = measure.angles = measure.pis = 0;
   return std::make_shared<const Measure>(std::move(measure));
 }
 
@@ -70,6 +76,10 @@ Measured common_to(const Measured& a, const Measured& b, const std::string& verb
   if (clash(*a, *b)) {
     throw Error(fmt::format("cannot {} what is {} and what is {}", verb, in_words(*a), in_words(*b)),
                 cure_of_clash(*a, *b));
+  }
+  if ((is_cycles(*a) && is_angular(*b)) || (is_cycles(*b) && is_angular(*a))) {
+    throw Error(fmt::format("cannot {} what counts radians and what comes out of Hz, which counts cycles", verb),
+                "a cycle is 2*pi radians: put 2*pi* before the frequency");
   }
   const bool takes_second = !a->dimension || (b->dimension && b->grade > a->grade);
   Measure result = takes_second ? *b : *a;

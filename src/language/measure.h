@@ -31,6 +31,8 @@ using Measured = std::shared_ptr<const Measure>;
 Measured measured(Measure measure);
 Measured expecting(const Dimension& dimension);
 const Measured& pure_number();
+/// As 5 mm/rad is. Its power of an angle is kept.
+bool is_length_per_angle(const Measure& measure);
 
 // These throw errors that have no place yet.
 

@@ -89,6 +89,7 @@ class Reader {
   Declare declarer(const std::string& prefix = "");
   void apply_input_settings();
   void order_inputs();
+  void read_initial(const Item& item);
   void apply_start_settings();
   void name_momenta();
   void label_rates();
@@ -102,6 +103,7 @@ class Reader {
   Settings settings_;
   Components components_;
   std::vector<std::string> settable_, started_;
+  std::map<Expr, long> initial_depths_;  // in how many instances each `initial` stands
   bool starts_at_decimals_ = false;
   std::set<std::string> consts_;
   Flexibles flexibles_;

@@ -45,7 +45,7 @@ const Grammar& Reader::grammar() {
       {"let", list, by_item(&Reader::read_let)},
       {"function", list, by_item(&Reader::read_function)},
       {"assume", expressions, by_item(&Reader::read_assumption)},
-      {"initial", list, by_item(&Reader::read_start)},
+      {"initial", list, by_item(&Reader::read_initial)},
       {"output", reports, by_item(&Reader::read_output)},
       {"frame", named, plain(read_plain_frame)},
       {"particle", named, plain(read_particle)},

@@ -45,11 +45,13 @@ class Subspace {
   }
 
   std::optional<double> find_shift() {
+    shift_ = shift_share * pencil_.pace;
     for (int round = 0; round < most_shift_rounds; ++round) {
       if (!shift_to(shift_) || !iterate()) return std::nullopt;
-      const double wanted = shift_share * std::abs(ritz_[3 * ritz_.size() / 4].value);
-      if (!std::isnormal(wanted) || std::abs(std::log(wanted / shift_)) < std::log(settled_shift)) break;
-      shift_ = std::max(wanted, shift_share * shift_share * shift_);
+      // An eigenvalue far above the shift may be lost in rounding, and is then no number.
+      const double wanted = std::fmin(shift_share * std::abs(ritz_[3 * ritz_.size() / 4].value), shift_ / shift_share);
+      if (std::abs(std::log(wanted / shift_)) < std::log(settled_shift)) break;
+      shift_ = std::max(wanted, shift_share * shift_);
     }
     return shift_to(shift_) ? std::optional(shift_) : std::nullopt;
   }
@@ -104,7 +106,9 @@ class Subspace {
         x += weights[k] * basis_.row(k);
         image += weights[k] * images_.row(k);
       }
-      if (converged_ == std::ssize(ritz_) && (image - inverse * x).norm() < converged_residual * image.norm())
+      // By the vector's own quotient, since rounding scatters a double value by far more than the residual.
+      if (converged_ == std::ssize(ritz_) &&
+          (image - x.dot(image) / x.squaredNorm() * x).norm() < converged_residual * image.norm())
         ++converged_;
       Eigenpair& pair = ritz_.emplace_back(Eigenpair{shift_ + 1.0 / inverse, {x.begin(), x.end()}});
       for (int j = 0; j < n_; ++j) pair.vector[j] *= units_[j];

@@ -15,6 +15,7 @@ struct Pencil {
   Vector units;                      ///< of each state, with time in any unit
   std::vector<int> orders;           ///< how many times each state is a derivative in time
   int finite = 0;                    ///< how many eigenvalues there are
+  double pace = 1;                   ///< the size of some eigenvalue, roughly
 };
 
 struct Eigenpair {

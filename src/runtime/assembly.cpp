@@ -43,6 +43,17 @@ std::array<double, 4> euler_parameters(const std::array<std::array<double, 3>, 3
   return q;
 }
 
+/// The least terms of any quotient whose divisor is lost in rounding. An equation with such terms seems met anywhere.
+double terms_without_digits(Sizes& sizes, const Exprs& residuals) {
+  double least = INFINITY;
+  for (const Expr e : nodes_of(residuals, {tiers(Tier::position)})) {
+    if (e.op() == Op::div && rounding_margin * sizes.rounding(e.arg(1)) > std::abs(sizes.value(e.arg(1))) &&
+        sizes.terms(e) > 0)
+      least = std::min(least, sizes.terms(e));
+  }
+  return least;
+}
+
 class Assembler {
  public:
   Assembler(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace)
@@ -247,9 +258,13 @@ class Assembler {
     Vector result, own(units_.size()), slack(floors.size());
     for (int j = 0; j < isize(units_) && as_typed; ++j) own[j] = scales_.value().slack(level.variables[j]);
     for (int i = 0; i < isize(slack); ++i) slack[i] = slopes.row_times(i, own.data());
-    for (int i = 0; i < isize(floors); ++i)
-      result.push_back(
-          relative_miss(sizes, workspace_.with_inputs(level.residuals[i]), least_share * floors[i], slack[i]));
+    result.reserve(floors.size());
+    const Exprs residuals = each([&](Expr e) { return workspace_.with_inputs(e); }, level.residuals);
+    const double lost = terms_without_digits(sizes, residuals);
+    for (int i = 0; i < isize(floors); ++i) {
+      const bool has_digits = !(sizes.terms(residuals[i]) > least_share * lost);
+      result.push_back(has_digits ? relative_miss(sizes, residuals[i], least_share * floors[i], slack[i]) : INFINITY);
+    }
     return result;
   }
 
@@ -309,10 +324,36 @@ class Assembler {
     return drawn;
   }
 
+  /// A hinge that closes a loop out of a plane has a coordinate that only follows the others. Where the guesses leave
+  /// the drawing, it goes with them, lest it pull them back.
+  void follow_guesses(const Exprs& drawn) {
+    const auto is_moved = [&](Expr q) { return !held_.contains(q) && workspace_[q] != 0; };
+    const auto is_turned = [&](const model::Attitude& attitude) {
+      return std::ranges::any_of(std::span(attitude.q).subspan(1), is_moved);
+    };
+    if (std::ranges::none_of(drawn, is_moved) && std::ranges::none_of(model_.attitudes, is_turned)) return;
+    std::set<Expr> held(model_.positions.begin(), model_.positions.end());
+    Exprs followers;
+    for (const model::Frame& frame : model_.frames) {
+      const Expr angle = frame.name.ends_with(".axle") && !frame.rotate.empty() ? frame.rotate[0].angle : 0;
+      if (std::ranges::count(drawn, angle) > 0 && !held_.contains(angle) && workspace_[angle] == 0)
+        held.erase(followers.emplace_back(angle));
+    }
+    if (followers.empty()) return;
+    const Level& whole = residual_.levels[0];
+    Level level;
+    level.variables = whole.variables;
+    for (int i = 0; i < isize(whole.residuals); ++i) {
+      if (depends_on(whole.residuals[i], followers)) level.add(whole.residuals[i], whole.origins[i]);
+    }
+    solve(level, held);
+  }
+
   /// Moves a mechanism of joints from its drawing to its held values and its drives, little by little, so that no loop
   /// flips over. A guess other than 0 chooses a branch of its own.
   void leave_drawing() {
     const Exprs drawn = system_.rows.empty() ? Exprs() : drawn_coordinates();
+    follow_guesses(drawn);
     if (drawn.empty() || std::ranges::any_of(drawn, [&](Expr q) { return !held_.contains(q) && workspace_[q] != 0; }))
       return;
     const Vector before = workspace_.values;

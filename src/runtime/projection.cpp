@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "numerics/rounding.h"
+
 namespace appell::runtime {
 
 using namespace algebra;
@@ -78,11 +80,15 @@ void Projection::start() {
 void Projection::discount_noise(Stage& stage) {
   const double* results = stage.routine(workspace_->values.data());
   const Vector plain(results, results + stage.residuals.size());
+  stage.noise = 0;
   for (const int seed : {1, 2, 3}) {
     const jit::Disturbance disturbed(seed);
     results = stage.routine(workspace_->values.data());
-    for (int i = 0; i < isize(plain); ++i)
-      stage.scaling.sizes[i] = std::fmax(stage.scaling.sizes[i], std::abs(results[i] - plain[i]) / noisiest_row);
+    for (int i = 0; i < isize(plain); ++i) {
+      const double noise = std::abs(results[i] - plain[i]);
+      stage.scaling.sizes[i] = std::fmax(stage.scaling.sizes[i], noise / noisiest_row);
+      stage.noise = std::fmax(stage.noise, noise / stage.scaling.sizes[i]);
+    }
   }
 }
 
@@ -118,16 +124,17 @@ const mechanics::Level::Origin* Projection::project(Stage& stage, Correction& co
     if (!allowed.empty()) error = std::max(error, allowed[stage.first + j] / units[j]);
   }
   if (allowed.empty()) error = tolerance * size;
-  const double least_error = std::max(error, step_rounding * size);
+  // A row that reads a distant point has the rounding of that, however small its variables are.
+  const double rounding = std::max(step_rounding * size, stage.noise), least_error = std::max(error, rounding);
   const auto doubts = [&](double pivot, double step) { return is_doubtful(stage, pivot, step, least_error); };
   correction.begin();
   for (int pass = 0; pass < most_passes; ++pass) {
     if (!linearize(stage)) return stage.level->origins.data();
-    if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / (error + step_rounding * size));
+    if (pass == 0) drift_ = std::max(drift_, max_norm(stage.residuals) / (error + rounding));
     correction.step(stage.jacobian, stage.residuals, stage.level->linear, std::cref(doubts), stage.step);
     for (int j = 0; j < n; ++j) x[j] += units[j] * stage.step[j];
     if (stage.level->linear) break;
-    if (max_norm(stage.step) > last_step * std::min(size, error / tolerance) + step_rounding * size) continue;
+    if (max_norm(stage.step) > last_step * std::min(size, error / tolerance) + rounding) continue;
     if (!correction.gains_rank()) break;
   }
   if (const WeakestRow weakest = correction.weakest(); stage.first == 0 && weakest.row >= 0) {
@@ -135,7 +142,7 @@ const mechanics::Level::Origin* Projection::project(Stage& stage, Correction& co
     weakest_ = &stage.level->origins[weakest.row];
   }
 
-  double worst = 2 * std::max(error, miss_rounding * size);
+  double worst = 2 * std::max({error, miss_rounding * size, rounding_margin * stage.noise});
   const mechanics::Level::Origin* unmet = nullptr;
   for (int i = 0; i < stage.jacobian.rows(); ++i) {
     const double miss = stage.residuals[i] - stage.jacobian.row_times(i, stage.step.data());

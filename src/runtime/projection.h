@@ -43,6 +43,7 @@ class Projection {
     int first = 0;
     jit::Routine routine;
     Scaling scaling;
+    double noise = 0;  ///< of its noisiest row at the start, in that row's natural size
     Vector residuals, step;
     SparseMatrix jacobian;
     std::variant<DenseCorrection, SparseCorrection> correction;

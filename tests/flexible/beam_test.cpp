@@ -157,7 +157,7 @@ TEST(Beam, FailsPastItsTheoryAtAnyStep) {
     force(on = B.tip, value = [P, F*(1 - slow*cos(pi*t/100)^2)])
     output d = B.deflection.y)";
   const auto failure = [](const std::function<void()>& action) { return error_of(action, Error::Kind::computation); };
-  EXPECT_TRUE(mentions(failure([&] { model(text).equilibrium(); }), {"'B'", "0.3 rad", "shorter bodies"}));
+  EXPECT_TRUE(mentions(failure([&] { model(text).equilibrium(); }), {"'B'", "0.3 rad", "elements"}));
   EXPECT_TRUE(mentions(failure([&] { model(text, {"F=0", "P=6"}).equilibrium(); }), {"'B'", "5%"}));
   EXPECT_TRUE(mentions(failure([&] { model(text, {"B.eta[1]=0.5"}).eval(); }), {"0.3 rad"}));
   EXPECT_TRUE(mentions(failure([&] { model(text, {"slow=1"}).simulate({.until = 100, .every = 100}); }),

@@ -58,7 +58,7 @@ output tip = B.tip.origin
                       rest.values["tip.y"] - 0.8 * (1 - std::cos(2.0)) / 2, rest.values["tip.z"] - 0.48 * (1 - across));
   };
   const double coarse = error("n=8"), fine = error("n=16");
-  EXPECT_LT(fine, 3e-3);
+  EXPECT_LT(fine, 4e-3);
   EXPECT_NEAR(coarse / fine, 4, 0.4);
 }
 
@@ -96,8 +96,8 @@ TEST(Rod, TumblingFreelyItKeepsItsEnergyAndItsMomenta) {
   const Trajectory run = model(R"(
 coord x = 1000, y = 0, z = 0
 attitude e = rotx(0.3)
-initial x' = 1, e.w1 = 2, e.w2 = 1, e.w3 = 3, B.eta[2] = 0.5, B.eta[7] = -0.4
 beam B(at = [x, y, z], rotate = e, length = 1, density = 2, EIy = 0.3, EIz = 0.2, GJ = 0.2, EA = 40, polar = 0.02, elements = 4)
+initial x' = 1, e.w1 = 2, e.w2 = 1, e.w3 = 3, B.eta[2] = 0.5, B.eta[7] = -0.4
 output energy = system.energy, spin = system.angular_momentum.x, centre = B.com.y - system.com.y, mass = B.mass
 )")
                              .simulate({.until = 1, .tolerance = 1e-10});

@@ -250,5 +250,36 @@ TEST(Library, TheStewartPlatformsLegsShareItsWeight) {
   EXPECT_NEAR(at_rest["leg[4].push"], weight / rise, 1e-9);
 }
 
+TEST(Joints, AGuessOfHalfATurnNeitherLoosensAWeldNorIsPulledBack) {
+  const std::string body = "free f()\nbody A(parent = f, mass = 1, com = [1, 0, 0], inertia = 1)\ngravity [0, -10]\n";
+  const Evaluation welded =
+      model(body + "weld w(closes = A)\ninitial f.turn ~ rotz(180 deg)\noutput T = w.torque").eval();
+  EXPECT_NEAR(welded["T.z"], 10, 1e-9);
+  for (const double degrees : {100.0, 179.0, 180.0}) {
+    const Evaluation hinged =
+        model(body + fmt::format("hinge w(closes = A)\ninitial f.turn ~ rotz({} deg)\noutput x = A.x", degrees)).eval();
+    EXPECT_NEAR(hinged["x.x"], std::cos(degrees * std::numbers::pi / 180), 1e-8) << degrees;
+  }
+}
+
+TEST(Joints, AnInitialOutsideAComponentWinsThoughItComesFirst) {
+  const std::string text =
+      "coord q\nkinetic q'^2\ncomponent spin(x)\ninitial x' = 1, x = 2\nend\ninitial q' = 7\nspin s(x = q)";
+  EXPECT_EQ(model(text).eval()["q'"], 7);
+  EXPECT_EQ(model(text).eval()["q"], 2);
+}
+
+TEST(Joints, CyclesAndRadiansAreNotConfused) {
+  const std::string rotor = "hinge h()\nbody b(parent = h, mass = 1, inertia = 1)\n";
+  for (const char* slip :
+       {"constraint h.angle = (50 Hz)*t", "constraint h.angle' = 50 Hz", "pid c(error = 50 Hz - h.angle')"})
+    EXPECT_TRUE(mentions(error_of([&] { model(rotor + slip); }), {"2*pi*"}));
+  EXPECT_NEAR(model(rotor + "constraint h.angle' = 2*pi*(50 Hz)").eval()["h.angle'"], 100 * std::numbers::pi, 1e-9);
+  EXPECT_TRUE(mentions(error_of([] { model("screw s(pitch = 5 mm/rad)"); }), {"whole turn"}));
+  EXPECT_EQ(
+      model(rotor + "motor m(on = h.angle, voltage = 3 - h.angle, constant = 1, resistance = 1)").eval()["h.angle''"],
+      3);
+}
+
 }  // namespace
 }  // namespace appell::test

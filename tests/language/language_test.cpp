@@ -81,7 +81,7 @@ TEST(Language, AMistakeGetsItsPlaceItsCauseAndACure) {
       {"let a = sine(m)", {":3:9:", "'sin'"}},
       {"param m = 3", {":3:7:", "line 1"}},
       {"param t", {"reserved"}},
-      {"let a = 2m", {":3:10:", "*"}},
+      {"let a = 2m", {":3:9:", "*"}},
       {"let a = m(1 + theta)", {"m*("}},
       {"let a = sin(theta\nlet b = 1", {":3:12:", "never closed"}},
       {"for i in 1..3\nlet a[i] = i", {":3:1:", "'end'"}},
