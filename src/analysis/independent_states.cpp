@@ -16,13 +16,20 @@ struct Candidate {
   Vector free;  // what the constraints and the variables taken so far leave of it
 };
 
-/// Takes the best candidate that is not nearly dependent, and removes its direction from the others.
-int take(std::vector<Candidate>& candidates) {
+/// Takes the best candidate that is not nearly dependent, and removes its direction from the others. Among equals that
+/// is the first, or if it `pivots` the freest. Multiplies `volume` by its share of the freest one's square.
+int take(std::vector<Candidate>& candidates, bool pivots, double& volume) {
+  const auto square_of = [](const Candidate& each) { return inner(each.free, each.free); };
   double most = 0;
-  for (const Candidate& each : candidates) most = std::max(most, inner(each.free, each.free));
-  const auto found = std::find_if(candidates.begin(), candidates.end(), [most](const Candidate& each) {
-    return inner(each.free, each.free) >= least_free_share * most;
-  });
+  for (const Candidate& each : candidates) most = std::max(most, square_of(each));
+  auto found = std::ranges::find_if(candidates,
+                                    [&](const Candidate& each) { return square_of(each) >= least_free_share * most; });
+  if (pivots) {
+    const auto end =
+        std::find_if(found, candidates.end(), [&](const Candidate& each) { return each.merit != found->merit; });
+    found = std::ranges::max_element(found, end, {}, square_of);
+  }
+  volume *= square_of(*found) / most;
   const Candidate taken = std::move(*found);
   candidates.erase(found);
   const double square = inner(taken.free, taken.free);
@@ -31,6 +38,19 @@ int take(std::vector<Candidate>& candidates) {
     for (int j = 0; j < isize(taken.free) && share != 0; ++j) each.free[j] -= share * taken.free[j];
   }
   return taken.index;
+}
+
+/// Many choices that are each fair may leave dependent variables that the constraints barely decide, as the last two
+/// joints of a long chain with a pinned end. A linear model in the others would have no digits.
+std::vector<int> take_many(const std::vector<Candidate>& candidates, int count) {
+  std::vector<int> taken(count);
+  for (const bool pivots : {false, true}) {
+    std::vector<Candidate> left = candidates;
+    double volume = 1;
+    for (int& index : taken) index = take(left, pivots, volume);
+    if (volume >= least_free_share) break;
+  }
+  return taken;
 }
 
 }  // namespace
@@ -74,9 +94,9 @@ IndependentStates choose_independent_states(const mechanics::Residual& residual,
     }
     std::stable_sort(candidates.begin(), candidates.end(),
                      [](const Candidate& a, const Candidate& b) { return a.merit > b.merit; });
-    for (int count = rank; count < n; ++count) {
-      result.independent.push_back(take(candidates));
-      paired.insert(variational.variables[result.independent.back()].velocity);
+    for (const int k : take_many(candidates, n - rank)) {
+      result.independent.push_back(k);
+      paired.insert(variational.variables[k].velocity);
     }
     first_row += scaled.rows();
     first_column += n;

@@ -83,9 +83,7 @@ Linearizer::Linearizer(CompiledModel& compiled, const std::vector<Reading>& outp
       values_(compile_values(compiled, variational)) {
   const auto with_inputs = [&](Expr e) { return compiled.workspace.with_inputs(e); };
   if (compiled.residual.solved) {
-    const mechanics::Recursion recursion(compiled.system);
-    equations_ = each(with_inputs, recursion.balance());
-    masses_ = each(with_inputs, recursion.mass_matrix());
+    equations_ = each(with_inputs, mechanics::Recursion(compiled.system).balance());
   } else {
     equations_ = each(with_inputs, compiled.residual.balance);
     append(equations_, each(with_inputs, compiled.residual.constraints));
@@ -450,6 +448,9 @@ LinearModel Linearizer::operator()(bool looks_ahead) {
                             compiled_.start.size(), max_linear_state),
                 "ask for the slowest modes alone, as with --slowest 10");
   }
+  if (compiled_.residual.solved && masses_.empty())
+    masses_ = each([this](Expr e) { return compiled_.workspace.with_inputs(e); },
+                   mechanics::Recursion(compiled_.system).mass_matrix());
   compiled_.workspace.load(0, compiled_.start);
   scales_.emplace(compiled_.system, compiled_.workspace);
   const std::optional<Sample> at = sample(0, compiled_.start, 1, true);

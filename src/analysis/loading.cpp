@@ -16,6 +16,13 @@ constexpr double longest_load_stride = 2, bifurcating_stride = 1e-6, shortest_lo
                  snapping_stride = 0.05;
 constexpr int most_load_steps = 2000;
 
+// A snap takes steps against a drag, which is a further stiffening about the last shape. What the drag is multiplied by
+// after a step that is taken, and after one that is not; and the share of the rod's stiffness at which it is dropped.
+constexpr double drag_fall = 0.5, drag_rise = 3, least_drag = 1e-3;
+constexpr int most_snap_steps = 600;
+/// In natural units: what each step is pushed aside by, so that none stays on a ridge.
+constexpr double snap_nudge = 1e-6;
+
 constexpr int loading_passes = 12;
 /// The share of a pass of Newton's method that the next may be.
 constexpr double least_contraction = 0.3;
@@ -59,8 +66,8 @@ double Loading::first_share() {
   return first_turn / turn;
 }
 
-void Loading::set_share(double share) {
-  const double stiffening = workspace_[statics_.stiffening_] = 1 / share - 1;
+void Loading::stiffen(double stiffening) {
+  workspace_[statics_.stiffening_] = stiffening;
   for (int k = 0; k < isize(rows_); ++k) statics_.sizes_[rows_[k]] = sizes_[rows_[k]] + stiffening * stiffnesses_[k];
 }
 
@@ -91,40 +98,68 @@ bool Loading::converge(bool must_contract) {
   return false;
 }
 
+bool Loading::step(double stiffening, bool may_bifurcate) {
+  const Vector before = workspace_.values;
+  // Both Jacobians have their rows in the sizes of the later one.
+  stiffen(stiffening);
+  std::ranges::copy(before, workspace_.values.begin());
+  NewtonSteps first;
+  first.factor(statics_.scaled_slopes(), no_slope);
+  stiffen(stiffening);
+  if (converge(true) && (may_bifurcate || !passes_singular(first, jacobian_))) return true;
+  std::ranges::copy(before, workspace_.values.begin());
+  return false;
+}
+
+bool Loading::snap(double stiffening, double rigid) {
+  const std::vector<Statics::Hinge>& hinges = statics_.hinges_;
+  Vector anchors(hinges.size());
+  std::ranges::transform(hinges, anchors.begin(),
+                         [this](const Statics::Hinge& hinge) { return workspace_[hinge.anchor]; });
+  stiffen(stiffening + rigid);
+  double drag = rigid;
+  for (int count = 0; count < most_snap_steps; ++count) {
+    const double used = drag < least_drag * (1 + stiffening) ? 0 : drag;
+    for (int k = 0; k < isize(hinges); ++k) {
+      const int place = workspace_.place(hinges[k].coordinate);
+      const double last = workspace_.values[place] + snap_nudge * statics_.units_[place - 1] * (scatter(0, k) - 0.5);
+      workspace_[hinges[k].anchor] =
+          used == 0 ? anchors[k] : (stiffening * anchors[k] + used * last) / (stiffening + used);
+    }
+    const bool is_taken = step(stiffening + used, false);
+    if (is_taken && used == 0) return true;
+    drag *= is_taken ? drag_fall : drag_rise;
+  }
+  return false;
+}
+
 bool Loading::run(const text::Notify& notify) {
   if (!balance_rigid()) return false;
   if (statics_.is_solved()) return true;
   double share = first_share(), stride = longest_load_stride;
-  set_share(share);
+  const double rigid = 1 / share;
+  stiffen(rigid - 1);
   if (!converge(false)) return false;
   bool has_snapped = false;
   for (int count = 0; share < 1; ++count) {
     if (count == most_load_steps) return false;
-    const Vector before = workspace_.values;
     const double next = std::min(1.0, share * std::exp(stride));
-    // Both Jacobians have their rows in the sizes of the later one.
-    set_share(next);
-    workspace_[statics_.stiffening_] = 1 / share - 1;
-    NewtonSteps first;
-    first.factor(statics_.scaled_slopes(), no_slope);
-    set_share(next);
-    if (converge(true) && (stride <= bifurcating_stride || !passes_singular(first, jacobian_))) {
+    if (step(1 / next - 1, stride <= bifurcating_stride)) {
       std::tie(share, stride) = std::pair(next, std::min(2 * stride, longest_load_stride));
       continue;
     }
-    std::ranges::copy(before, workspace_.values.begin());
     stride = std::log(next / share) / 3;
     if (stride > shortest_load_stride) continue;
     stride = snapping_stride;
-    set_share(share = std::min(1.0, share * std::exp(stride)));
-    if (!statics_.search()) return false;
+    share = std::min(1.0, share * std::exp(stride));
+    if (!snap(1 / share - 1, rigid)) return false;
     has_snapped = true;
   }
   statics_.scale();
   statics_.snap_to_zero();
   if (!statics_.is_solved() && !statics_.search()) return false;
   if (has_snapped)
-    notify("note: a rod snaps through as the loads rise, so this may be only one of the shapes that it can land in");
+    notify("note: a rod snaps through as the loads rise. This is where it lands if it is heavily damped");
   return true;
 }
 

@@ -2,7 +2,8 @@
 //
 // A share s of all loads bends a rod as the whole of them bends one that is 1/s times as stiff. So the rods start
 // rigid, in the shape in which they were assembled, and are softened step by step. A step is taken if Newton's method
-// contracts from its first pass (Deuflhard 2004), and the Jacobian has not passed through a singular one.
+// contracts from its first pass (Deuflhard 2004), and the Jacobian has not passed through a singular one. Where the
+// branch ends, the rods snap to another.
 #pragma once
 
 #include "analysis/equilibrium.h"
@@ -21,7 +22,12 @@ class Loading {
   bool balance_rigid();
   /// At which the rods are as good as rigid.
   double first_share();
-  void set_share(double share);
+  void stiffen(double stiffening);
+  /// From a solution under the present stiffening. On failure it changes nothing.
+  bool step(double stiffening, bool may_bifurcate);
+  /// Lets the rods creep to a stable shape under this stiffening, as if in honey. `rigid` is one that they cannot bend
+  /// under.
+  bool snap(double stiffening, double rigid);
   /// Leaves `jacobian_` and `steps_` at its end. Unless it `must_contract`, it is patient.
   bool converge(bool must_contract);
   /// Of the positions alone.

@@ -14,8 +14,9 @@ namespace {
 
 using namespace algebra;
 
-/// With fewer numbers in its state, all modes of a model are found as soon.
-constexpr int least_large_state = 300;
+/// With fewer numbers in its state than the first, all modes of a model are found as soon. Up to the second they are
+/// found soon enough, where the slowest cannot be told from the others.
+constexpr int least_large_state = 300, most_whole_state = 1200;
 /// How often the eigenvalues are found again, with other rounding errors.
 constexpr int disturbed_pencils = 2;
 
@@ -52,6 +53,8 @@ Pencil pencil_of(CompiledModel& compiled) {
     compiled.workspace.follow_branches();
     const jit::Disturbance disturbed(seed);
     rates(0, y, pencil.copies[seed]);
+    Vector& entries = pencil.copies[seed].values;
+    for (int k = 0; k < isize(entries) && seed > 0; ++k) entries[k] *= 1 + disturbance * (2 * scatter(seed, k) - 1);
   }
   return pencil;
 }
@@ -93,10 +96,12 @@ Vector state_units(CompiledModel& compiled) {
   return units;
 }
 
-SlowModes slow_modes(CompiledModel& compiled, int count) {
+std::optional<SlowModes> slow_modes(CompiledModel& compiled, int count) {
   const Pencil pencil = pencil_of(compiled);
   if (!all_finite(pencil.copies[0].values)) throw_for_slopes(compiled);
-  std::optional<std::vector<Eigenpair>> pairs = slowest_eigenpairs(pencil, count);
+  std::optional<std::vector<Eigenpair>> pairs =
+      slowest_eigenpairs(pencil, count, isize(compiled.start) > most_whole_state);
+  if (!pairs && isize(compiled.start) <= most_whole_state) return std::nullopt;
   if (!pairs) {
     throw Error(
         fmt::format("the slowest {} modes cannot be told from the others", count),

@@ -15,6 +15,7 @@ struct SlowModes {
 bool suits_slow_modes(const runtime::CompiledModel& compiled);
 /// A natural change of each number of the state. Time has the model's unit.
 numerics::Vector state_units(runtime::CompiledModel& compiled);
-SlowModes slow_modes(runtime::CompiledModel& compiled, int count);
+/// Nothing, if this way fails and the whole linear model is within reach.
+std::optional<SlowModes> slow_modes(runtime::CompiledModel& compiled, int count);
 
 }  // namespace appell::analysis

@@ -15,7 +15,8 @@ constexpr double amplitude_tie = 1e-9;
 /// The coordinates stand still in a mode if, in natural units, they move by less than this share of the other states.
 constexpr double least_motion = 1e-11;
 
-/// Above the first number of velocities, the energy is asked before the eigenvalues. Above the second, it alone is.
+/// Above the first number of velocities, or with a rod, the energy is asked before the eigenvalues. Above the second,
+/// it alone is.
 constexpr int least_for_energy = 60, most_for_eigenvalues = 600;
 
 bool loads_read_time(const mechanics::System& system) {
@@ -71,7 +72,10 @@ Stability StabilityJudge::operator()(const text::Notify& notify) {
         moving->span, fmt::format("{} allows no lasting rest; it is taken as it stands at t = 0", describe(*moving))));
     return n > most_for_eigenvalues ? Stability::unknown : Stiffness(statics_).verdict();
   }
-  if (const Stability verdict = n > least_for_energy ? Stiffness(statics_).energy_verdict() : Stability::unknown;
+  if (const Stability verdict =
+          n > least_for_energy || std::ranges::any_of(system_.model.flexibles, &model::Flexible::is_rod)
+              ? Stiffness(statics_).energy_verdict()
+              : Stability::unknown;
       verdict != Stability::unknown || n > most_for_eigenvalues)
     return verdict;
   const std::optional<LinearModel> linear = linearize();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "analysis/slow_modes.h"
 #include "analysis/stability.h"
 #include "analysis/truncation.h"
 #include "api/formula_printer.h"
@@ -53,16 +54,19 @@ void add_modes(ModeFormulas& place, const mechanics::SmallOscillations& found, F
     notify("note: some displacement meets no force, and may drift; 'stable_if' is for the other modes");
 }
 
-void add_slow_modes(OperatingPoint& point, int count, const text::Notify& notify, Linearization& result) {
-  runtime::CompiledModel& compiled = *point.compiled;
+/// Returns false if they must come from the whole linear model.
+bool add_slow_modes(runtime::CompiledModel& compiled, int count, const text::Notify& notify, Linearization& result) {
+  if (count == 0 || !analysis::suits_slow_modes(compiled)) return false;
   compiled.require_regular_start("a linear model");
-  analysis::SlowModes found = analysis::slow_modes(compiled, count);
-  if (!found.steady)
+  std::optional<analysis::SlowModes> found = analysis::slow_modes(compiled, count);
+  if (!found) return false;
+  if (!found->steady)
     notify("note: this point is no lasting rest. The eigenvalues hold for this instant, and do not decide stability");
   result.states = mechanics::names_of(compiled.residual.state);
   result.coordinates = isize(compiled.system.model.positions);
-  result.modes = std::move(found.modes);
-  result.steady = found.steady;
+  result.modes = std::move(found->modes);
+  result.steady = found->steady;
+  return true;
 }
 
 /// Leaves only what the slowest modes tell.
@@ -93,8 +97,7 @@ Linearization Model::linearize(const LinearizeOptions& options) {
   runtime::Observer& observe = point.observer.value();
   result.point = evaluation_of(observe.readings(), observe(0, point.compiled->start));
   if (!options.equilibrium) observe.check_limits();
-  if (point.seeks_slow_modes(options)) {
-    add_slow_modes(point, options.slowest, data_->notify, result);
+  if (add_slow_modes(*point.compiled, options.slowest, data_->notify, result)) {
     keep_slowest(options.slowest, result);
     return result;
   }

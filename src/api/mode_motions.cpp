@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "analysis/slow_modes.h"
 #include "api/operating_point.h"
 #include "api/scene_recorder.h"
 
@@ -72,7 +73,8 @@ std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& d
   OperatingPoint point(
       data.numeric(), options, [](const std::string&) {}, {}, false);
   runtime::CompiledModel& compiled = *point.compiled;
-  const bool in_whole_state = point.seeks_slow_modes(options);
+  const bool in_whole_state = options.slowest > 0 && analysis::suits_slow_modes(compiled) &&
+                              (modes.empty() || modes[0].shape.size() == compiled.start.size());
   const analysis::LinearModel linear = in_whole_state ? analysis::LinearModel() : point.linearize();
   const numerics::Vector units = in_whole_state ? analysis::state_units(compiled) : linear.units;
   SceneRecorder recorder(compiled);

@@ -2,7 +2,6 @@
 
 #include "analysis/equilibrium.h"
 #include "analysis/linearization.h"
-#include "analysis/slow_modes.h"
 #include "api/data.h"
 
 namespace appell {
@@ -19,10 +18,6 @@ class OperatingPoint {
   /// To other values of the varied parameters. It compiles nothing.
   void move(const numerics::Vector& varied);
   analysis::LinearModel linearize();
-  /// Whether the modes are to come from `analysis::slow_modes`, and so have their shapes in the whole state.
-  [[nodiscard]] bool seeks_slow_modes(const LinearizeOptions& options) const {
-    return options.slowest > 0 && analysis::suits_slow_modes(*compiled);
-  }
 
   std::unique_ptr<runtime::CompiledModel> compiled;
   std::optional<runtime::Observer> observer;

@@ -20,6 +20,8 @@ constexpr double least_slope = 1e-11;
 /// The longest step that Newton's method, or the way along a drag, takes at once.
 constexpr double longest_step = 0.25;
 constexpr int newton_passes = 150;
+/// From so many unknowns on Newton's method goes first. A descent would creep, and leave the soft directions for last.
+constexpr int least_large_unknowns = 300;
 
 /// The random guesses: how many at most, how far the first lies, how that grows, and how many solutions to compare.
 constexpr int trials = 60, solutions_wanted = 4;
@@ -64,6 +66,7 @@ class NearestRoot {
     if (n_ == 0 || problem_.miss(best) < negligible) return best;
     double least = INFINITY;
     bool found = is_unresisted() && follow(best, true);
+    found = found || (n_ >= least_large_unknowns && follow(best, false));
     if (!found) {
       least = descend(best, 1);
       found = solves(best) || follow(best, false);
@@ -85,6 +88,7 @@ class NearestRoot {
     if (!found) return best;
     unwrap(best);
     slide(best);
+    if (n_ >= least_large_unknowns && space_.rank() == n_) return best;
     // A symmetric guess can lead to the locally furthest point, which a nudge leaves.
     if (Vector other = shaken(best, 0, nudge * std::sqrt(distance(best)));
         descend(other, light_damping) < INFINITY && solves(other)) {

@@ -10,7 +10,7 @@ namespace appell::numerics {
 namespace {
 
 /// The block has so many vectors for each mode, and so many more. It is doubled so many times at most.
-constexpr int vectors_for_a_mode = 4, spare_vectors = 12, most_doublings = 3;
+constexpr int vectors_for_a_mode = 4, spare_vectors = 12, most_doublings = 2;
 /// The shift is this share of the eigenvalue three quarters up the block: far enough from 0, where J may be singular.
 constexpr double shift_share = 0.01;
 /// It is found in so many rounds at most, and is kept once it is within this factor.
@@ -132,6 +132,7 @@ std::optional<std::vector<Eigenpair>> slowest_by_block(const Pencil& pencil, int
   const std::optional<double> shift = plain.find_shift();
   if (!shift) return std::nullopt;
   std::vector<Eigenpair> found = plain.converge(sought), modes;
+  if (std::ssize(found) < std::min(count, pencil.finite)) return std::nullopt;
   Vector errors(found.size());
   for (int copy = 1; copy < std::ssize(pencil.copies); ++copy) {
     Subspace other(pencil, copy, size);
@@ -158,9 +159,9 @@ std::optional<std::vector<Eigenpair>> slowest_by_block(const Pencil& pencil, int
 
 }  // namespace
 
-std::optional<std::vector<Eigenpair>> slowest_eigenpairs(const Pencil& pencil, int count) {
+std::optional<std::vector<Eigenpair>> slowest_eigenpairs(const Pencil& pencil, int count, bool persists) {
   if (pencil.finite == 0) return std::vector<Eigenpair>();
-  for (int doublings = 0; doublings <= most_doublings; ++doublings) {
+  for (int doublings = 0; doublings <= (persists ? most_doublings : 0); ++doublings) {
     const int size = std::min(pencil.finite, (vectors_for_a_mode * count + spare_vectors) << doublings);
     if (auto modes = slowest_by_block(pencil, count, size, count << doublings)) return modes;
   }

@@ -25,6 +25,7 @@ struct Eigenpair {
 
 /// The slowest first, with the upper one of each pair, and no zeros. A real part within its error is 0. There are fewer
 /// only if the system has no more. Nothing, if they lie too close to others to be told apart, or are lost in rounding.
-std::optional<std::vector<Eigenpair>> slowest_eigenpairs(const Pencil& pencil, int count);
+/// If it `persists`, it then tries larger blocks first.
+std::optional<std::vector<Eigenpair>> slowest_eigenpairs(const Pencil& pencil, int count, bool persists);
 
 }  // namespace appell::numerics

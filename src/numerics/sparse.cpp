@@ -90,7 +90,14 @@ Vector SparseMatrix::times(const Vector& x) const {
 }
 
 void RowSum::move_to(SparseMatrix& matrix) {
-  if (!std::ranges::is_sorted(columns_)) std::ranges::sort(columns_);
+  if (static_cast<double>(columns_.size()) > most_sparse_share * matrix.cols) {
+    columns_.clear();
+    for (int j = 0; j < matrix.cols; ++j) {
+      if (is_met_[j] != 0) columns_.push_back(j);
+    }
+  } else {
+    std::ranges::sort(columns_);
+  }
   for (const int j : columns_) {
     matrix.add(j, std::exchange(values_[j], 0));
     is_met_[j] = 0;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "numerics/sparse_factors.h"
+#include "numerics/scatter.h"
 
 namespace appell::numerics {
 namespace {
@@ -213,9 +214,32 @@ void SparseRowSpace::minimize(const Vector& divisors, double* multiples) {
   for (int i = 0; i < g; ++i) multiples[i] = uses(i) ? basic[i] - taken_over[i] : others[i];
 }
 
+/// The solution for rough sides tells the least singular value.
+bool LeastNorm::factor_square(const SparseMatrix& A, double tolerance) {
+  rows_ = indices(0, A.rows());
+  std::erase_if(rows_, [&](int i) { return A.row_norm(i) == 0; });
+  std::vector<bool> is_read(A.cols);
+  for (std::size_t k = 0; k < A.values.size(); ++k) is_read[A.columns[k]] = is_read[A.columns[k]] || A.values[k] != 0;
+  columns_ = indices(0, A.cols);
+  std::erase_if(columns_, [&](int j) { return !is_read[j]; });
+  if (rows_.empty() || rows_.size() != columns_.size() || !square_.factor(A.part(rows_, columns_))) return false;
+  Vector x(rows_.size());
+  for (std::size_t k = 0; k < x.size(); ++k) x[k] = scatter(0, k) - 0.5;
+  square_.solve(x.data());
+  rank_ = static_cast<int>(x.size());
+  return max_norm(x) * tolerance < 1;
+}
+
+void LeastNorm::reject(double* x) {
+  if (!is_square_) return is_sparse_ ? sparse_.reject(x) : dense_.reject(x, rank_);
+  for (const int j : columns_) x[j] = 0;
+}
+
 void LeastNorm::factor(const SparseMatrix& A, double tolerance) {
   cols_ = A.cols;
   is_sparse_ = A.is_large();
+  is_square_ = is_sparse_ && factor_square(A, tolerance);
+  if (is_square_) return;
   is_sparse_ ? sparse_.factor(A, tolerance) : dense_.factor(A.dense());
   rank_ = is_sparse_ ? sparse_.rank() : dense_.rank(tolerance);
 }
@@ -223,6 +247,7 @@ void LeastNorm::factor(const SparseMatrix& A, double tolerance) {
 void LeastNorm::factor_damped(const SparseMatrix& A, double damping) {
   cols_ = A.cols;
   rank_ = A.rows();
+  is_square_ = false;
   is_sparse_ = A.is_large();
   if (is_sparse_) return sparse_.factor(A, 0, {}, damping);
   Matrix widened = Matrix::Zero(A.rows(), A.cols + A.rows());
@@ -232,6 +257,14 @@ void LeastNorm::factor_damped(const SparseMatrix& A, double damping) {
 }
 
 void LeastNorm::solve(const Vector& sides, Vector& x) {
+  if (is_square_) {
+    Vector part(rank_);
+    std::ranges::transform(rows_, part.begin(), [&](int i) { return sides[i]; });
+    square_.solve(part.data());
+    x.assign(cols_, 0);
+    for (int k = 0; k < rank_; ++k) x[columns_[k]] = part[k];
+    return;
+  }
   is_sparse_ ? sparse_.least_norm(sides, x) : dense_.least_norm(sides, rank_, x);
   x.resize(cols_);
 }

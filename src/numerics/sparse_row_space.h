@@ -6,7 +6,7 @@
 // long truss from a needed one.
 #pragma once
 
-#include "numerics/sparse.h"
+#include "numerics/sparse_factors.h"
 
 namespace appell::numerics {
 
@@ -51,7 +51,8 @@ class SparseRowSpace {
   int rank_ = 0;
 };
 
-/// Least norms and projections for a matrix of any size: by `RowSpace`, or where that pays by `SparseRowSpace`.
+/// Least norms and projections for a matrix of any size: by `RowSpace`, or where that pays by `SparseRowSpace`. A large
+/// one that is square and regular but for empty rows and columns takes LU, which fills far less.
 class LeastNorm {
  public:
   /// Rows that add no more than `tolerance` are left out.
@@ -62,12 +63,16 @@ class LeastNorm {
   [[nodiscard]] int rank() const { return rank_; }
   void solve(const Vector& sides, Vector& x);
   /// Removes the part of x that lies in the rows.
-  void reject(double* x) { is_sparse_ ? sparse_.reject(x) : dense_.reject(x, rank_); }
+  void reject(double* x);
 
  private:
+  bool factor_square(const SparseMatrix& A, double tolerance);
+
   RowSpace dense_;
   SparseRowSpace sparse_;
-  bool is_sparse_ = false;
+  SparseLu<double> square_;
+  std::vector<int> rows_, columns_;  // of the square part
+  bool is_sparse_ = false, is_square_ = false;
   int rank_ = 0, cols_ = 0;
 };
 

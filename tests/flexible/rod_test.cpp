@@ -120,6 +120,33 @@ output sag = -B.deflection.y
   }
 }
 
+constexpr const char* bowed = R"(
+const n = 40
+param F = 60, bow = -1
+coord a ~ bow/2
+beam B(rotate = rotz(a), length = 1, density = 1, EIz = 1, elements = n)
+for i in 1..n
+  initial B.eta[i] ~ -bow/n
+end
+constraint pin: B.tip.origin = [0.95, 0]
+force(on = B.section(0.5), value = [0, -F])
+output middle = B.section(0.5).origin.y
+)";
+
+TEST(Rod, AnOverloadedArchSnapsThroughToTheShapeOfOneThatHangs) {
+  const Equilibrium hanging = model(bowed).equilibrium(), snapped = model(bowed, {"bow=1"}).equilibrium();
+  EXPECT_LT(hanging.values["middle"], -0.14);
+  EXPECT_NEAR(snapped.values["middle"], hanging.values["middle"], 1e-9);
+  EXPECT_EQ(snapped.stability, Stability::stable);
+}
+
+TEST(Rod, APinnedEndCostsTheWholeLinearModelNoDigits) {
+  const Linearization whole = model(bowed).linearize({.equilibrium = true});
+  const Linearization fine = model(bowed, {"n=160"}).linearize({.equilibrium = true, .slowest = 2});
+  EXPECT_EQ(whole.growing, 0);
+  for (int k = 0; k < 2; ++k) EXPECT_NEAR(whole.modes[k].frequency / fine.modes[k].frequency, 1, 5e-3);
+}
+
 TEST(Rod, TheWorkOfAnEvaluationGrowsAsItsElements) {
   const auto work = [](const char* size) { return model(cantilever, {size}).stats().operations; };
   EXPECT_LT(work("n=400"), 11 * work("n=40"));
