@@ -42,6 +42,8 @@ constexpr int descent_passes = 300;
 /// The slide along the solutions: the share of the distance at which it ends, and its longest step.
 constexpr double slide_tolerance = 1e-13, longest_slide = 100;
 constexpr int slide_passes = 200, slide_halvings = 12;
+/// In a large problem it may take thousands of steps, and so ends after so many tries.
+constexpr int large_slide_tries = 30;
 
 /// The least step that meets the rows which have a slope. Returns the greatest residual that it leaves.
 double newton_step(Vector r, SparseMatrix J, LeastNorm& space, Vector& step) {
@@ -66,7 +68,7 @@ class NearestRoot {
     if (n_ == 0 || problem_.miss(best) < negligible) return best;
     double least = INFINITY;
     bool found = is_unresisted() && follow(best, true);
-    found = found || (n_ >= least_large_unknowns && follow(best, false));
+    found = found || (is_large() && follow(best, false));
     if (!found) {
       least = descend(best, 1);
       found = solves(best) || follow(best, false);
@@ -86,12 +88,13 @@ class NearestRoot {
       }
     }
     if (!found) return best;
+    if (is_large()) polish(problem_, best);
+    if (is_large() && problem_.takes_any) return best;
     unwrap(best);
     slide(best);
-    if (n_ >= least_large_unknowns && space_.rank() == n_) return best;
+    if (is_large()) return best;
     // A symmetric guess can lead to the locally furthest point, which a nudge leaves.
-    if (Vector other = shaken(best, 0, nudge * std::sqrt(distance(best)));
-        descend(other, light_damping) < INFINITY && solves(other)) {
+    if (Vector other = shaken(best, 0, nudge * std::sqrt(distance(best))); settle(other)) {
       slide(other);
       if (distance(other) < (1 - least_gain) * distance(best)) best = other;
     }
@@ -100,6 +103,15 @@ class NearestRoot {
 
  private:
   [[nodiscard]] bool solves(const Vector& x) const { return problem_.miss(x) <= solved_miss; }
+
+  [[nodiscard]] bool is_large() const { return n_ >= least_large_unknowns; }
+
+  /// From near a solution. Returns whether it has found one.
+  bool settle(Vector& x) {
+    if (!is_large()) return descend(x, light_damping) < INFINITY && solves(x);
+    polish(problem_, x);
+    return solves(x);
+  }
 
   [[nodiscard]] double distance(const Vector& x) const {
     double sum = 0;
@@ -195,6 +207,7 @@ class NearestRoot {
     Vector r, pull, last_pull, last_x;
     SparseMatrix J;
     double length = 1;
+    int tries = 0;
     for (int pass = 0; pass < slide_passes && problem_.linearize(x, r, J); ++pass) {
       space_.factor(J);
       pull.assign(n_, 0);
@@ -211,10 +224,9 @@ class NearestRoot {
       }
       Vector next(n_);
       for (int halving = 0;; ++halving, length /= 2) {
-        if (halving == slide_halvings) return;
+        if (halving == slide_halvings || (is_large() && ++tries > large_slide_tries)) return;
         for (int j = 0; j < n_; ++j) next[j] = x[j] + length * pull[j];
-        descend(next, light_damping);
-        if (distance(next) <= (1 + slide_tolerance) * distance(x) && solves(next)) break;
+        if (settle(next) && distance(next) <= (1 + slide_tolerance) * distance(x)) break;
       }
       last_x = std::exchange(x, next);
       last_pull = pull;

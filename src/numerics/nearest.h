@@ -18,6 +18,7 @@ struct Problem {
   std::function<double(const Vector& x)> miss;
   /// If it is given, a D for which D x' = −r(x) is a natural way to a solution. It is taken where 0 gives no slope.
   SparseMatrix drag;
+  bool takes_any = false;  ///< a large problem then need not find the nearest solution
 };
 
 constexpr double solved_miss = 1e-10;

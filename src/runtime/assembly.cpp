@@ -109,6 +109,7 @@ class Assembler {
   }
 
   void run_at_random(int seed, double reach) {
+    takes_any_ = true;
     const Vector guesses = workspace_.values;
     try {
       run();  // so as to stay near the model's own assembly of its loops
@@ -284,6 +285,7 @@ class Assembler {
       problem.weighed += is_multiplier ? 0 : 1;
     }
     problem.unknowns = isize(moving);
+    problem.takes_any = takes_any_;
     const auto put = [this, &level, moving, units](const Vector& x) {
       for (int k = 0; k < isize(x); ++k) workspace_[level.variables[moving[k]]] = guess_[moving[k]] + units[k] * x[k];
     };
@@ -419,6 +421,7 @@ class Assembler {
   const mechanics::Residual& residual_;
   Workspace& workspace_;
   std::set<Expr> held_;
+  bool takes_any_ = false;
   std::optional<Scales> scales_;
   Vector guess_, units_, sizes_;  // of the level last solved
 };
