@@ -105,3 +105,12 @@ def test_a_robot_travels(tmp_path):
     before = model.eval().to_json()
     (tmp_path / "arm.urdf").unlink()
     assert copied(model).eval().to_json() == before
+
+
+def test_an_included_file_and_a_setting_in_radians_travel_too(tmp_path):
+    (tmp_path / "parts.mech").write_text("component coil(q, k)\n  potential k*q^2/2\nend\n")
+    text = 'include "parts.mech"\ncoord a = 10 deg\nkinetic a\'^2/2\ncoil s(q = a, k = 4)\n'
+    (tmp_path / "main.mech").write_text(text)
+    parcel = pickle.dumps(appell.load(tmp_path / "main.mech", {"a": 7}))
+    (tmp_path / "parts.mech").unlink()
+    assert pickle.loads(parcel).eval()["a''"] == -28

@@ -134,7 +134,7 @@ double periods_before(const Table& table, double x) { return std::floor((x - tab
 /// With no stretch given, the shift is that of x. A stretch may come with the rounding of a probe.
 Shifted shifted(const Table& table, double stretch, double x) {
   const bool is_given = std::isfinite(stretch) && stretch != 0;
-  if (!table.periodic) return {is_given && stretch > 0 ? static_cast<int>(stretch + 0.5) : 0, 0};
+  if (!table.periodic) return {is_given && stretch > 0 ? static_cast<int>(std::lround(stretch)) : 0, 0};
   if (!is_given) return {0, table.span() * periods_before(table, x)};
   const double count = inner_count(table), from_first = std::round(stretch) - (stretch > 0 ? 1 : 0);
   const double periods = std::floor(from_first / count);

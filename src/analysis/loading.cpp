@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace appell::analysis {
@@ -32,6 +33,30 @@ constexpr double settled_change = 1e-11, noisy_change = 1e-7;
 constexpr double no_slope = 1e-12;
 
 }  // namespace
+
+/// A straight rod that is too long for its pins may bow to either side, and assembly knows no loads. If the mirror
+/// image about the guesses assembles too, this takes the side that the loads push it to.
+void Loading::bow_with_loads() {
+  const model::Model& model = statics_.model_;
+  if (!model.attitudes.empty() || statics_.system_.rows.empty()) return;
+  const Vector assembled = workspace_.values;
+  Vector bow(model.positions.size());
+  for (int j = 0; j < isize(bow); ++j) {
+    const auto start = model.starts.find(model.positions[j]);
+    const Expr given = start == model.starts.end() ? 0 : statics_.system_.kinematics.resolve(start->second.value);
+    const double guess = algebra::Evaluator(workspace_.reader())(given);
+    bow[j] = std::exchange(workspace_[model.positions[j]], guess) - guess;
+  }
+  const bool is_against_loads =
+      std::inner_product(bow.begin(), bow.end(), statics_.routine_(workspace_.values.data()), 0.0) > 0;
+  for (int j = 0; j < isize(bow); ++j) workspace_[model.positions[j]] -= bow[j];
+  algebra::Sizes sizes(workspace_.reader());
+  const auto holds = [&](const mechanics::Row& row) {
+    return row.order > 0 || relative_miss(sizes, row.f, 0) <= rounding_miss;
+  };
+  if (!is_against_loads || !std::ranges::all_of(statics_.system_.rows, holds))
+    std::ranges::copy(assembled, workspace_.values.begin());
+}
 
 /// What the rods ride on comes to rest first.
 bool Loading::balance_rigid() {
@@ -134,6 +159,7 @@ bool Loading::snap(double stiffening, double rigid) {
 }
 
 bool Loading::run(const text::Notify& notify) {
+  bow_with_loads();
   if (!balance_rigid()) return false;
   if (statics_.is_solved()) return true;
   double share = first_share(), stride = longest_load_stride;

@@ -19,6 +19,7 @@ class Loading {
   bool run(const text::Notify& notify);
 
  private:
+  void bow_with_loads();
   bool balance_rigid();
   /// At which the rods are as good as rigid.
   double first_share();

@@ -153,7 +153,7 @@ Measured written_as(const Measured& measure, const std::optional<model::Unit>& u
 
 std::string unit_of(const Measured& measure) {
   if (!measure || !measure->dimension || measure->grade == Grade::implied) return "";
-  const std::string unit = customary_unit(*measure->dimension);
+  std::string unit = customary_unit(*measure->dimension);
   if (unit == "1/s" && is_cycles(*measure)) return "Hz";
   if (measure->angles != 1 || measure->pis != 0 || !(unit.empty() || unit.starts_with("1/"))) return unit;
   return "rad" + unit.substr(unit.empty() ? 0 : 1);

@@ -87,7 +87,7 @@ std::vector<std::string> Names::all() const {
 }
 
 void Names::define(const std::string& name, std::shared_ptr<const Component> component, text::Span span) {
-  const auto [entry, fresh] = definitions_.try_emplace(path_of(name), std::move(component), span, count_++);
+  const auto [entry, fresh] = definitions_.insert({path_of(name), {std::move(component), span, count_++}});
   if (fresh) return;
   const text::Span first = entry->second.span;
   throw sources_.error(span,

@@ -64,7 +64,9 @@ class Commas {
 };
 
 const Syntax& unsigned_part(const Syntax& term) {
-  return term.kind == Syntax::Kind::negate ? unsigned_part(term.args[0]) : term;
+  const Syntax* part = &term;
+  while (part->kind == Syntax::Kind::negate) part = part->args.data();
+  return *part;
 }
 
 /// More than a whole turn, and so hardly an angle in radians.

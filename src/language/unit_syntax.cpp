@@ -40,11 +40,13 @@ class UnitTokens {
     std::size_t end = at + 1;
     int power = 1;
     if (is_tight(end, "^")) {
-      const bool bracketed = is_sign(++end, "("), negative = is_sign(end += bracketed ? 1 : 0, "-");
-      const std::string& digits = (*this)[end += negative ? 1 : 0].text;
-      if ((*this)[end++].kind != Token::Kind::number || digits.size() > max_power_digits ||
-          digits.find('.') != std::string::npos || (bracketed && !is_sign(end++, ")")))
+      const bool bracketed = is_sign(end + 1, "("), negative = is_sign(end + (bracketed ? 2 : 1), "-");
+      const std::size_t number = end + 1 + (bracketed ? 1 : 0) + (negative ? 1 : 0);
+      const std::string& digits = (*this)[number].text;
+      if ((*this)[number].kind != Token::Kind::number || digits.size() > max_power_digits ||
+          digits.find('.') != std::string::npos || (bracketed && !is_sign(number + 1, ")")))
         return false;
+      end = number + (bracketed ? 2 : 1);
       power = std::stoi(digits) * (negative ? -1 : 1);
     }
     if (is_sign(end, "^")) return false;
@@ -62,7 +64,8 @@ class UnitTokens {
       if (may_group && is_tight(end, "(")) {
         if (!word(++end, sign, more)) return;
         further(end, sign, more, false);
-        if (!is_sign(end++, ")") || is_sign(end, "^'.")) return;
+        if (!is_sign(end, ")") || is_sign(end + 1, "^'.")) return;
+        ++end;
       } else if (!word(end, sign, more)) {
         return;
       }

@@ -25,6 +25,8 @@ constexpr int least_large_unknowns = 300;
 
 /// The random guesses: how many at most, how far the first lies, how that grows, and how many solutions to compare.
 constexpr int trials = 60, solutions_wanted = 4;
+/// A large problem has fewer, lest a failure take minutes.
+constexpr int large_trials = 3;
 constexpr double first_reach = 0.02, reach_growth = 1.12;
 /// A failed trial replaces an earlier one only if its cost is below this share of that one's.
 constexpr double clearly_less = 0.999;
@@ -75,7 +77,8 @@ class NearestRoot {
     }
     if (Vector x(n_); !found && problem_.drag.rows() > 0 && follow(x, true)) std::tie(best, found) = std::pair(x, true);
     // From a singular or hopeless guess, try ever further around it, and take the nearest of a few solutions.
-    for (int trial = 1, wanted = found ? 0 : solutions_wanted; trial <= trials && wanted > 0; ++trial) {
+    for (int trial = 1, wanted = found ? 0 : solutions_wanted;
+         trial <= (is_large() ? large_trials : trials) && wanted > 0; ++trial) {
       Vector x = shaken(Vector(n_), trial, first_reach * std::pow(reach_growth, trial));
       const double cost = descend(x, 1);
       if (solves(x)) {

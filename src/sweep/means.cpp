@@ -86,12 +86,13 @@ void Means::follow(const numerics::DenseOutput& step, double end, double toleran
     if ((errors <= limit).all() || isize(panels_) == most_panels) break;
     const auto worst =
         std::ranges::max_element(panels_, {}, [&](const Panel& each) { return (each.error / limit).maxCoeff(); });
-    const Panel whole = *worst;
+    const Panel& whole = *worst;
     const double middle = (whole.from + whole.to) / 2;
     if (whole.to - whole.from <= thinnest_of_step * (to - from) + thinnest_of_time * to) break;
     for (int i = 0; isize(panels_) == suspicious_panels && i < isize(wanted_); ++i) noise_[i] = tracer.noise(i, middle);
-    *worst = panel(whole.from, middle, whole.left);
-    panels_.push_back(panel(middle, whole.to, whole.right));
+    std::array halves = {panel(whole.from, middle, whole.left), panel(middle, whole.to, whole.right)};
+    *worst = std::move(halves[0]);
+    panels_.push_back(std::move(halves[1]));
   }
   integrals.sums += sums * ((end - from) / (to - from));
   integrals.sizes += sizes;

@@ -76,6 +76,22 @@ output sag = -B.section(sinh(1)).origin.y, pull = -pin.multiplier.x
   EXPECT_NEAR(rest.values["pull"], 10, 0.03);
 }
 
+TEST(Rod, ACableThatIsGuessedStraightSagsWithNoLoopWhicheverWayGravityPoints) {
+  for (const double down : {-1.0, 1.0}) {
+    const Equilibrium rest = model(R"(
+param g
+coord a
+beam B(rotate = rotz(a), length = 2*sinh(2), density = 1, EIz = 0.005, elements = 40)
+constraint pin: B.tip.origin = [4, 0]
+gravity [0, g]
+output sag = B.section(sinh(2)).origin.y
+)",
+                                   {down < 0 ? "g=-10" : "g=10"})
+                                 .equilibrium();
+    EXPECT_NEAR(rest.values["sag"], down * (std::cosh(2.0) - 1), 5e-3);
+  }
+}
+
 TEST(Rod, ItsSlowestModesAreABeamsAndItsDampingGrowsWithFrequency) {
   const std::string text =
       "const n = 1\nbeam B(length = 2, density = 3, EIy = 5, EIz = 5, damping = 0.001, elements = n)";

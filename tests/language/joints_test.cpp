@@ -116,7 +116,7 @@ gravity [0, -g])")
 
 TEST(Joints, TwoHingesGiveTheTextbooksKineticEnergy) {
   std::string printed = model(two_hinges).show("system.kinetic").value.rows[0][0].text;
-  for (const std::string name : {"a", "b"}) printed = replaced(printed, name + ".angle", name);
+  for (const std::string name : {"a", "b"}) printed = replaced(printed, fmt::format("{}.angle", name), name);
   EXPECT_NEAR(value_of(printed),
               value_of("(m1 + m2)*l1^2*a'^2/2 + m2*l2^2*(a' + b')^2/2 + m2*l1*l2*a'*(a' + b')*cos(b)"), 1e-12);
   EXPECT_LT(printed.size(), 130) << printed;
