@@ -14,6 +14,21 @@ constexpr double peer_rounding = 1e-14;
 /// An error estimate is a weighted sum of rates, whose weights add up to less than this.
 constexpr double noise_gain = 4;
 constexpr int disturbances = 2;
+/// Of the greatest along a rod: the least size of an element's strain. Else the steps would follow what runs ahead of a
+/// wave, down to its last digit.
+constexpr double least_strain_share = 0.1;
+
+std::vector<std::vector<int>> fields_of(CompiledModel& compiled) {
+  std::vector<std::vector<int>> fields;
+  for (const model::Flexible& body : compiled.system.model.flexibles) {
+    for (int k = 0; body.is_rod && k < isize(body.modes); ++k) {
+      if (k == 0 || body.modes[k].stiffness != body.modes[k - 1].stiffness) fields.resize(fields.size() + 2);
+      fields[fields.size() - 2].push_back(compiled.workspace.place(body.modes[k].eta) - 1);
+      fields.back().push_back(compiled.workspace.place(prime(body.modes[k].eta)) - 1);
+    }
+  }
+  return fields;
+}
 
 }  // namespace
 
@@ -21,7 +36,8 @@ ErrorScale::ErrorScale(CompiledModel& compiled, Arguments& arguments)
     : compiled_(&compiled),
       arguments_(&arguments),
       positions_(isize(compiled.system.model.positions)),
-      movers_(positions_) {
+      movers_(positions_),
+      fields_(fields_of(compiled)) {
   const mechanics::Residual& residual = compiled.residual;
   for (int i = 0; i < positions_; ++i) {
     for (const Expr v : symbols_of(residual.rates[i], tiers(Tier::velocity)))
@@ -57,8 +73,13 @@ void ErrorScale::accept(MotionSizes& sizes, const Vector& y) const {
   for (int i = 0; i < isize(y); ++i) {
     sizes.recent[i] = std::max(size_fading * sizes.recent[i], least_size_share * sizes.peak[i]);
     sizes.recent[i] = size(sizes, i, y[i]);
-    sizes.peak[i] = std::max(sizes.peak[i], sizes.recent[i]);
   }
+  for (const std::vector<int>& field : fields_) {
+    double greatest = 0;
+    for (const int i : field) greatest = std::max(greatest, sizes.recent[i]);
+    for (const int i : field) sizes.recent[i] = std::max(sizes.recent[i], least_strain_share * greatest);
+  }
+  for (int i = 0; i < isize(y); ++i) sizes.peak[i] = std::max(sizes.peak[i], sizes.recent[i]);
 }
 
 bool MotionSizes::has_stale_floor(double h, double tolerance) const {

@@ -62,6 +62,7 @@ class ErrorScale {
   Arguments* arguments_;
   int positions_;
   std::vector<std::vector<int>> movers_;  // of each position: the velocities that its rate reads, by their place in y
+  std::vector<std::vector<int>> fields_;  // the like coordinates along each rod, and their rates, by their place in y
   jit::Routine inertias_;
   Vector point_, rates_, other_, excess_;
 };

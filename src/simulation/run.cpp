@@ -41,6 +41,9 @@ constexpr double locking_regularity = 1e-4;
 constexpr long first_look_steps = 16, most_look_steps = 256;
 /// Implicit steps in a row that an explicit method could have taken, before it takes over again.
 constexpr int calm_steps_to_return = 50;
+/// From a state of so many numbers, an implicit step keeps its length, and so its factors, within these ratios.
+constexpr int costly_factors = 40;
+constexpr double kept_shrinkage = 0.95, kept_growth = 1.3;
 /// The coordinates are looked at when the steps have shrunk to this share of the longest, and at each tenth of that.
 constexpr double first_shrinkage = 1e-3, further_shrinkage = 0.1;
 /// After so many steps, a run with that many still to go looks for a body that rings.
@@ -157,6 +160,9 @@ void Run::step() {
   ideal = std::min(ideal, 1 / excess);
   if (excess > 1) return reject(h, ideal);
   control_ = next_step(control_, h, ideal, true, longest_);
+  if (stepper_ == &implicit_ && isize(state_.y) >= costly_factors && control_.wanted > kept_shrinkage * h &&
+      control_.wanted < kept_growth * h)
+    control_.wanted = std::min(h, longest_);
   ++tally_.steps;
 
   move_to(first_cut(lands ? stop : state_.t + h));

@@ -163,6 +163,15 @@ TEST(Rod, APinnedEndCostsTheWholeLinearModelNoDigits) {
   for (int k = 0; k < 2; ++k) EXPECT_NEAR(whole.modes[k].frequency / fine.modes[k].frequency, 1, 5e-3);
 }
 
+TEST(Rod, ADampedOneSettlesToItsSagInFewImplicitSteps) {
+  const Trajectory run = model(
+                             "beam B(length = 1, density = 1, EIz = 1, damping = 0.7, elements = 60)\ngravity [0, "
+                             "-0.01]\noutput sag = -B.deflection.y")
+                             .simulate({.until = 6, .every = 6, .tolerance = 1e-4});
+  EXPECT_NEAR(run["sag"].back(), 0.01 / 8, 1e-6);
+  EXPECT_LT(run.summary.steps, 600);
+}
+
 TEST(Rod, TheWorkOfAnEvaluationGrowsAsItsElements) {
   const auto work = [](const char* size) { return model(cantilever, {size}).stats().operations; };
   EXPECT_LT(work("n=400"), 11 * work("n=40"));
