@@ -95,12 +95,12 @@ for (const name of ["chromium", "firefox"]) {
     });
 
     test("a slider shows the unit that is written, and writes that back", async () => {
-      const text = SPRING.replace("k = 4", "k = 0.004 N/mm, P = [0, 20] mm");
+      const text = SPRING.replace("k = 4", "k = 0.004 N/mm, Q = [0, 20] mm");
       await write(page, text);
       await shows(page, ".sliders:not([inert])", "k (N/mm)");
       await fill(page, "Value of k", 0.009);
       assert.ok(Math.abs((await lastRow("Simulated"))[1] - Math.cos(15)) < 1e-4);
-      await fill(page, "Value of P.y", 35);
+      await fill(page, "Value of Q.y", 35);
       await press(page, "Write into the text");
       assert.equal(await textOf(page), text.replace("0.004", "0.009").replace("20]", "35]"));
     });
@@ -200,7 +200,7 @@ for (const name of ["chromium", "firefox"]) {
 
     test("a link whose model exhausts the memory ends in a message", async () => {
       const model =
-        "const n = 9000\nfor i in 1..n\n  coord q[i] = 0\n  kinetic q[i]'^2\n  constraint q[i]^2 + q[i] = 0\nend\n";
+        "const n = 9000\nfor i in 0..n\n  coord q[i] = 0\n  kinetic q[i]'^2\n  constraint q[i]^2 + q[i] = -q[0]\nend\n";
       await page.evaluate((link) => (location.href = link), `${address}#${new URLSearchParams({ model })}`);
       await shows(page, ".failure", "past the limit");
       await write(page, SPRING);
