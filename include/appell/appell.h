@@ -49,6 +49,7 @@ struct DeriveOptions {
   bool cancel = false;                   ///< divides each equation by its common factor
   std::vector<std::string> small = {};   ///< coordinates and parameters in which the equations are truncated,
   int order = 1;                         ///< past this degree
+  std::vector<std::string> states = {};  ///< of contacts, each as the text of `--state`: `"floor=stuck"`
 };
 
 struct ShowOptions {
@@ -56,6 +57,7 @@ struct ShowOptions {
   /// `energy`, and cyclic coordinates: their first integrals remove rates. It implies `on_motion`.
   std::vector<std::string> integrals = {};
   std::string at = {};
+  std::vector<std::string> states = {};  ///< as for a derivation
 };
 
 /// What `eval` and `equilibrium` are to solve for.
@@ -88,6 +90,9 @@ struct SimulateOptions {
   /// The instants of the rows, in place of `every`. They lead away from 0, and the last ends the run. If `until` is not
   /// 0, those past it are left out.
   std::vector<double> times = {};
+  /// The length of fixed steps, which take contacts as they come and have no tolerance.
+  std::optional<double> step = std::nullopt;
+  std::string section = {};  ///< if given, the only rows are those at which the event of this name acts
 };
 
 struct LinearizeOptions {
@@ -113,6 +118,7 @@ struct Range {
 struct RowSink {
   std::function<void(const std::vector<std::string>& names)> header;
   std::function<void(std::span<const double> row)> row;
+  std::function<void(const Change& change)> change = nullptr;
 };
 
 struct SceneSink;  // in appell/scene.h
@@ -143,6 +149,7 @@ struct SweepOptions {
   std::optional<std::int64_t> count = std::nullopt;
   /// Called often, on the caller's thread. If it returns false the sweep ends, and keeps its rows so far.
   std::function<bool(std::int64_t done, std::int64_t total)> proceed = nullptr;
+  std::optional<double> step = std::nullopt;  ///< as for a simulation
 };
 
 /// Takes a sweep's rows in order, on the caller's thread. A value that a run does not have is NaN.
@@ -201,6 +208,9 @@ class Model {
 
   /// Solves for the guessed coordinates, and for the parameters or inputs named.
   Equilibrium equilibrium(const std::vector<std::string>& unknowns = {}, const std::string& require = {});
+  /// The least and the greatest value of a parameter or an input at which static friction keeps the model at rest in
+  /// its initial position, as one reading. Either may be infinite.
+  Evaluation load_range(const std::string& unknown);
   /// Follows the model's own equilibrium from the name's own value to the first of the range, and on along it.
   EquilibriumCurve equilibrium_curve(const Range& range, const Goal& goal = {});
   /// The same, into `rows`, which keep the positions so far if one fails. `proceed` is called often, with the number of

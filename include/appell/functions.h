@@ -25,6 +25,7 @@ class Functions {
     inverse_dynamics,  ///< M a − F: what constraints, servos and further loads must supply, for each velocity
     outputs,           ///< a row of `simulate`, without t
     project,           ///< y, moved onto the constraints
+    conditions,        ///< for each point of contact, a value that falls below 0 where its state ends
   };
 
   struct Arguments {
@@ -34,6 +35,9 @@ class Functions {
     /// Where there are several solutions, a lone state after t = 0 keeps to that of the call before; a state of a batch
     /// takes the one that a run would start with.
     bool batch = false;
+    /// For a lone state with the model's own inputs, the state of each point of contact: 0 open, 1 or −1 sliding that
+    /// way, 2 stuck. If empty, all are open and dry friction opposes its slip.
+    std::span<const int> contacts = {};
   };
 
   explicit Functions(Model& model, const NumericOptions& options = {});
@@ -42,7 +46,8 @@ class Functions {
   ~Functions();
 
   std::vector<std::string> states, velocities, outputs;
-  std::vector<std::string> inputs;  ///< but for those that servos decide
+  std::vector<std::string> inputs;    ///< but for those that servos decide
+  std::vector<std::string> contacts;  ///< their points
   std::vector<double> start;
 
   /// Compiles what a kind needs. Its first evaluation does so too.
@@ -51,6 +56,10 @@ class Functions {
   /// but where t is not 0, `rhs` then gives NaN, on which an integrator tries a shorter step.
   void evaluate(Kind kind, const Arguments& arguments, Strided<double> results, std::ptrdiff_t first = 0,
                 std::ptrdiff_t count = 1);
+
+  /// Gives y any impact, and returns the states of the contacts after it. Call it at t = 0, and wherever a state has
+  /// ended. It remembers the way that each begins to slide, so it serves one motion at a time.
+  std::vector<int> reset(double t, std::span<double> y);
 
  private:
   struct Data;

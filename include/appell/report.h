@@ -47,6 +47,9 @@ std::string to_latex(const Lyapunov& study);
 /// With its header. The last column is `system.stability`.
 std::string to_csv(const EquilibriumCurve& curve);
 
+/// With its header.
+std::string to_csv(const std::vector<Change>& changes);
+
 /// One line of CSV. Numbers read back to the same bits.
 std::string csv_header(const std::vector<std::string>& names);
 std::string csv_row(std::span<const double> row);

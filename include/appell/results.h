@@ -64,6 +64,7 @@ struct Derivation {
   std::vector<Statement> momenta;    ///< of `hamilton` and `routh`
   std::vector<Statement> canonical;  ///< of `hamilton`: the equations, each solved for its rate
   std::vector<Expression> labels;    ///< of `free-body`: what each equation is the sum of
+  std::vector<Step> contacts;        ///< each one's gap and slip, and what holds in each of its states
 };
 
 struct Shown {
@@ -105,10 +106,18 @@ struct RunSummary {
   std::optional<double> trusted_until = std::nullopt;
 };
 
+/// Something that has happened in a run.
+struct Change {
+  double t = 0;
+  std::string name;  ///< of the contact or the event; one with no name as `line 7`
+  std::string what;  ///< `closes`, `opens`, `sticks`, `slips`, `bounces`, or the event's action
+};
+
 struct Trajectory {
   std::vector<std::string> names;
   std::vector<std::vector<double>> columns;
   RunSummary summary;
+  std::vector<Change> changes = {};
 
   /// Throws if there is no such column.
   [[nodiscard]] const std::vector<double>& operator[](const std::string& name) const;

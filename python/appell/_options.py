@@ -9,7 +9,9 @@ from .errors import InputError
 Backend: TypeAlias = Literal["jit", "interpreter"] | None
 Names: TypeAlias = str | Sequence[str]
 Range: TypeAlias = tuple[float, float, int]
-Running: TypeAlias = tuple[float, float | None, float | None, tuple[str, bool | None], bool, list[float]]
+Running: TypeAlias = tuple[
+    float, float | None, float | None, tuple[str, bool | None], bool, list[float], float | None, str
+]
 Settings: TypeAlias = Mapping[str, float | str | Sequence[float]] | Names
 
 IN_SI = " SI"  # after a number, so that it needs no other unit
@@ -50,7 +52,9 @@ def equations(given: Settings) -> str:
     return ", ".join(settings(given))
 
 
-def deriving(given: Mapping[str, Any]) -> tuple[str, list[str], bool, bool, list[str], str, bool, list[str], int]:
+def deriving(
+    given: Mapping[str, Any],
+) -> tuple[str, list[str], bool, bool, list[str], str, bool, list[str], int, list[str]]:
     """From the options of `Model.derive`."""
     return (
         given["method"] or "",
@@ -62,6 +66,7 @@ def deriving(given: Mapping[str, Any]) -> tuple[str, list[str], bool, bool, list
         bool(given.get("cancel")),
         names(given.get("small", ())),
         int(given.get("order", 1)),
+        list(settings(given.get("state", ()))),
     )
 
 
@@ -88,6 +93,8 @@ def running(given: Mapping[str, Any]) -> Running:
         numeric(given["method"], given["backend"]),
         bool(given.get("equilibrium")),
         [] if times is None else times.tolist(),
+        None if given.get("step") is None else float(given["step"]),
+        given.get("section") or "",
     )
 
 

@@ -27,6 +27,7 @@ class Request:
     tol: float | None
     numeric: tuple[str, bool | None]
     threads: int
+    step: float | None
 
 
 @dataclass(frozen=True)

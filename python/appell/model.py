@@ -156,26 +156,36 @@ class Model:
         cancel: bool = False,
         small: Names = (),
         order: int = 1,
+        state: Settings = (),
     ) -> Derivation:
         """The equations of motion, by one of `appell.methods()` or `appell.transforms()`, or the most readable one.
 
         `independent` names the coordinates that stay independent, in order, and `cyclic` those that Routh's method
         removes. `steps` adds the worked solution, and `solve` the accelerations, where they are short. `at` puts in
         values, as `{"phi": 0}`; `cancel` divides each equation by its common factor; and `small` names what the
-        equations are truncated in, past the degree `order`.
+        equations are truncated in, past the degree `order`. `state` holds contacts, as `{"floor": "stuck"}`.
         """
         options: dict[str, Any] = {"method": method, "independent": independent, "steps": steps, "solve": solve}
-        options |= {"cyclic": cyclic, "at": at, "cancel": cancel, "small": small, "order": order}
+        options |= {"cyclic": cyclic, "at": at, "cancel": cancel, "small": small, "order": order, "state": state}
         arguments = _options.deriving(options)
         return self._report(Derivation, "derive", lambda s: s.derive(arguments), **options)
 
-    def show(self, expression: str, *, on_motion: bool = False, using: Names = (), at: Settings = ()) -> Formulas:
+    def show(
+        self, expression: str, *, on_motion: bool = False, using: Names = (), at: Settings = (), state: Settings = ()
+    ) -> Formulas:
         """Simplifies an expression of the model; with `on_motion`, after putting in the equations of motion.
 
         `using` removes rates by first integrals: "energy", and the momenta of the cyclic coordinates named.
+        `state` holds contacts, as for `derive`.
         """
-        options = {"expression": expression, "on_motion": on_motion, "using": using, "at": at}
-        arguments = expression, bool(on_motion), _options.names(using), _options.equations(at)
+        options = {"expression": expression, "on_motion": on_motion, "using": using, "at": at, "state": state}
+        arguments = (
+            expression,
+            bool(on_motion),
+            _options.names(using),
+            _options.equations(at),
+            list(_options.settings(state)),
+        )
         return self._report(Formulas, "show", lambda s: s.show(*arguments), **options)
 
     def lyapunov(self, function: str | None = None, *, conserve: bool = False, at: Settings = ()) -> Formulas:
@@ -273,6 +283,11 @@ class Model:
             return self._report(Formulas, "equilibrium", lambda s: s.equilibrium_formulas(*arguments), **options)
         return self._report(Values, "equilibrium", lambda s: s.equilibrium(*goal), **options)
 
+    def load_range(self, unknown: str) -> tuple[float, float]:
+        """The least and the greatest value of a parameter or an input at which friction holds the model at rest."""
+        least, greatest = self._handle.call(lambda s: s.load_range(unknown))
+        return least, greatest
+
     def _curve(self, options: dict[str, Any]) -> EquilibriumCurve:
         arguments = _options.following(options)
         names, data, results, stability, failure = self._handle.call(lambda s: s.equilibrium_curve(*arguments))
@@ -355,6 +370,9 @@ class Model:
         times: ArrayLike | PathLike | None = None,
         equilibrium: bool = False,
         tol: float | None = None,
+        step: float | None = None,
+        section: str | None = None,
+        events: bool = False,
         method: str | None = None,
         backend: Backend = None,
     ) -> Trajectory:
@@ -363,13 +381,16 @@ class Model:
         `times` gives the rows' instants instead, as numbers or as a CSV file with a column `t`; the last ends the run.
         With `equilibrium` it starts from the position of rest.
         `tol` bounds each step's error. With none, every row is right to 1e-4 of its column's range.
+        `step` takes fixed steps instead, for many contacts. `section` keeps only the rows at which that event acts.
+        With `events`, the result has its `changes`.
         """
         if until is None and times is None:
             raise InputError("the run has no end", "give until, or times")
         options: dict[str, Any] = {"until": until, "every": every, "tol": tol, "method": method, "backend": backend}
         options |= {"times": None if times is None else self._times(times), "equilibrium": equilibrium}
+        options |= {"step": step, "section": section}
         arguments = _options.running(options)
-        names, data, *counts, failure = self._handle.call(lambda s: s.simulate(arguments))
+        names, data, changes, *counts, failure = self._handle.call(lambda s: s.simulate(arguments, bool(events)))
         if isinstance(failure, ComputationError):
             failure.rows = Trajectory(self, "simulate", options, names, data)
         if failure:
@@ -385,7 +406,9 @@ class Model:
             "error",
             "trusted_until",
         )
-        return Trajectory(self, "simulate", options, names, data, **dict(zip(keys, counts, strict=True)))
+        result = Trajectory(self, "simulate", options, names, data, **dict(zip(keys, counts, strict=True)))
+        result.changes = changes
+        return result
 
     def sweep(
         self,
@@ -400,6 +423,7 @@ class Model:
         after: float = 0,
         equilibrium: bool = False,
         tol: float | None = None,
+        step: float | None = None,
         threads: int = 0,
         method: str | None = None,
         backend: Backend = None,
@@ -412,7 +436,7 @@ class Model:
         or DataFrame from names to values, or the path of a CSV file. With both, each run meets each point of the grid.
         `max` and `min` name the columns whose extremes along each run are wanted, and `mean` and `rms` those whose
         means and root mean squares over time are. All four count from the time `after` on, and are NaN for a run that
-        ends before. With `equilibrium` each run starts from its own position of rest.
+        ends before. With `equilibrium` each run starts from its own position of rest. `step` takes fixed steps.
 
         With a Dask `client`, the workers compute the same rows, `chunk` runs at a time, each on `threads` threads or 1.
         """
@@ -433,10 +457,11 @@ class Model:
             None if tol is None else float(tol),
             _options.numeric(method, backend),
             int(threads),
+            None if step is None else float(step),
         )
         options = {"until": until, "vary": vary, "runs": runs, "max": max, "min": min, "tol": tol}
         options |= {"mean": mean, "rms": rms, "after": after, "equilibrium": equilibrium}
-        options |= {"method": method, "backend": backend}
+        options |= {"method": method, "backend": backend, "step": step}
         parts: list[_sweep.Part] = []
 
         def table() -> Sweep:

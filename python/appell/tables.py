@@ -1,7 +1,7 @@
 """What `simulate`, `sweep` and a varied `equilibrium` give: columns of numbers, by name."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,8 +62,11 @@ class Trajectory(Table):
     """A row for each time `t`.
 
     `summary` has the steps, switches and bounces; `stopped_by`, the final events; and `tolerance`, `error` and
-    `trusted_until`, which say how right the rows are.
+    `trusted_until`, which say how right the rows are. `changes` has the time, the name and the kind of each change of a
+    contact and of each event, if the run was asked for its `events`.
     """
+
+    changes: Sequence[tuple[float, str, str]] = ()
 
     @property
     def t(self) -> Array:

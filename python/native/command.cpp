@@ -18,7 +18,7 @@ nb::tuple request_of(const SweepOptions& options) {
   const Numeric numeric{method, backend ? std::optional(backend == Backend::jit) : std::nullopt};
   return nb::make_tuple(options.until, ranges, Names(), to_array({}), to_bytes(options.runs_file), options.max,
                         options.min, options.mean, options.rms, options.after, options.equilibrium, options.tolerance,
-                        numeric, options.threads);
+                        numeric, options.threads, options.step);
 }
 
 /// Passes on what an `appell._cluster.Job` gives: its parts, and None while it waits for one.

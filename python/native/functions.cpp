@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 
 #include "bindings.h"
 
@@ -28,6 +29,19 @@ Strided<const double> vectors(const Buffer& given, const char* name, const Names
                           fmt::join(entries, ", ")));
 }
 
+std::vector<int> whole_numbers(nb::handle given) {
+  const Buffer buffer(given);
+  if (buffer.dimensions() != 1)
+    throw Error("the contacts' states are no list", "give one number for each of contact_names");
+  std::vector<int> numbers(buffer.size(0));
+  constexpr double no_state = 9;
+  for (Index i = 0; i < std::ssize(numbers); ++i) {
+    const double value = buffer.data()[i * buffer.stride(0)];
+    numbers[i] = static_cast<int>(std::abs(value) < no_state && value == std::floor(value) ? value : no_state);
+  }
+  return numbers;
+}
+
 class Compiled {
  public:
   Compiled(Functions&& functions, std::shared_ptr<Notes> notes)
@@ -35,7 +49,8 @@ class Compiled {
 
   [[nodiscard]] const Functions& functions() const { return shared_->functions; }
 
-  nb::object call(Kind kind, nb::handle t, nb::handle y, nb::handle u = nb::none(), nb::handle a = {}) {
+  nb::object call(Kind kind, nb::handle t, nb::handle y, nb::handle u = nb::none(), nb::handle a = {},
+                  nb::handle contacts = nb::none()) {
     const Functions& f = functions();
     const Buffer states(y);
     const std::optional<Index> count = states.dimensions() == 2 ? std::optional(states.size(1)) : std::nullopt;
@@ -52,6 +67,8 @@ class Compiled {
     }
     if (!u.is_none()) given.u = vectors(inputs.emplace(u), "u", f.inputs, count);
     if (a.is_valid()) given.a = vectors(accelerations.emplace(a), "a", f.velocities, count);
+    const std::vector<int> states_of_contacts = contacts.is_none() ? std::vector<int>() : whole_numbers(contacts);
+    given.contacts = states_of_contacts;
     prepare(kind, given.u.data != nullptr);
 
     nb::object result = allocate(kind, count);
@@ -66,6 +83,20 @@ class Compiled {
     }
     if (kind == Kind::outputs) nb::module_::import_("appell.errors").attr("tell")(notes_->take());
     return result;
+  }
+
+  nb::tuple reset(double t, nb::handle y) {
+    const Buffer buffer(y);
+    const Strided<const double> given = vectors(buffer, "y", functions().states, std::nullopt);
+    std::vector<double> after(functions().states.size());
+    for (Index i = 0; i < std::ssize(after); ++i) after[i] = given(i, 0);
+    const std::vector<int> contacts = [&] {
+      const nb::gil_scoped_release release;
+      const std::scoped_lock lock(shared_->mutex);
+      return shared_->functions.reset(t, after);
+    }();
+    nb::module_::import_("appell.errors").attr("tell")(notes_->take());
+    return nb::make_tuple(to_array({after})[nb::int_(0)], contacts);
   }
 
  private:
@@ -88,7 +119,11 @@ class Compiled {
   [[nodiscard]] nb::object allocate(Kind kind, std::optional<Index> count) const {
     const Functions& f = functions();
     const bool by_velocity = kind == Kind::mass_matrix || kind == Kind::inverse_dynamics;
-    const std::size_t n = (by_velocity ? f.velocities : kind == Kind::outputs ? f.outputs : f.states).size();
+    const std::size_t n = (by_velocity                ? f.velocities
+                           : kind == Kind::outputs    ? f.outputs
+                           : kind == Kind::conditions ? f.contacts
+                                                      : f.states)
+                              .size();
     if (kind != Kind::jacobian && kind != Kind::mass_matrix)
       return count ? empty_(nb::make_tuple(n, *count)) : empty_(n);
     return empty_(count ? nb::make_tuple(n, n, *count) : nb::make_tuple(n, n));
@@ -111,7 +146,7 @@ class Compiled {
 
   std::shared_ptr<Shared> shared_;
   std::shared_ptr<Notes> notes_;
-  std::array<std::array<bool, 2>, 6> ready_{};  // for each kind, without inputs and with them
+  std::array<std::array<bool, 2>, 7> ready_{};  // for each kind, without inputs and with them
   nb::object empty_ = nb::module_::import_("numpy").attr("empty");
 };
 
@@ -129,8 +164,9 @@ void bind_functions(nb::module_& module, nb::class_<Session>& session) {
         std::tuple("jacobian", Kind::jacobian, "The exact derivative of `rhs` by y. With u, the inputs are held."),
         std::tuple("mass_matrix", Kind::mass_matrix, "The mass matrix, in the order of `velocity_names`.")}) {
     type.def(
-        name, [which = kind](Compiled& c, Any t, Any y, Any u) { return c.call(which, t, y, u); }, "t"_a, "y"_a,
-        "u"_a.none() = nb::none(), help);
+        name,
+        [which = kind](Compiled& c, Any t, Any y, Any u, Any contacts) { return c.call(which, t, y, u, {}, contacts); },
+        "t"_a, "y"_a, "u"_a.none() = nb::none(), "contacts"_a.none() = nb::none(), help);
   }
   type.def(
           "inverse_dynamics",
@@ -138,11 +174,25 @@ void bind_functions(nb::module_& module, nb::class_<Session>& session) {
           "y"_a, "a"_a, "u"_a.none() = nb::none(),
           "The generalized forces that must be added to the model's loads for the accelerations a.")
       .def(
-          "outputs", [](Compiled& c, Any t, Any y) { return c.call(Kind::outputs, t, y); }, "t"_a, "y"_a,
-          "The values of `output_names`.")
+          "outputs",
+          [](Compiled& c, Any t, Any y, Any contacts) { return c.call(Kind::outputs, t, y, nb::none(), {}, contacts); },
+          "t"_a, "y"_a, "contacts"_a.none() = nb::none(), "The values of `output_names`.")
       .def(
-          "project", [](Compiled& c, Any t, Any y) { return c.call(Kind::project, t, y); }, "t"_a, "y"_a,
-          "y, moved onto the constraints.")
+          "project",
+          [](Compiled& c, Any t, Any y, Any contacts) { return c.call(Kind::project, t, y, nb::none(), {}, contacts); },
+          "t"_a, "y"_a, "contacts"_a.none() = nb::none(), "y, moved onto the constraints.")
+      .def(
+          "conditions",
+          [](Compiled& c, Any t, Any y, Any contacts) {
+            return c.call(Kind::conditions, t, y, nb::none(), {}, contacts);
+          },
+          "t"_a, "y"_a, "contacts"_a, "For each of `contact_names`, a value that falls below 0 where its state ends.")
+      .def("reset", &Compiled::reset, "t"_a, "y"_a,
+           "y after any impact, and the states of the contacts. Call it at t = 0, and wherever a state has ended.")
+      .def_prop_ro(
+          "contact_names", [](Compiled& c) { return c.functions().contacts; },
+          "The points of contact. The state of each is 0 if it is open, 1 or -1 if it slides that way, and 2 if it "
+          "sticks.")
       .def_prop_ro(
           "y0", [](Compiled& c) { return nb::object(to_array({c.functions().start})[nb::int_(0)]); },
           "The assembled initial state.")

@@ -29,8 +29,8 @@ void bind_reports(nb::class_<Session>& session) {
     return report(s, [=](Model& m) { return m.derive(derive_options_of(options)); });
   });
   session.def("show", [](Session& s, const std::string& expression, bool on_motion, const Names& integrals,
-                         const std::string& at) {
-    return report(s, [=](Model& m) { return m.show(expression, {on_motion, integrals, at}); });
+                         const std::string& at, const Names& states) {
+    return report(s, [=](Model& m) { return m.show(expression, {on_motion, integrals, at, states}); });
   });
   session.def("lyapunov", [](Session& s, const std::string& function, bool conserve, const std::string& at) {
     return report(s, [=](Model& m) { return m.lyapunov({function, conserve, at}); });
@@ -48,6 +48,9 @@ void bind_reports(nb::class_<Session>& session) {
   });
   session.def("equilibrium", [](Session& s, const Names& unknowns, const std::string& require) {
     return report(s, [=](Model& m) { return m.equilibrium(unknowns, require); });
+  });
+  session.def("load_range", [](Session& s, const std::string& unknown) {
+    return s.run([=](Model& m, const Stop&) { return m.load_range(unknown).readings[0].values; });
   });
   session.def("equilibrium_formulas",
               [](Session& s, const Names& unknowns, const std::string& require, const std::string& at, bool steps) {

@@ -5,7 +5,7 @@ namespace appell::python {
 namespace {
 
 /// The last of what it gives is the error that ended a run after its first row, or None.
-nb::tuple simulate(Session& session, const Running& running) {
+nb::tuple simulate(Session& session, const Running& running, bool with_changes) {
   const auto [run, failure] = session.run([=](Model& model, const Stop& stop) {
     std::pair<Trajectory, std::optional<Error>> result;
     Trajectory& table = result.first;
@@ -15,8 +15,10 @@ nb::tuple simulate(Session& session, const Running& running) {
     };
     SimulateOptions options = simulate_options_of(running);
     options.proceed = [&](double) { return !stop; };
+    RowSink sink{header, add};
+    if (with_changes) sink.change = [&](const Change& change) { table.changes.push_back(change); };
     try {
-      table.summary = model.simulate(options, {header, add});
+      table.summary = model.simulate(options, sink);
     } catch (const Error& error) {
       if (table.columns.empty() || table.columns[0].empty()) throw;
       result.second = error;
@@ -24,9 +26,12 @@ nb::tuple simulate(Session& session, const Running& running) {
     return result;
   });
   const RunSummary& summary = run.summary;
-  return nb::make_tuple(run.names, to_array(run.columns), summary.steps, summary.rejected_steps, summary.implicit_steps,
-                        summary.switches, summary.bounces, summary.stopped_by, summary.tolerance, summary.error,
-                        summary.trusted_until, failure ? to_exception(*failure) : nb::none());
+  nb::list changes;
+  for (const auto& [t, name, what] : run.changes) changes.append(nb::make_tuple(t, name, what));
+  return nb::make_tuple(run.names, to_array(run.columns), changes, summary.steps, summary.rejected_steps,
+                        summary.implicit_steps, summary.switches, summary.bounces, summary.stopped_by,
+                        summary.tolerance, summary.error, summary.trusted_until,
+                        failure ? to_exception(*failure) : nb::none());
 }
 
 std::vector<double> read_times(Session& session, const nb::bytes& path) {
@@ -58,6 +63,7 @@ SweepOptions sweep_options(nb::handle request) {
   options.tolerance = nb::cast<std::optional<double>>(request.attr("tol"));
   options.numeric = numeric_of(nb::cast<Numeric>(request.attr("numeric")));
   options.threads = nb::cast<int>(request.attr("threads"));
+  options.step = nb::cast<std::optional<double>>(request.attr("step"));
   return options;
 }
 

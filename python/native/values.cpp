@@ -36,8 +36,8 @@ DeriveOptions derive_options_of(const Deriving& given) {
 }
 
 SimulateOptions simulate_options_of(const Running& given) {
-  const auto& [until, every, tolerance, numeric, equilibrium, times] = given;
-  return {until, every, tolerance, numeric_of(numeric), nullptr, equilibrium, times};
+  const auto& [until, every, tolerance, numeric, equilibrium, times, step, section] = given;
+  return {until, every, tolerance, numeric_of(numeric), nullptr, equilibrium, times, step, section};
 }
 
 Feedback feedback_of(const Law& given) {

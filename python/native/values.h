@@ -28,9 +28,11 @@ nb::object to_exception(const Error& error);
 using Numeric = std::tuple<std::string, std::optional<bool>>;  ///< the method, and whether to use machine code
 using Span = std::tuple<std::string, double, double, std::int64_t>;
 /// The fields of `DeriveOptions`, in their order.
-using Deriving = std::tuple<std::string, Names, bool, bool, Names, std::string, bool, Names, int>;
-/// The end, the interval, the tolerance, the numeric options, whether to start at the equilibrium, and the instants.
-using Running = std::tuple<double, std::optional<double>, std::optional<double>, Numeric, bool, std::vector<double>>;
+using Deriving = std::tuple<std::string, Names, bool, bool, Names, std::string, bool, Names, int, Names>;
+/// The end, the interval, the tolerance, the numeric options, whether to start at the equilibrium, the instants, the
+/// fixed step and the section.
+using Running = std::tuple<double, std::optional<double>, std::optional<double>, Numeric, bool, std::vector<double>,
+                           std::optional<double>, std::string>;
 /// The inputs, the states, the gain, and each number of the point by its name.
 using Law = std::tuple<Names, Names, Numbers, std::vector<std::pair<std::string, double>>>;
 SimulateOptions simulate_options_of(const Running& given);

@@ -143,6 +143,25 @@ force(on = x, value = mod(x, p) + floor(3*t - 1.1) + cam(-9*t) + saw(t))
 output bend = cam(7*x, 2), stairs = integral(s, 0, 2 + x, floor(2*s))
 """
 
+# However it bounces, its angular momentum about the floor stays, and so it ends up rolling at 5/7 of its speed.
+BALL = """param m = 0.5, r = 0.1, e = 0.5, mu = 0.2
+coord x = 0, y = 0.3, phi = 0
+initial x' = 3
+body ball(mass = m, at = [x, y], rotate = rotz(phi), shape = sphere(r))
+gravity [0, -9.81]
+contact floor(gap = y - r, slip = x' + r*phi', friction = mu, restitution = e)
+output N = floor.normal, mode = floor.state
+"""
+ROLLING = [0.1, 15 / 7, 0, -150 / 7]  # y, x', y' and phi'
+# A block on a belt breaks away where the spring pulls with the static friction, and then swings about the sliding one.
+BELT = """coord x = 0
+initial x' = 0.2
+kinetic x'^2/2
+potential 20*x^2
+friction belt(slip = x' - 0.2, limit = 3, static = 6)
+event far(when = x', action = stop)
+"""
+FARTHEST = 3 / 40 + np.hypot(3 / 40, 0.2 / np.sqrt(40))
 FREE = "coord x = 0\nkinetic x'^2/2\n"
 
 

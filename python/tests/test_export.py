@@ -207,7 +207,7 @@ def test_an_fmu_has_a_binary_if_there_is_a_compiler(compiler: str, binaries: int
 
 @pytest.mark.parametrize(
     ("example", "compiler", "message"),
-    [("bouncing_ball", "", "an FMU cannot hold a bounce"), ("cart_pendulum", "false", "could not compile")],
+    [("../bench/spheres", "", "more than 300 contact forces"), ("cart_pendulum", "false", "could not compile")],
 )
 def test_a_refused_fmu_leaves_no_file(example: str, compiler: str, message: str, tmp_path: Path) -> None:
     done = appell("export", ROOT / "examples" / f"{example}.mech", "--to=fmu", "-o", tmp_path / "m.fmu", CC=compiler)

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analysis/loading.h"
+#include "analysis/rest.h"
 #include "mechanics/servo.h"
 #include "mechanics/statics.h"
 #include "numerics/nearest.h"
@@ -387,77 +388,11 @@ bool Statics::is_solved() {
   return holds_some ? max_norm(misses(true)) <= rounding_miss : max_norm(misses(false)) <= solved_miss;
 }
 
-/// It has a row for what each load does. A load is determined unless the others can do the same.
-void Statics::require_determined(const SparseMatrix& by_loads) {
-  std::vector<std::string> loose;
-  LeastNorm space;
-  for (int k = 0; k < isize(variables_) - first_load_ - isize(system_.rows); ++k) {
-    Vector own(by_loads.cols);
-    by_loads.add_row(k, 1, own.data());
-    SparseMatrix others = by_loads;
-    others.scale_row(k, 0);
-    space.factor(others);
-    space.reject(own.data());
-    if (!(std::sqrt(inner(own, own)) > rank_tolerance))
-      loose.push_back(k < isize(names_) ? names_[k] : variables_[first_load_ + k].symbol().name);
-  }
-  if (loose.empty()) return;
-  throw Error(fmt::format("the balance does not determine {}", text::listed(loose)),
-              "name fewer unknowns in --for, and only such as do work on some free motion at this position");
-}
-
-/// The unknown parameters must be unique, and the multipliers are made so.
-void Statics::settle_loads(const text::Notify& notify) {
-  const int loads = isize(variables_) - first_load_, g = isize(system_.rows), n = isize(model_.velocities);
-  if (loads == 0) return;
-  scale();
-  // What a load can do is a matter of geometry: so all balances count alike, as work, however large their loads are.
-  const Vector units = displacements();
-  Vector sizes = sizes_;
-  double work = 0;
-  for (int i = 0; i < n; ++i) work = std::max(work, sizes_[i] * units[i]);
-  for (int i = 0; i < n; ++i) sizes[i] = work / units[i];
-  SparseMatrix all = slopes().plain(), terms = load_terms();
-  all.divide_rows(sizes);
-  terms.divide_rows(sizes);
-  all = all.transposed();
-  terms = terms.transposed();
-  std::vector<int> movers = indices(first_load_, loads);
-  for (int j = 0; j < first_load_; ++j) {
-    if (std::count(placed_.begin(), placed_.end(), variables_[j]) > 0) movers.push_back(j);
-  }
-  Vector divisors(movers.size());
-  for (int k = 0; k < isize(movers); ++k)
-    divisors[k] = k < loads && terms.row_norm(k) > 0 ? terms.row_norm(k) : 1 / units_[movers[k]];
-  SparseMatrix by_loads = all.part(movers, rows_);
-  by_loads.divide_rows(divisors);
-  require_determined(by_loads);
-
-  const SparseMatrix A = by_loads.part(indices(loads - g, g), indices(0, by_loads.cols));
-  Vector lambda(g);
-  for (int i = 0; i < g; ++i) lambda[i] = workspace_[system_.rows[i].multiplier];
-  int rank = 0;
-  if (A.is_large()) {
-    SparseRowSpace space;
-    space.factor(A);
-    rank = space.rank();
-    if (rank < g) space.minimize({divisors.begin() + loads - g, divisors.begin() + loads}, lambda.data());
-  } else {
-    RowSpace space;
-    space.factor(A.transposed().dense());
-    rank = space.rank();
-    space.factor(all.part(indices(first_load_ + loads - g, g), indices(0, n)).transposed().dense());
-    Vector idle = lambda;
-    space.reject(idle.data(), rank);
-    for (int i = 0; i < g && rank < g; ++i) lambda[i] -= idle[i];
-  }
-  for (int i = 0; i < g; ++i) workspace_[system_.rows[i].multiplier] = lambda[i];
-  if (std::count_if(system_.rows.begin(), system_.rows.end(), [](const auto& row) { return !row.f.is_zero(); }) >
-      rank) {
-    notify(
-        "note: the system is statically indeterminate, so its multipliers, and the reactions that they load, are not "
-        "unique: those of least norm are reported");
-  }
+double Statics::distance() {
+  double most = 0;
+  for (int j = 0; j < isize(model_.positions) && j < isize(guess_); ++j)
+    most = std::max(most, std::abs(workspace_[variables_[j]] - guess_[j]) / units_[j]);
+  return most;
 }
 
 void Statics::fail() {
@@ -553,18 +488,24 @@ CompiledModel::Starter Statics::starter() {
 
 CompiledModel::Starter start_from_equilibrium(mechanics::System& system, Compilation compilation, text::Notify notify) {
   struct Solver {
-    Statics statics;
+    std::optional<HeldSystem> held;
+    std::optional<Statics> statics;
     std::optional<Vector> solved_at;
   };
-  const std::shared_ptr<Solver> solver(new Solver{Statics(system, compilation), std::nullopt});
-  return [solver, notify = std::move(notify)](mechanics::System& same, const mechanics::Residual& residual,
-                                              Workspace& workspace) {
+  const auto solver = std::make_shared<Solver>();
+  if (system.model.contacts.empty()) solver->statics.emplace(system, compilation);
+  return [solver, compilation, notify = std::move(notify)](mechanics::System& same, const mechanics::Residual& residual,
+                                                           Workspace& workspace) {
     if (const Vector varied = workspace.varied(); solver->solved_at != varied) {
       solver->solved_at.reset();
-      solver->statics.solve(varied, notify);
+      if (!same.model.contacts.empty()) {
+        solver->statics.reset();
+        solver->statics.emplace(solver->held.emplace(same, find_rest(same, {}, varied)).system, compilation);
+      }
+      solver->statics.value().solve(varied, notify);
       solver->solved_at = varied;
     }
-    assemble_rates(same, residual, workspace, solver->statics.reader());
+    assemble_rates(same, residual, workspace, solver->statics.value().reader());
   };
 }
 

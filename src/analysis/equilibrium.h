@@ -1,6 +1,7 @@
 // Finds where the virtual work vanishes.
 #pragma once
 
+#include "analysis/contact_balance.h"
 #include "analysis/linear_map.h"
 #include "appell/results.h"
 #include "runtime/compiled_model.h"
@@ -23,6 +24,13 @@ class Statics {
 
   /// Leaves an equilibrium among the workspace's values, or throws. The varied parameters start as given.
   void solve(const Vector& varied, const text::Notify& notify);
+
+  /// What has made that throw, if it was a held contact that cannot keep its mode.
+  [[nodiscard]] std::optional<Breach> breach() const { return breach_; }
+  /// How far the equilibrium lies from the guesses, in the positions' units.
+  [[nodiscard]] double distance();
+  /// The least and the greatest value of the one unknown at which the assembled position is an equilibrium.
+  std::array<double, 2> load_range(const Vector& varied);
 
   /// Of all components, at the equilibrium.
   [[nodiscard]] Vector values(const std::vector<Reading>& readings);
@@ -79,6 +87,8 @@ class Statics {
   void snap_to_zero();
   Vector misses(bool as_typed);
   void settle_loads(const text::Notify& notify);
+  void settle_multipliers(const text::Notify& notify);
+  ContactBalance contact_balance();
   void require_determined(const SparseMatrix& by_loads);
   [[noreturn]] void fail();
 
@@ -99,6 +109,7 @@ class Statics {
   int first_load_;
   SparseRows load_slopes_;  // of all equations
   std::optional<Scales> scales_;
+  std::optional<Breach> breach_;
   Vector guess_, sizes_, units_;  // of all variables, equations and variables
 };
 

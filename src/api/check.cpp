@@ -3,7 +3,9 @@
 
 #include "api/data.h"
 #include "api/formula_printer.h"
+#include "api/holding.h"
 #include "mechanics/agreement.h"
+#include "mechanics/contact.h"
 #include "mechanics/first_integrals.h"
 #include "mechanics/transforms/transform.h"
 #include "runtime/samples.h"
@@ -19,11 +21,16 @@ constexpr int state_count = 5;
 }  // namespace
 
 Check Model::check() {
-  const Graph::Use use(data_->graph);
-  System& system = data_->symbolic();
-  runtime::Sampler sampler(data_->sampled());
-  if (data_->sampled().resolution.invent_values)
+  const Held held = Held::as_named(*data_, {}, true);
+  if (std::ranges::any_of(data_->reader->model().contacts,
+                          [](const model::Contact& contact) { return !contact.is_unwritten(); }))
     data_->notify(
+        "note: all of this holds only while every contact is open, dry friction slides, and no constraint has been "
+        "switched");
+  System& system = held->symbolic();
+  runtime::Sampler sampler(held->sampled());
+  if (held->sampled().resolution.invent_values)
+    held->notify(
         "note: the parameters that have no value are given arbitrary ones, and so is a function with no definition");
   mechanics::States states;
   for (int seed = 1; seed <= state_count; ++seed) states.push_back(sampler.random(seed));
@@ -50,11 +57,11 @@ Check Model::check() {
   result.transforms = verified.names;
   append(result.disagreeing, verified.disagreeing);
   result.integrable = is_integrable(system, states);
-  for (int i = 0; i < isize(system.servos); ++i)
+  for (int i = 0; i < isize(system.servos) && !system.model.servos[i].effort; ++i)
     result.servos.push_back({system.model.servos[i].by.symbol().name, system.servos[i].order, {}});
 
-  FormulaPrinter printer(*data_);
-  for (int i = 0; i < isize(system.servos); ++i) printer.add(result.servos[i].equation, system.servos[i].f);
+  FormulaPrinter printer(*held);
+  for (int i = 0; i < isize(result.servos); ++i) printer.add(result.servos[i].equation, system.servos[i].f);
   const std::vector<mechanics::Cyclic> cyclic = cyclic_coordinates(system, states);
   result.cyclic.reserve(cyclic.size());
   for (const mechanics::Cyclic& each : cyclic) {
@@ -76,9 +83,7 @@ Check Model::check() {
   for (const mechanics::Cyclic& each : cyclic) {
     if (each.conserved) take("momentum of " + each.coordinate.symbol().name, each.momentum, each.struck);
   }
-  const bool has_impacts =
-      !system.model.blows.empty() ||
-      std::ranges::any_of(system.model.events, [](const model::Event& event) { return event.restitution.has_value(); });
+  const bool has_impacts = mechanics::has_jumps(system.model);
   for (const auto& [name, value] : further_integrals(system, states, values)) take(name, value, has_impacts);
   for (int i = 0; i < isize(values); ++i) printer.add(result.integrals[i].value, values[i]);
   result.definitions = printer.run();

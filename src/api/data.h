@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "analysis/rest.h"
 #include "appell/appell.h"
 #include "language/reader.h"
 #include "runtime/compiled_model.h"
@@ -13,11 +14,14 @@ namespace appell {
 /// The members want the graph to be the current one.
 struct Model::Data {
   /// Reads the model. Each of `varied` becomes a parameter that stays a symbol for computing.
-  Data(std::string text, std::string name, LoadOptions options, const std::vector<std::string>& varied = {});
+  /// The contacts of `held` become constraints and loads.
+  Data(std::string text, std::string name, LoadOptions options, const std::vector<std::string>& varied = {},
+       analysis::Rest held = {});
 
   const std::string text, name;
   const LoadOptions options;
   const int varied;
+  const analysis::Rest held;
   algebra::Graph graph;
   std::unique_ptr<language::Reader> reader;
   std::vector<std::string> notes;  ///< the first few that `notify` has passed on, for a page
@@ -27,6 +31,9 @@ struct Model::Data {
   /// The model read again, into a graph of its own, with more settings. It gives each note once.
   [[nodiscard]] std::unique_ptr<Data> variant(const std::vector<std::string>& set,
                                               const std::vector<std::string>& varied) const;
+  /// The same, with other contacts held.
+  [[nodiscard]] std::unique_ptr<Data> variant(const std::vector<std::string>& set,
+                                              const std::vector<std::string>& varied, analysis::Rest rest) const;
 
   /// With the parameters as symbols.
   mechanics::System& symbolic();

@@ -1,8 +1,9 @@
 // `derive`.
 #include <fmt/core.h>
 
+#include "api/contact_laws.h"
 #include "api/equation_forms.h"
-#include "api/formula_printer.h"
+#include "api/holding.h"
 #include "api/samples.h"
 #include "mechanics/on_motion.h"
 #include "mechanics/servo.h"
@@ -70,7 +71,9 @@ NamedValues solved_form(Model::Data& data, const Basis& basis, const Method& met
   for (const mechanics::Row& row : system.rows) {
     if (method.has_multipliers()) others.push_back(row.multiplier);
   }
-  append(others, mechanics::servo_inputs(system.model));
+  for (const Expr input : mechanics::servo_inputs(system.model)) {
+    if (!is_effort(system.model, input)) others.push_back(input);
+  }
   append(names, others);
   append(values, others);
   return solved_on_motion(data, names, values, basis.rates);
@@ -236,13 +239,14 @@ Derivation derivation_of(Model::Data& data, const DeriveOptions& options) {
   printer.add(result.equations, form.equations);
   printer.add(result.constraints, derived.constraints);
   printer.add(result.momenta, form.momenta);
-  result.servos.resize(system.servos.size());
-  for (int i = 0; i < isize(system.servos); ++i) {
+  result.servos.resize(std::ranges::count_if(model.servos, [](const model::Servo& servo) { return !servo.effort; }));
+  for (int i = 0; i < isize(result.servos); ++i) {
     result.servos[i].input = model.servos[i].by.symbol().name;
     result.servos[i].order = system.servos[i].order;
     printer.add(result.servos[i].equation, derived.servos[i]);
   }
   printer.add(result.kinematics, form.kinematics);
+  add_contact_laws(system, printer, result.contacts);
   result.quantities.resize(form.quantities.size());
   for (int i = 0; i < isize(result.quantities); ++i) {
     const mechanics::Quantity& quantity = form.quantities[i];
@@ -259,7 +263,8 @@ Derivation derivation_of(Model::Data& data, const DeriveOptions& options) {
 
 Derivation Model::derive(const DeriveOptions& options) {
   // The order of a graph's nodes decides how formulas are printed, so nothing else may have used this one.
-  return derivation_of(*data_->variant({}, {}), options);
+  const Held held = Held::as_named(*data_, options.states, false);
+  return derivation_of(*held->variant({}, {}), options);
 }
 
 }  // namespace appell

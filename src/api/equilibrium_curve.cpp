@@ -166,7 +166,11 @@ void Model::equilibrium_curve(const Range& range, const Goal& goal, EquilibriumC
   }
   Goal symbols = goal;
   symbols.unknowns.push_back(name);
-  const std::unique_ptr<Data> data = with_goal(*data_, symbols);
+  numerics::Vector first = guesses;
+  first.push_back(range.from);
+  // The contacts are held as they are at the first value, which the model's own need not share.
+  if (!data_->reader->model().contacts.empty()) own.reset();
+  const std::unique_ptr<Data> data = resting_with_goal(*data_, symbols, goal.unknowns, first);
   const Graph::Use use(data->graph);
   const auto goes_on = [&] { return !proceed || proceed(std::ssize(rows.stability)); };
   EquilibriumBranch branch(*data, along, goal, guesses, goes_on);

@@ -5,6 +5,7 @@
 
 #include "api/formula_printer.h"
 #include "api/goal.h"
+#include "api/holding.h"
 #include "api/samples.h"
 #include "mechanics/forces.h"
 #include "mechanics/initial_state.h"
@@ -73,7 +74,8 @@ EvaluationFormulas Model::eval_formulas(const Goal& goal, const std::string& at)
   }
   if (goal.unknowns.empty() != goal.require.empty())
     throw Error("'eval' takes --for and --require together", "name the unknowns, and what they are to meet");
-  const std::unique_ptr<Data> data = with_goal(*data_, {{}, goal.require}, values.first);
+  const std::unique_ptr<Data> data =
+      with_goal(*Held::as_found(*data_->variant(values.first, {}), false), {{}, goal.require});
   const Graph::Use use(data->graph);
   const Exprs unknowns = unknown_symbols(*data, goal.unknowns);
   const std::unique_ptr<runtime::CompiledModel> compiled =

@@ -5,10 +5,11 @@
 
 #include <algorithm>
 
-#include "api/data.h"
+#include "api/holding.h"
 #include "api/varied.h"
 #include "export/fmu.h"
 #include "export/targets.h"
+#include "model/smooth.h"
 #include "runtime/samples.h"
 #include "runtime/servos.h"
 
@@ -43,6 +44,24 @@ bool gains_rank(const Model::Data& data, const std::string& name, double value, 
   }
 }
 
+void check_contacts(const model::Model& model) {
+  constexpr int most_rows = 300;  // the code keeps a square of them on the stack
+  int rows = 0;
+  for (const model::Contact& contact : model.contacts) {
+    for (const model::Contact::Point& point : contact.points) rows += 1 + isize(point.slip);
+    const char* cause =
+        contact.rim                                 ? "the rim of a disk or a cylinder"
+        : contact.kind == model::Contact::Kind::tie ? "a constraint that events switch"
+        : rows > most_rows                          ? "more than 300 contact forces"
+        : std::ranges::any_of(model.servos, [](const model::Servo& servo) { return servo.effort.has_value(); })
+            ? "contacts beside a load that reads a force"
+            : nullptr;
+    if (cause != nullptr)
+      throw model.sources.error(contact.span, fmt::format("exported code cannot hold {}", cause),
+                                "use simulate, or write fewer contacts, each by its gap and its slip");
+  }
+}
+
 exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   const bool exact = target == "sympy";
   if (!std::ranges::all_of(data.graph.callees(), &Callee::is_defined)) data.numeric();  // which names the function
@@ -64,7 +83,8 @@ exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   } catch (const Error&) {
     data.notify("note: the constraints' rank is judged at the initial state alone");
   }
-  const model::Model& model = data.reader->model();
+  model::Model model = data.reader->model();
+  std::vector<model::Contact> contacts = expose_contacts(model);
   mechanics::System system(
       model, {exact ? Purpose::reading : Purpose::computing, false, false, exact ? 0 : isize(model.parameters), true});
   runtime::settle_servos(system);
@@ -72,8 +92,8 @@ exporting::Plan plan_of(Model::Data& data, const std::string& target) {
   const auto decides_rank = [&](const std::string& name, double value) {
     return gains_rank(data, name, value, runtime::rank_up_to(system.order(), system, states));
   };
-  return exporting::make_plan(system, *compiled, states, {is_const, target == "fmu", !exact, decides_rank},
-                              data.notify);
+  return exporting::make_plan(system, *compiled, states,
+                              {is_const, target == "fmu", !exact, decides_rank, std::move(contacts)}, data.notify);
 }
 
 }  // namespace
@@ -85,19 +105,21 @@ std::vector<ExportedFile> export_code(Model& model, const std::string& target, c
                 text::suggestion(target, targets, "there are " + text::listed(targets)));
   const Graph::Use use(model.data().graph);
   const model::Model& source = model.data().reader->model();
-  for (const model::Event& event : source.events) {
-    if (target == "fmu" && event.restitution)
-      throw source.sources.error(event.span, "an FMU cannot hold a bounce",
-                                 "make the contact a stiff spring, such as k*max(0, -gap), or the event a stop");
-  }
+  if (target != "sympy") check_contacts(source);
   if (!source.blows.empty())
     throw source.sources.error(source.blows[0].span, "exported code cannot hold an impulse",
                                "give the rates after it as initial values; 'eval' finds them");
-  const exporting::Plan plan = plan_of(model.data(), target);
+  const exporting::Plan plan =
+      plan_of(target == "sympy" ? *Held::as_named(model.data(), {}, true) : model.data(), target);
   const std::string safe = target == "matlab" ? exporting::matlab_identifier(name) : exporting::identifier(name);
   if (target == "fmu") return {{safe + ".fmu", to_fmu(plan, safe, model.data().notify)}};
   if (!plan.events.empty())
-    model.data().notify("warning: exported code gives the events' conditions, and leaves their actions to its caller");
+    model.data().notify(
+        "warning: exported code gives the events' conditions, and its rhs leaves their actions to its caller");
+  if (std::ranges::any_of(source.contacts, [](const model::Contact& contact) { return !contact.is_unwritten(); }))
+    model.data().notify(
+        "warning: the exported rhs takes every contact as open, and dry friction as sliding, unless it is given their "
+        "states");
   if (target == "matlab") return {{safe + ".m", to_matlab(plan, safe)}};
   if (target != "c") return {{safe + ".py", target == "numpy" ? to_numpy(plan) : to_sympy(plan)}};
   const exporting::CCode code = to_c(plan, safe);

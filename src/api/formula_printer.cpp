@@ -15,13 +15,16 @@ FormulaPrinter::FormulaPrinter(Model::Data& data, const std::string& at)
   for (const model::Assumption& given : model.assumptions)
     assumptions.add(model.sources.at(given.span, [&] { return data.symbolic().kinematics.resolve(given.gap); }),
                     given.strict);
+  for (const model::Servo& servo : model.servos) {
+    if (servo.effort) efforts_[servo.by] = data.symbolic().kinematics.resolve(*servo.effort);
+  }
 }
 
 /// The decimals of one command's options do not change what the next prints.
 FormulaPrinter::~FormulaPrinter() { data_.graph.has_decimals = had_decimals_; }
 
 Expr FormulaPrinter::finished(Expr e) {
-  const Expr plain = assumptions(plain_angles_(e));
+  const Expr plain = assumptions(plain_angles_(efforts_.empty() ? e : Rewriter(efforts_)(e)));
   return at_.empty() ? plain : assumptions(plain_angles_(put_(plain)));
 }
 

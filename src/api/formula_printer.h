@@ -49,6 +49,7 @@ class FormulaPrinter {
   const bool had_decimals_;
   const std::map<algebra::Expr, algebra::Expr> at_;
   algebra::Substitution put_;
+  std::map<algebra::Expr, algebra::Expr> efforts_;  // what the inputs that the model does not declare stand for
   algebra::Rewriter plain_angles_ = algebra::with_plain_angles();
   std::vector<Expression*> places_;
   algebra::Exprs values_;

@@ -47,12 +47,23 @@ numerics::Vector first_guesses(Model::Data& data, const std::vector<std::string>
   return guesses;
 }
 
-std::unique_ptr<Model::Data> with_goal(const Model::Data& data, const Goal& goal,
-                                       const std::vector<std::string>& settings) {
-  std::unique_ptr<Model::Data> variant = data.variant(settings, goal.unknowns);
+std::unique_ptr<Model::Data> with_goal(const Model::Data& data, const Goal& goal) {
+  std::unique_ptr<Model::Data> variant = data.variant({}, goal.unknowns);
   const Graph::Use use(variant->graph);
   if (!goal.require.empty()) variant->reader->require(goal.require);
   return variant;
+}
+
+std::unique_ptr<Model::Data> resting_with_goal(const Model::Data& data, const Goal& goal,
+                                               const std::vector<std::string>& solved_for,
+                                               const numerics::Vector& varied) {
+  std::unique_ptr<Model::Data> variant = with_goal(data, goal);
+  if (variant->reader->model().contacts.empty()) return variant;
+  const Graph::Use use(variant->graph);
+  return with_goal(
+      *data.variant({}, {},
+                    analysis::find_rest(varied.empty() ? variant->sampled() : variant->numeric(), solved_for, varied)),
+      goal);
 }
 
 std::pair<std::vector<std::string>, std::string> split_values(Model::Data& data, const std::string& at) {

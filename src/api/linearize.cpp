@@ -8,6 +8,7 @@
 #include "analysis/truncation.h"
 #include "api/formula_printer.h"
 #include "api/goal.h"
+#include "api/holding.h"
 #include "api/operating_point.h"
 #include "mechanics/forces.h"
 #include "mechanics/linear_forms.h"
@@ -90,8 +91,8 @@ Linearization Model::linearize(const LinearizeOptions& options) {
     throw Error(fmt::format("--slowest cannot be {}", options.slowest),
                 fmt::format("ask for 1 to {} modes", max_slowest));
   if (options.modes || !options.at.empty()) throw Error("--modes and --at are for formulas", "add --symbolic");
-  const Graph::Use use(data_->graph);
-  OperatingPoint point(data_->numeric(), options, data_->notify, {}, true);
+  const Held held = Held::as_found(*data_, options.equilibrium);
+  OperatingPoint point(held->numeric(), options, data_->notify, {}, true);
   point.note_feedback(data_->options);
   Linearization result;
   runtime::Observer& observe = point.observer.value();
@@ -131,8 +132,8 @@ LinearFormulas Model::linear_formulas(const LinearizeOptions& options) {
     values = split_values(*data_, options.at);
   }
   const std::unique_ptr<Data> variant = values.first.empty() ? nullptr : data_->variant(values.first, {});
-  Data& data = variant ? *variant : *data_;
-  const Graph::Use use(data.graph);
+  const Held held = Held::as_found(variant ? *variant : *data_, options.equilibrium);
+  Data& data = *held;
   mechanics::System& sampled = data.sampled();
   OperatingPoint point(sampled, options, data.notify, {}, true);
   point.note_feedback(data.options);

@@ -13,7 +13,6 @@ LiveRun::LiveRun(Model& model, const std::string& name, double value, const Simu
   const Graph::Use use(data_->graph);
   data_->notify = model.data().options.notify ? model.data().options.notify : [](const std::string&) {};
   mechanics::System& system = data_->numeric();
-  runtime::check_bounces(system);
   runtime::settle_servos(system);
   guard_.emplace(system);
   auto compiled = std::make_unique<runtime::CompiledModel>(system, make_residual(system, nullptr, true),

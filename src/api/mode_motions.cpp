@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "analysis/slow_modes.h"
+#include "api/holding.h"
 #include "api/operating_point.h"
 #include "api/scene_recorder.h"
 
@@ -69,9 +70,9 @@ double change(const Scene& scene, const Snapshot& a, const Snapshot& b, double s
 
 std::pair<Scene, std::vector<std::vector<Snapshot>>> mode_motions(Model::Data& data, const LinearizeOptions& options,
                                                                   const std::vector<Mode>& modes) {
-  const algebra::Graph::Use use(data.graph);
+  const Held held = Held::as_found(data, options.equilibrium);
   OperatingPoint point(
-      data.numeric(), options, [](const std::string&) {}, {}, false);
+      held->numeric(), options, [](const std::string&) {}, {}, false);
   runtime::CompiledModel& compiled = *point.compiled;
   const bool in_whole_state = options.slowest > 0 && analysis::suits_slow_modes(compiled) &&
                               (modes.empty() || modes[0].shape.size() == compiled.start.size());

@@ -7,6 +7,7 @@
 #include "language/text.h"
 #include "mechanics/transforms/transform.h"
 #include "mechanics/validate.h"
+#include "model/smooth.h"
 #include "runtime/servos.h"
 
 namespace appell {
@@ -15,11 +16,13 @@ using mechanics::Purpose;
 using mechanics::Resolution;
 using mechanics::System;
 
-Model::Data::Data(std::string text, std::string name, LoadOptions options, const std::vector<std::string>& varied)
+Model::Data::Data(std::string text, std::string name, LoadOptions options, const std::vector<std::string>& varied,
+                  analysis::Rest held)
     : text(std::move(text)),
       name(std::move(name)),
       options(std::move(options)),
       varied(algebra::isize(varied)),
+      held(std::move(held)),
       notify([this](const std::string& note) {
         constexpr std::size_t kept_notes = 20;
         if (notes.size() < kept_notes && std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(note);
@@ -30,15 +33,23 @@ Model::Data::Data(std::string text, std::string name, LoadOptions options, const
   reader = std::make_unique<language::Reader>(this->text, this->name, this->options.set, notify, varied,
                                               this->options.free_base, text::Files(this->options.files));
   for (const Feedback& law : this->options.feedback) add_feedback(reader->model(), law);
+  hold_contacts(reader->model(), this->held.modes);
+  guess_positions(reader->model(), this->held.positions);
+  serve_implicit_loads(reader->model());
   read_seconds = watch.lap();
 }
 
 std::unique_ptr<Model::Data> Model::Data::variant(const std::vector<std::string>& set,
                                                   const std::vector<std::string>& varied) const {
+  return variant(set, varied, held);
+}
+
+std::unique_ptr<Model::Data> Model::Data::variant(const std::vector<std::string>& set,
+                                                  const std::vector<std::string>& varied, analysis::Rest rest) const {
   LoadOptions more = options;
   more.notify = nullptr;  // the notes of reading have been given
   algebra::append(more.set, set);
-  auto other = std::make_unique<Data>(text, name, more, varied);
+  auto other = std::make_unique<Data>(text, name, more, varied, std::move(rest));
   other->notify = [tell = notify, said = std::make_shared<std::set<std::string>>()](const std::string& note) {
     if (said->insert(note).second) tell(note);
   };

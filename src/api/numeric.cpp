@@ -7,7 +7,6 @@
 #include "analysis/requirements.h"
 #include "api/goal.h"
 #include "mechanics/validate.h"
-#include "runtime/impact.h"
 
 namespace appell {
 namespace {
@@ -19,7 +18,6 @@ using runtime::CompiledModel;
 std::unique_ptr<CompiledModel> build(
     Model::Data& data, const NumericOptions& options, bool inputs_are_arguments = false,
     const runtime::StageClock& clock = [](const char*) {}, const CompiledModel::Starter& starter = runtime::assemble) {
-  runtime::check_bounces(data.numeric());
   return CompiledModel::build(data.numeric(), method_of(options),
                               {compilation_of(options, data.notify).machine_code, inputs_are_arguments}, data.notify,
                               starter, clock);
@@ -91,6 +89,7 @@ Evaluation eval_for(Model::Data& given, const NumericOptions& options, const Goa
   };
   const std::unique_ptr<CompiledModel> compiled =
       CompiledModel::build(system, method_of(options), compilation, data->notify, start);
+  compiled->take_first_impact(data->notify);
   runtime::Observer observe(*compiled, true);
   Evaluation result = evaluation_of(observe.readings(), observe(0, compiled->start));
   observe.check_limits();
@@ -167,6 +166,7 @@ Evaluation Model::eval(const NumericOptions& options, const Goal& goal) {
   if (!goal.unknowns.empty() || !goal.require.empty()) return eval_for(*data_, options, goal);
   const Graph::Use use(data_->graph);
   const std::unique_ptr<CompiledModel> compiled = build(*data_, options);
+  compiled->take_first_impact(data_->notify);
   runtime::Observer observe(*compiled, true);
   const numerics::Vector& values = observe(0, compiled->start);
   observe.check_limits();

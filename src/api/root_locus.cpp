@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analysis/stability_changes.h"
+#include "api/holding.h"
 #include "api/operating_point.h"
 #include "api/varied.h"
 #include "mechanics/structure_guard.h"
@@ -18,7 +19,10 @@ using numerics::Spectrum;
 class Family {
  public:
   Family(Model::Data& data, std::string name, const LinearizeOptions& options)
-      : base_(data), name_(std::move(name)), options_(options), is_const_(data.reader->is_const(name_)) {}
+      : base_(data),
+        name_(std::move(name)),
+        options_(options),
+        decides_structure_(data.reader->is_const(name_) || !data.reader->model().contacts.empty()) {}
 
   int compilations = 0;
   bool warns = true;  ///< of a point that is not steady, or not smooth
@@ -33,7 +37,7 @@ class Family {
 
  private:
   Spectrum at(double value) {
-    if (!is_const_) {
+    if (!decides_structure_) {
       if (!general_) general_ = read({}, {name_});
       const algebra::Graph::Use use(general_->graph);
       if (!guard_) {
@@ -51,8 +55,8 @@ class Family {
     }
     // The value decides the model's structure, so it is put in before the model is read.
     const std::unique_ptr<Model::Data> particular = read({setting_of(name_, value)}, {});
-    const algebra::Graph::Use use(particular->graph);
-    return spectrum_at(*compile(*particular, {}), value);
+    const Held held = Held::as_found(*particular, options_.equilibrium);
+    return spectrum_at(*compile(*held, {}), value);
   }
 
   /// All readings of the model give each note once between them.
@@ -81,7 +85,7 @@ class Family {
   Model::Data& base_;
   std::string name_;
   const LinearizeOptions& options_;
-  bool is_const_;
+  bool decides_structure_;  // as a const does, and any value may where there are contacts
   text::Notify notify_;
   std::unique_ptr<Model::Data> general_;  // with the name as a symbol
   std::optional<mechanics::StructureGuard> guard_;

@@ -144,6 +144,27 @@ void find_rolling(Survey& survey) {
   }
 }
 
+void find_contacts(Survey& survey) {
+  Scene& scene = survey.scene;
+  for (const model::Plane& plane : survey.model.planes) {
+    const int rider = survey.bodies.empty() ? 0 : survey.bodies[0];
+    const Scene::Pose pose = survey.start_pose(plane.frame);
+    const Point normal = survey.at_start(survey.resolve(plane.normal));
+    const bool is_fixed = survey.is_fixed(survey.origin(plane.frame)) &&
+                          survey.is_fixed(survey.axes(plane.frame) * survey.resolve(plane.normal));
+    if (is_fixed) add_plane(scene, rider, pose.origin, pose.vector(normal));
+    if (!is_fixed) scene.guides.push_back({plane.frame, rider, Scene::Guide::Kind::plane, {}, normal});
+  }
+  for (const model::Contact& contact : survey.model.contacts) {
+    for (const model::Contact::Point& point : contact.points) {
+      if (!point.arrow || isize(scene.arrows) == most_searched) continue;
+      scene.arrows.push_back({contact.name.empty() ? "contact" : contact.name,
+                              {0, {}, survey.record(survey.resolve((*point.arrow)[0]))},
+                              survey.record(survey.resolve((*point.arrow)[1]))});
+    }
+  }
+}
+
 void find_walls(Survey& survey) {
   int searched = 0;
   const auto search = [&](Expr f, bool is_gap) {
@@ -153,7 +174,17 @@ void find_walls(Survey& survey) {
         !is_gap)
       add_bar(survey, f, values);
   };
-  for (const model::Event& event : survey.model.events) search(survey.resolve(event.when), true);
+  for (const model::Event& event : survey.model.events) {
+    if (event.action == model::Event::Action::stop || event.action == model::Event::Action::bounce)
+      search(survey.resolve(event.when), true);
+  }
+  for (const model::Contact& contact : survey.model.contacts) {
+    const bool has_wall =
+        contact.kind == model::Contact::Kind::rigid || contact.kind == model::Contact::Kind::compliant;
+    const auto owns = [&](const Scene::Joint& joint) { return contact.name.starts_with(joint.name + "."); };
+    if (has_wall && !contact.by_shape && std::ranges::none_of(survey.scene.joints, owns))
+      search(survey.resolve(contact.points[0].gap), true);
+  }
   for (const mechanics::Row& row : survey.system.rows) {
     const model::Constraint& constraint = survey.model.constraints[row.constraint];
     const auto owns = [&](const Scene::Joint& joint) { return constraint.name.starts_with(joint.name + "."); };

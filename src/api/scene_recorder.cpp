@@ -59,6 +59,23 @@ Scene::Solid solid_of(const model::Flexible& body, const std::string& name, doub
   return solid;
 }
 
+/// The last shape is a rod, and becomes a cylinder with a ball at each end.
+void make_capsule(double radius, std::vector<Scene::Shape>& shapes) {
+  using namespace drawing;
+  Scene::Shape part = shapes.back();
+  shapes.pop_back();
+  const Point start = part.pose.origin, along = part.pose.vector(part.sizes),
+              z = length(along) > 0 ? unit(along) : basis(2);
+  const Point x = unit(cross(z, basis(std::abs(z[0]) < std::abs(z[1]) ? 0 : 1))), y = cross(z, x);
+  for (int row = 0; row < 3; ++row) part.pose.R[row] = {x[row], y[row], z[row]};
+  for (const double share : {0.5, 0.0, 1.0}) {
+    part.kind = share == 0.5 ? Scene::Shape::Kind::cylinder : Scene::Shape::Kind::sphere;
+    part.sizes = {radius, share == 0.5 ? length(along) : 0, 0};
+    part.pose.origin = start + share * along;
+    shapes.push_back(part);
+  }
+}
+
 /// The points of continua and rods are left for the first snapshot to give.
 Scene scene_of(runtime::CompiledModel& compiled) {
   const model::Model& model = compiled.system.model;
@@ -82,6 +99,7 @@ Scene scene_of(runtime::CompiledModel& compiled) {
   for (const model::Shape& shape : model.shapes) {
     const Scene::Pose pose{point(shape.at), {point(shape.R[0]), point(shape.R[1]), point(shape.R[2])}};
     scene.shapes.push_back({shape.frame, shape.kind, pose, point(shape.sizes), shape.mesh, shape.path, shape.colour});
+    if (!shape.radius.is_zero()) make_capsule(number(shape.radius), scene.shapes);
   }
   for (const model::Joint& joint : model.joints)
     scene.joints.push_back({joint.name, joint.kind, joint.frame, point(joint.axis), joint.other});

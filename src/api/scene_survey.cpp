@@ -72,7 +72,8 @@ Exprs members_read(std::span<const Expr> roots, model::Role role, int primes) {
 
 std::vector<Vec3> add_fittings(runtime::CompiledModel& compiled, Scene& scene) {
   Survey survey(compiled, scene);
-  for (const auto rule : {mark_drawing_origins, find_rolling, find_springs, find_joints, find_walls, find_arrows}) {
+  for (const auto rule :
+       {mark_drawing_origins, find_rolling, find_springs, find_joints, find_contacts, find_walls, find_arrows}) {
     try {
       rule(survey);
     } catch (const Error&) {

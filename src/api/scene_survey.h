@@ -68,6 +68,8 @@ void find_springs(Survey& survey);
 void find_joints(Survey& survey);
 /// The planes of gaps and constraints, and the links that constraints stand for.
 void find_walls(Survey& survey);
+/// The planes that the model declares, and the force at each point of a contact between shapes.
+void find_contacts(Survey& survey);
 /// The outputs that are forces.
 void find_arrows(Survey& survey);
 

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include "api/formula_printer.h"
+#include "api/holding.h"
 #include "api/samples.h"
+#include "mechanics/contact.h"
 #include "mechanics/first_integrals.h"
 #include "mechanics/initial_state.h"
 #include "mechanics/lyapunov.h"
@@ -56,11 +58,10 @@ ExprMatrix by_integrals(Model::Data& data, const Exprs& entries, std::vector<std
   const Exprs cyclic = velocities_named(model, names, "--using");
   const mechanics::States states = nearby_states(data);
   const Values assembled = assembled_state(data);
-  const auto bounces =
-      std::ranges::find_if(model.events, [](const model::Event& event) { return event.restitution.has_value(); });
   const auto later = std::ranges::find_if(
       model.blows, [&](const model::Blow& blow) { return !system.kinematics.resolve(blow.time).is_zero(); });
-  if (bounces != model.events.end() || later != model.blows.end())
+  if (!model.contacts.empty() || !model.held_contacts.empty() || mechanics::sets_state(model) ||
+      later != model.blows.end())
     data.notify("note: the integrals keep their initial values only up to the first bounce or blow");
   Substitution at_start(after_first_blows(system, initial_state(system, assembled), assembled));
 
@@ -93,34 +94,34 @@ ExprMatrix by_integrals(Model::Data& data, const Exprs& entries, std::vector<std
 Shown Model::show(const std::string& expression, bool on_motion) { return show(expression, ShowOptions{on_motion}); }
 
 Shown Model::show(const std::string& expression, const ShowOptions& options) {
-  const Graph::Use use(data_->graph);
-  const model::Model& model = data_->reader->model();
-  const bool had_decimals = data_->graph.has_decimals;
-  const auto value = evaluated(*data_, expression);
-  const bool has_decimals = std::exchange(data_->graph.has_decimals, had_decimals);
-  FormulaPrinter printer(*data_, options.at);
-  data_->graph.has_decimals = data_->graph.has_decimals || has_decimals;
+  const Held held = Held::as_named(*data_, options.states, false);
+  const model::Model& model = held->reader->model();
+  const bool had_decimals = held->graph.has_decimals;
+  const auto value = evaluated(*held, expression);
+  const bool has_decimals = std::exchange(held->graph.has_decimals, had_decimals);
+  FormulaPrinter printer(*held, options.at);
+  held->graph.has_decimals = held->graph.has_decimals || has_decimals;
 
   const bool on_motion = options.on_motion || !options.integrals.empty();
   std::optional<mechanics::System> as_written;
   mechanics::System& system =
-      on_motion ? data_->symbolic() : as_written.emplace(model, mechanics::Resolution{Purpose::reading, false, true});
+      on_motion ? held->symbolic() : as_written.emplace(model, mechanics::Resolution{Purpose::reading, false, true});
   Exprs entries;
   model.sources.at(value.second, [&] {
     language::map_entries(
         value.first, [&](Expr e) { return entries.emplace_back(system.kinematics.resolve(e)); }, "what is shown");
   });
-  if (on_motion) entries = on_the_motion(*data_, entries);
+  if (on_motion) entries = on_the_motion(*held, entries);
   const bool gives_speeds = std::ranges::any_of(
       printer.values_at(), [](const auto& entry) { return model::role_of(entry.first) == model::Role::speed; });
   if (!options.integrals.empty()) {
     printer.print_starts_as_written();
-    entries = printer.shortest(by_integrals(*data_, entries, options.integrals));
+    entries = printer.shortest(by_integrals(*held, entries, options.integrals));
   } else {
     printer.note_idle_settings();
     // The same in the independent speeds alone is often shorter.
     const Exprs in_speeds =
-        on_motion || gives_speeds ? each(Rewriter(basis_at_start(*data_, {}, true).rates), entries) : entries;
+        on_motion || gives_speeds ? each(Rewriter(basis_at_start(*held, {}, true).rates), entries) : entries;
     if (on_motion || gives_speeds) entries = gives_speeds ? in_speeds : printer.shortest({entries, in_speeds});
   }
 
@@ -136,16 +137,16 @@ Shown Model::show(const std::string& expression, const ShowOptions& options) {
 }
 
 Lyapunov Model::lyapunov(const LyapunovOptions& options) {
-  const Graph::Use use(data_->graph);
-  FormulaPrinter printer(*data_, options.at);
+  const Held held = Held::as_found(*data_, false);
+  FormulaPrinter printer(*held, options.at);
   std::optional<Expr> V;
   if (!options.function.empty()) {
-    const auto value = evaluated(*data_, options.function);
-    V = data_->reader->model().sources.at(
-        value.second, [&] { return data_->symbolic().kinematics.resolve(language::as_scalar(value.first, "V")); });
+    const auto value = evaluated(*held, options.function);
+    V = held->reader->model().sources.at(
+        value.second, [&] { return held->symbolic().kinematics.resolve(language::as_scalar(value.first, "V")); });
   }
-  mechanics::Rest rest{{}, assembled_state(*data_), nearby_states(*data_)};
-  mechanics::System& system = data_->symbolic();
+  mechanics::Rest rest{{}, assembled_state(*held), nearby_states(*held)};
+  mechanics::System& system = held->symbolic();
   try {
     rest.formulas = initial_state(system, rest.numbers);
   } catch (const Error&) {  // a loop that has no closed form rests where the numbers say

@@ -16,7 +16,7 @@ namespace {
 
 using simulation::Simulator;
 
-constexpr double max_rows = 1e8;
+constexpr double max_rows = 1e8, max_fixed_steps = 1e10;
 /// Between the rows of a run that is given no `every`.
 constexpr double default_intervals = 500;
 
@@ -31,6 +31,11 @@ class HeldRows {
     if (!holds_ || numbers_.size() > most_numbers) release();
   }
 
+  void add(Change change) {
+    changes_.push_back(std::move(change));
+    if (!holds_) release();
+  }
+
   /// At each step.
   void tick() {
     constexpr long most_steps = 200'000;
@@ -39,6 +44,7 @@ class HeldRows {
 
   bool take_back() {
     if (holds_) numbers_.clear();
+    if (holds_) changes_.clear();
     return holds_;
   }
 
@@ -46,6 +52,7 @@ class HeldRows {
     holds_ = false;
     const std::vector<double> rows = std::exchange(numbers_, {});
     for (std::size_t at = 0; sink_.row && at < rows.size(); at += width_) sink_.row({&rows[at], width_});
+    for (const Change& change : std::exchange(changes_, {})) sink_.change(change);
   }
 
  private:
@@ -53,6 +60,7 @@ class HeldRows {
   std::size_t width_;
   bool holds_;
   std::vector<double> numbers_;
+  std::vector<Change> changes_;
   long steps_ = 0;
 };
 
@@ -70,6 +78,7 @@ simulation::CheckedResult run_at(Simulator& simulator, simulation::Schedule sche
     energy.look(t, y, schedule.notify);
     taker.row(t, y, simulator.observer(t, y));
   };
+  schedule.change = taker.change;
   simulation::Run run(simulator.integrator, schedule, simulator.start());
   run.advance(schedule.until);
   return {run.tally(), schedule.tolerance, 0, std::nullopt};
@@ -81,6 +90,14 @@ void validate(const SimulateOptions& options) {
   if (!std::isfinite(options.until)) throw Error(fmt::format("--until is {:g}", options.until), "give a finite time");
   if (options.tolerance && !(*options.tolerance >= simulation::tightest_tolerance && *options.tolerance < 1))
     throw Error(fmt::format("--tol is {:g}", *options.tolerance), "give a tolerance of at least 1e-14, and below 1");
+  if (const std::optional<double> step = options.step) {
+    if (!(*step > 0) || !std::isfinite(*step))
+      throw Error(fmt::format("--step is {:g}", *step), "give a length above 0");
+    if (options.tolerance) throw Error("fixed steps have no tolerance", "leave out --tol or --step");
+    if (options.until < 0) throw Error("fixed steps cannot go into the past", "leave out --step");
+    if (options.until / *step > max_fixed_steps)
+      throw Error("the run is past the limit of 10,000,000,000 steps", "give a longer --step");
+  }
   if (!options.every) return;
   if (!(*options.every > 0) || !std::isfinite(*options.every))
     throw Error(fmt::format("--every is {:g}", *options.every), "give an interval above 0");
@@ -95,7 +112,21 @@ simulation::Schedule schedule_of(const SimulateOptions& options) {
   for (const double t : options.times) {
     if (t != 0) schedule.times.push_back(std::abs(t));
   }
+  schedule.step = options.step.value_or(0);
   return schedule;
+}
+
+std::optional<int> section_of(const model::Model& model, const SimulateOptions& options) {
+  if (options.section.empty()) return std::nullopt;
+  if (options.every || !options.times.empty())
+    throw Error("--section decides the rows", "leave out --every and --times");
+  std::vector<std::string> known;
+  for (const model::Event& event : model.events) {
+    if (known.emplace_back(event.name) == options.section) return std::ssize(known) - 1;
+  }
+  std::erase(known, "");
+  throw Error(fmt::format("--section names '{}', which is no event", options.section),
+              text::suggestion(options.section, known, "declare one, as in: event top(when = y', action = record)"));
 }
 
 Simulator simulator_for(Model::Data& data, const SimulateOptions& options) {
@@ -120,12 +151,13 @@ RunSummary run_simulator(Model::Data& data, Simulator& simulator, const Simulate
   runtime::CompiledModel& compiled = *simulator.compiled;
   const double direction = compiled.workspace.direction, length = std::abs(options.until);
   simulation::Schedule schedule = schedule_of(options);
-  schedule.tolerance = options.tolerance.value_or(0);
+  schedule.tolerance = options.tolerance.value_or(options.step ? simulation::fixed_step_tolerance : 0);
   schedule.proceed = [&](double t) { return !options.proceed || options.proceed(direction * t); };
   schedule.notify = once_each(data.notify);
   schedule.follows_steps = follows_steps;
-  const simulation::CheckedResult result =
-      options.tolerance || length == 0 ? run_at(simulator, schedule, taker) : checked_run(simulator, schedule, taker);
+  const simulation::CheckedResult result = options.tolerance || options.step || length == 0
+                                               ? run_at(simulator, schedule, taker)
+                                               : checked_run(simulator, schedule, taker);
 
   const simulation::Tally& tally = result.tally;
   RunSummary summary{tally.finished, tally.steps,
@@ -136,8 +168,8 @@ RunSummary run_simulator(Model::Data& data, Simulator& simulator, const Simulate
     const model::Event& event = compiled.system.model.events[stop];
     summary.stopped_by.push_back(event.name.empty() ? fmt::format("line {}", event.span.line) : event.name);
   }
-  summary.tolerance = result.tolerance;
-  if (!options.tolerance) summary.error = result.error;
+  summary.tolerance = options.step ? 0 : result.tolerance;
+  if (!options.tolerance && !options.step) summary.error = result.error;
   if (result.trusted_until) summary.trusted_until = direction * *result.trusted_until + 0.0;
   return summary;
 }
@@ -149,12 +181,13 @@ RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink, 
   SimulateOptions ticking = with_end(options);
   Simulator simulator = simulator_for(*data_, ticking);
   const std::vector<std::string> names = column_names(simulator);
+  const std::optional<int> section = section_of(data_->reader->model(), options);
   std::optional<SceneRecorder> recorder;
   if (scenes.scene || scenes.snapshot) recorder.emplace(*simulator.compiled);
   if (scenes.scene) scenes.scene(recorder->scene());
   if (sink.header) sink.header(names);
 
-  HeldRows held(sink, names.size(), !options.tolerance && !recorder);
+  HeldRows held(sink, names.size(), !options.tolerance && !options.step && !recorder);
   std::vector<double> row(names.size());
   const auto report = [&](double t, const numerics::Vector& y, const numerics::Vector& readings) {
     if (t == 0 && !reports_start(options)) return;
@@ -167,8 +200,17 @@ RunSummary Model::simulate(const SimulateOptions& options, const RowSink& sink, 
     held.tick();
     return !options.proceed || options.proceed(t);
   };
+  simulation::RowTaker taker{report, [&] { return held.take_back(); }};
+  if (section) taker.row = [](double, const numerics::Vector&, const numerics::Vector&) {};
+  if (section || sink.change) {
+    taker.change = [&](const simulation::Change& change, const numerics::Vector& y) {
+      if (sink.change)
+        held.add(Change{simulator.compiled->workspace.direction * change.t + 0.0, change.name, change.what});
+      if (change.event == section) report(change.t, y, simulator.observer(change.t, y));
+    };
+  }
   try {
-    const RunSummary summary = run_simulator(*data_, simulator, ticking, {report, [&] { return held.take_back(); }});
+    const RunSummary summary = run_simulator(*data_, simulator, ticking, taker);
     held.release();
     return summary;
   } catch (const Error&) {
@@ -186,7 +228,7 @@ Trajectory Model::simulate(const SimulateOptions& options) {
   const auto add = [&](std::span<const double> row) {
     for (std::size_t i = 0; i < row.size(); ++i) result.columns[i].push_back(row[i]);
   };
-  result.summary = simulate(options, {header, add});
+  result.summary = simulate(options, {header, add, [&](const Change& change) { result.changes.push_back(change); }});
   return result;
 }
 

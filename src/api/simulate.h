@@ -10,6 +10,8 @@ namespace appell {
 
 /// When the rows fall, in a time that counts from 0 upward.
 simulation::Schedule schedule_of(const SimulateOptions& options);
+/// The number of the event whose rows alone are asked for, if there is one.
+std::optional<int> section_of(const model::Model& model, const SimulateOptions& options);
 /// Whether the start is among the rows that are asked for.
 inline bool reports_start(const SimulateOptions& options) { return options.times.empty() || options.times[0] == 0; }
 

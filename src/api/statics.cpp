@@ -45,8 +45,9 @@ Equilibrium Model::equilibrium(const std::vector<std::string>& unknowns, const s
     const Graph::Use use(data_->graph);
     guesses = first_guesses(*data_, unknowns);
   }
-  const std::unique_ptr<Data> variant =
-      unknowns.empty() && require.empty() ? nullptr : with_goal(*data_, {unknowns, require});
+  const std::unique_ptr<Data> variant = unknowns.empty() && require.empty() && data_->reader->model().contacts.empty()
+                                            ? nullptr
+                                            : resting_with_goal(*data_, {unknowns, require}, unknowns, guesses);
   Data& data = variant ? *variant : *data_;
   const Graph::Use use(data.graph);
   mechanics::System& system = data.numeric();
@@ -58,9 +59,28 @@ Equilibrium Model::equilibrium(const std::vector<std::string>& unknowns, const s
   return {values, analysis::StabilityJudge(system, statics)(data.notify)};
 }
 
+Evaluation Model::load_range(const std::string& unknown) {
+  numerics::Vector guess;
+  {
+    const Graph::Use use(data_->graph);
+    guess = first_guesses(*data_, {unknown});
+  }
+  const std::unique_ptr<Data> data = with_goal(*data_, {{unknown}, {}});
+  const Graph::Use use(data->graph);
+  analysis::HeldSystem held(data->numeric(), analysis::touching_contacts(data->numeric(), guess));
+  const auto [least, greatest] = analysis::Statics(held.system, {}, {unknown}).load_range(guess);
+  return {{{unknown, {least, greatest}}}};
+}
+
 EquilibriumFormulas Model::equilibrium_formulas(const std::vector<std::string>& unknowns, const std::string& require,
                                                 const std::string& at, bool steps) {
-  const std::unique_ptr<Data> variant = require.empty() ? nullptr : with_goal(*data_, {{}, require});
+  std::unique_ptr<Data> variant = require.empty() ? nullptr : with_goal(*data_, {{}, require});
+  if (!data_->reader->model().contacts.empty()) {
+    const Graph::Use use(data_->graph);
+    const analysis::Rest rest = unknowns.empty() ? analysis::find_rest(data_->sampled(), {}, {})
+                                                 : analysis::touching_contacts(data_->sampled(), {});
+    variant = with_goal(*data_->variant({}, {}, rest), {{}, require});
+  }
   Data& data = variant ? *variant : *data_;
   const Graph::Use use(data.graph);
   const Exprs symbols = unknown_symbols(data, unknowns);

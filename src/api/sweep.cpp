@@ -63,7 +63,7 @@ class Notes {
 }  // namespace
 
 SweepSummary Model::sweep(const SweepOptions& options, const SweepSink& sink) {
-  validate(SimulateOptions{options.until, std::nullopt, options.tolerance});
+  validate(SimulateOptions{.until = options.until, .tolerance = options.tolerance, .step = options.step});
   compilation_of(options.numeric, [](const std::string&) {});  // each thread gives its note
   method_of(options.numeric);
   check_after(options);

@@ -10,6 +10,7 @@
 #include "analysis/equilibrium.h"
 #include "mechanics/structure_guard.h"
 #include "runtime/servos.h"
+#include "simulation/accuracy.h"
 #include "sweep/lane_runner.h"
 
 namespace appell {
@@ -51,12 +52,13 @@ struct Variant {
     layout = work.columns.layout(data->numeric());
     const runtime::Compilation compilation = compilation_of(options.numeric, data->notify);
     sweep::Request request{std::abs(options.until),
-                           options.tolerance,
+                           options.step ? simulation::fixed_step_tolerance : options.tolerance,
                            layout.extremes,
                            [&queue = work.queue] { return !queue.is_stopped(); },
                            options.until < 0 ? -1.0 : 1.0,
                            layout.means,
                            std::abs(options.after)};
+    request.step = options.step.value_or(0);
     if (options.equilibrium) {
       request.make_starter = [compilation](mechanics::System& system, const text::Notify& notify) {
         return analysis::start_from_equilibrium(system, compilation, notify);

@@ -90,6 +90,10 @@ CLI::Option* add_at(CLI::App& app, Arguments& to) {
   return add_equations(app, "--at", to.at, "Values to put into the formulas: \"phi=0, phi'=0, t=0\"");
 }
 
+void add_states(CLI::App& app, std::vector<std::string>& states) {
+  add_names(app, "--state", states, "Hold contacts in a state: floor=stuck, or open, sliding, sliding+, sliding-");
+}
+
 void add_derive_options(CLI::App& app, Arguments& to, std::string method_help) {
   for (const std::string& method : transforms()) method_help.append(", ").append(method);
   app.add_option("--method", to.derive.method, method_help);
@@ -101,6 +105,7 @@ void add_derive_options(CLI::App& app, Arguments& to, std::string method_help) {
   CLI::Option* small = add_names(app, "--small", to.derive.small,
                                  "Coordinates and parameters in which to truncate the equations: x,y,W");
   app.add_option("--order", to.derive.order, "The degree past which --small truncates (default: 1)")->needs(small);
+  add_states(app, to.derive.states);
   add_at(app, to);
 }
 
@@ -136,6 +141,7 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
     app.add_option("expression", to.expression, "Any expression of the model")->required();
     app.add_flag("--on-motion", to.show.on_motion, "Put in the equations of motion");
     add_names(app, "--using", to.show.integrals, "Remove rates by first integrals: energy, and cyclic coordinates");
+    add_states(app, to.show.states);
     add_at(app, to);
   } else if (name == "lyapunov") {
     app.add_option("V", to.expression, "A function of the state (default: the energy)");
@@ -146,7 +152,12 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
   } else if (name == "equilibrium") {
     CLI::Option* symbolic = add_goal_options(app, to);
     app.add_flag("--steps", to.steps, "Show the worked solution")->needs(symbolic);
-    add_range(app, to, "Follow the equilibrium along name=FROM:TO:COUNT")->excludes(symbolic);
+    CLI::Option* vary = add_range(app, to, "Follow the equilibrium along name=FROM:TO:COUNT")->excludes(symbolic);
+    app.add_flag("--range", to.range, "Give the least and the greatest value of --for that friction holds at rest")
+        ->needs("--for")
+        ->excludes(symbolic)
+        ->excludes(vary)
+        ->excludes("--require");
   } else if (name != "check") {
     app.add_option("--method", to.simulate.numeric.method, method_help);
     app.add_option_function<std::string>("--backend",
@@ -178,7 +189,12 @@ void add_options(CLI::App& app, const Command& command, Arguments& to) {
   app.add_flag("--equilibrium", to.simulate.equilibrium, "Start from the position of rest");
   app.add_option("--tol", to.simulate.tolerance,
                  "Each step's error, beside the size of the motion (default: whatever makes every row right to 1e-4)");
+  app.add_option_function<std::string>(
+      "--step", [&to](const std::string& text) { to.simulate.step = seconds("--step", text); },
+      "Take fixed steps of this length, for many contacts");
   if (name == "sweep") return;
+  app.add_option("--section", to.simulate.section, "Write only the rows at which this event acts");
+  app.add_option("--events", to.events_file, "Write each change of a contact, and each event, to this CSV file");
   app.add_option_function<std::string>(
       "--every", [&to](const std::string& text) { to.simulate.every = seconds("--every", text); },
       "The time between rows (default: 500 intervals)");
@@ -242,9 +258,14 @@ std::variant<Arguments, int> parse_arguments(std::vector<std::string> words) {
   }
   if (arguments.open && arguments.format != "html")
     throw Error("--open opens a page", "give -o NAME.html, or leave out -o and --format");
+  if (arguments.range && arguments.goal.unknowns.size() != 1)
+    throw Error("--range is that of one load", "name one in --for");
+  if (arguments.format == "html" && (!arguments.events_file.empty() || !arguments.simulate.section.empty()))
+    throw Error("--events and --section are for tables, and a page shows the whole run", "choose another --format");
   arguments.derive.at = arguments.show.at = arguments.at;
   arguments.sweep.until = arguments.simulate.until;
   arguments.sweep.tolerance = arguments.simulate.tolerance;
+  arguments.sweep.step = arguments.simulate.step;
   arguments.sweep.numeric = arguments.simulate.numeric;
   arguments.sweep.equilibrium = arguments.simulate.equilibrium;
   return arguments;

@@ -11,6 +11,7 @@ struct Arguments {
   std::string output, format;   ///< the format is the command's default, or the output's by its ending, if not given
   bool output_is_named = true;  ///< by the user, and not after the model
   std::optional<std::string> scheduler, times_file;
+  std::string events_file;
   std::vector<std::string> set;
   bool free_base = false;
   DeriveOptions derive;
@@ -22,7 +23,8 @@ struct Arguments {
   std::vector<Range> vary;
   SweepOptions sweep;
   int slowest = 0;
-  bool symbolic = false, steps = false, modes = false, conserve = false, at_equilibrium = false, open = false;
+  bool symbolic = false, steps = false, modes = false, conserve = false, at_equilibrium = false, open = false,
+       range = false;
 };
 
 /// From the words after the program's name. The arguments; or an exit status, where help or a complaint has been

@@ -40,6 +40,9 @@ int run_command(Arguments arguments, const ClusterSweep& on_cluster, const FileR
   Output output(arguments.output);
   Model model = Model::load(arguments.model, {arguments.set, complain, arguments.free_base, files});
   spare_inputs(arguments.output, model.data_files());
+  std::vector<std::string> others = model.data_files();
+  others.insert(others.end(), {arguments.model, arguments.times_file.value_or("")});
+  spare_inputs(arguments.events_file, others);
   for (const std::string& text : arguments.ranges) arguments.vary.push_back(model.range(text));
   arguments.sweep.vary = arguments.vary;
   const std::string& command = arguments.command;
@@ -63,7 +66,8 @@ int run_command(Arguments arguments, const ClusterSweep& on_cluster, const FileR
   const auto& [unknowns, require] = arguments.goal;
   if (command == "equilibrium" && arguments.symbolic)
     write(model.equilibrium_formulas(unknowns, require, arguments.at, arguments.steps));
-  if (command == "equilibrium" && !arguments.symbolic) write(model.equilibrium(unknowns, require));
+  if (arguments.range) write(model.load_range(unknowns[0]));
+  if (command == "equilibrium" && !arguments.symbolic && !arguments.range) write(model.equilibrium(unknowns, require));
   if (command == "linearize") {
     const LinearizeOptions options{arguments.at_equilibrium, arguments.simulate.numeric, arguments.modes, arguments.at,
                                    arguments.slowest};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "cli/collection.h"
 #include "cli/row_stream.h"
 
@@ -20,6 +22,19 @@ class Recorder {
         csv_(arguments.format == "csv"),
         until_(arguments.simulate.until) {
     if (arguments.format == "pvd") collection_.emplace(arguments.output);
+    if (arguments.events_file.empty()) return;
+    if (!arguments.output.empty() &&
+        std::filesystem::weakly_canonical(std::filesystem::absolute(arguments.events_file)) ==
+            std::filesystem::weakly_canonical(std::filesystem::absolute(arguments.output)))
+      throw Error("--events and -o name one file", "give each its own");
+    events_.emplace(arguments.events_file);
+  }
+
+  RowSink rows_sink() {
+    RowSink sink{[this](const std::vector<std::string>& names) { header(names); },
+                 [this](std::span<const double> values) { row(values); }};
+    if (events_) sink.change = [this](const Change& change) { table_.changes.push_back(change); };
+    return sink;
   }
 
   SceneSink scenes() {
@@ -50,9 +65,10 @@ class Recorder {
   }
 
   void finish() {
-    stage();
+    stage(true);
     output_.commit();
     if (collection_) collection_->finish();
+    if (events_) events_->write_whole(to_csv(table_.changes));
   }
 
   /// Returns the exit status.
@@ -68,13 +84,17 @@ class Recorder {
   }
 
  private:
-  void stage() {
+  void stage(bool is_whole) {
     stream_.flush();
-    if (json_ && rows_ > 0) output_.stage(to_json(table_));
+    if (json_ && (rows_ > 0 || is_whole)) output_.stage(to_json(table_));
   }
 
   std::optional<std::string> keep() {
-    stage();
+    stage(false);
+    if (events_ && !table_.changes.empty()) {
+      events_->stage(to_csv(table_.changes));
+      keep_unfinished(*events_, true);
+    }
     if (!collection_) return keep_unfinished(output_, rows_ > 0);
     if (output_.replaces_content()) return collection_->finish_beside();
     collection_->finish();
@@ -86,6 +106,7 @@ class Recorder {
   Output& output_;
   RowStream stream_;
   std::optional<Collection> collection_;
+  std::optional<Output> events_;
   bool json_, csv_;
   double until_, reached_ = 0, last_row_ = 0;
   long rows_ = 0;
@@ -100,10 +121,7 @@ int run_simulation(Model& model, const Arguments& arguments, Output& output) {
   options.proceed = [&](double t) { return recorder.proceed(t); };
   RunSummary summary;
   try {
-    summary = model.simulate(options,
-                             {[&](const std::vector<std::string>& names) { recorder.header(names); },
-                              [&](std::span<const double> row) { recorder.row(row); }},
-                             recorder.scenes());
+    summary = model.simulate(options, recorder.rows_sink(), recorder.scenes());
   } catch (const Interrupted&) {
     summary.finished = false;
   } catch (const system::WriteError&) {

@@ -31,12 +31,13 @@ class Description {
     declaration.append_attribute("version") = "1.0";
     declaration.append_attribute("encoding") = "UTF-8";
     document_.append_child(pugi::node_comment).set_value(" A Functional Mock-up Unit of a model, written by Appell. ");
-    open("fmiModelDescription", {{"fmiVersion", "2.0"},
-                                 {"modelName", name},
-                                 {"guid", guid},
-                                 {"generationTool", "Appell"},
-                                 {"variableNamingConvention", "flat"},
-                                 {"numberOfEventIndicators", std::to_string(isize(plan.events) + plan.switches)}});
+    open("fmiModelDescription",
+         {{"fmiVersion", "2.0"},
+          {"modelName", name},
+          {"guid", guid},
+          {"generationTool", "Appell"},
+          {"variableNamingConvention", "flat"},
+          {"numberOfEventIndicators", std::to_string(isize(plan.events) + isize(plan.points) + plan.switches)}});
     add_interface("ModelExchange", name, {});
     add_interface("CoSimulation", name, {{"canHandleVariableCommunicationStepSize", "true"}});
     units_ = current_.append_child("UnitDefinitions");
@@ -117,7 +118,10 @@ class Description {
     open("ModelVariables", {});
     add("t", "independent", {});
     for (const std::string& name : plan_.states)
-      add(name, "output", plan_.constraint_levels.empty() ? Attributes() : Attributes{{"reinit", "true"}});
+      add(name, "output",
+          plan_.constraint_levels.empty() && plan_.points.empty() && plan_.stage("actions").empty()
+              ? Attributes()
+              : Attributes{{"reinit", "true"}});
     for (int i = 0; i < isize(plan_.states); ++i)
       add("der(" + plan_.states[i] + ")", "local",
           with_units(plan_.states[i] + "'", {{"derivative", std::to_string(i + 2)}}));

@@ -10,6 +10,7 @@
 #include "export/ranges.h"
 #include "mechanics/servo.h"
 #include "mechanics/worked_steps.h"
+#include "model/smooth.h"
 #include "runtime/stabilization.h"
 
 namespace appell::exporting {
@@ -83,9 +84,12 @@ class Planner {
   Plan run(const Request& request, const text::Notify& notify) {
     plan_.states = mechanics::names_of(residual_.state);
     plan_.start = compiled_.start;
+    plan_.first_velocity = isize(model_.positions);
+    plan_.first_state = plan_.first_velocity + isize(model_.velocities);
     plan_.units = model_.units;
     plan_.written_units = model_.written_units;
     take_parameters(request.is_fixed);
+    take_points(request.contacts);
     take_inputs(request.for_fmu);
     const Exprs G = take_system(request.scales_unknowns);
     Exprs dy, dz, du;
@@ -108,6 +112,10 @@ class Planner {
     add("rates_change", each(change, rates));
     add("inputs_change", each(change, input_values_));
     const Exprs outputs = take_outputs(notify), events = take_events();
+    const Exprs rows = contact_rows(request.contacts);
+    add("contacts", rows);
+    add("contacts_change", each(change, Exprs(rows.begin(), rows.begin() + plan_.forces)));
+    add("actions", actions());
     if (request.for_fmu) {
       add("outputs_change", each(change, outputs));
       add("pull", pull);
@@ -155,7 +163,9 @@ class Planner {
     std::map<int, std::pair<Expr, Expr>> taken;  // the symbol and its value, in the order of declaration
     for (const int index : model_.input_order) {
       const model::Variable& each = model_.inputs[index];
-      if (std::count(served.begin(), served.end(), each.symbol) > 0 || followers_(each.symbol) != each.symbol) continue;
+      if (index >= first_exposed_ || std::count(served.begin(), served.end(), each.symbol) > 0 ||
+          followers_(each.symbol) != each.symbol)
+        continue;
       const Expr own = prepared({each.value.value_or(0)})[0];
       if (as_extras && !is_constant(own)) {
         taken[index] = {make_symbol(each.symbol.symbol().name + ".extra", Tier::input, Role::other), 0};
@@ -171,6 +181,61 @@ class Planner {
       input_values_.push_back(input.second);
     }
     plan_.inputs = mechanics::names_of(u_);
+    for (int index = first_exposed_; index < isize(model_.inputs); ++index) u_.push_back(model_.inputs[index].symbol);
+  }
+
+  void take_points(const std::vector<model::Contact>& contacts) {
+    using Kind = PointRows::Kind;
+    for (const model::Contact& contact : contacts) {
+      for (int i = 0; i < isize(contact.points); ++i) {
+        const Kind kind = contact.is_rigid()                          ? Kind::rigid
+                          : contact.kind == model::Contact::Kind::dry ? Kind::dry
+                                                                      : Kind::compliant;
+        plan_.contacts.push_back(name_of(contact, i));
+        plan_.points.push_back({plan_.forces, isize(contact.points[i].slip), kind});
+        plan_.forces += 1 + plan_.points.back().slips;
+      }
+    }
+    first_exposed_ = isize(model_.inputs) - plan_.forces - isize(plan_.points);
+  }
+
+  Exprs contact_rows(const std::vector<model::Contact>& contacts) {
+    mechanics::Kinematics& kinematics = system_.kinematics;
+    Exprs rates, laws;
+    for (const model::Contact& contact : contacts) {
+      const Exprs own = prepared({contact.friction, contact.static_friction, contact.restitution});
+      const Exprs exposed(u_.begin() + isize(plan_.inputs), u_.end());
+      if (residual_.nonlinear ||
+          std::ranges::any_of(own, [&](Expr e) { return depends_on(e, z_) || depends_on(e, exposed); }))
+        throw model_.sources.error(
+            contact.span, "exported code cannot solve for " + describe(contact),
+            "its friction reads a force or an acceleration, or the equations are not linear in those: use simulate");
+      for (const model::Contact::Point& point : contact.points) {
+        const Expr gap = kinematics.resolve(point.gap), rate = kinematics.rate(gap);
+        rates.push_back(rate);
+        for (const Expr part : point.slip) rates.push_back(kinematics.resolve(part));
+        laws.push_back(gap);
+        append(laws, own);
+        laws.push_back(contact.kind == model::Contact::Kind::compliant ? make(Op::max, {contact.pressure(gap, rate), 0})
+                                                                       : 1);
+      }
+    }
+    Exprs results = kinematics.rates(rates);
+    append(results, rates);
+    append(results, laws);
+    return prepared(results);
+  }
+
+  Exprs actions() {
+    Exprs results;
+    for (const model::Event& event : model_.events) {
+      using Action = model::Event::Action;
+      plan_.actions.push_back(event.action == Action::stop ? 0 : event.action == Action::set ? 1 : 2);
+      if (event.action != Action::set) continue;
+      const std::map<Expr, Expr> values(event.values.begin(), event.values.end());
+      for (const Expr symbol : residual_.state) results.push_back(values.contains(symbol) ? values.at(symbol) : symbol);
+    }
+    return prepared(results);
   }
 
   /// Returns G.
@@ -226,7 +291,7 @@ class Planner {
       const auto is_it = [&](const std::vector<std::string>& names) {
         return std::count(names.begin(), names.end(), reading.name) > 0;
       };
-      if (is_it(plan_.states) || is_it(plan_.inputs)) continue;
+      if (is_it(plan_.states) || is_it(mechanics::names_of(u_))) continue;
       const Exprs values = prepared(reading.values);
       if (!is_known(values)) {
         notify(
@@ -419,6 +484,7 @@ class Planner {
   Rewriter followers_;
   std::map<Expr, Expr> replaced_, solution_;
   Exprs z_, p_, u_, input_values_, clocks_;
+  int first_exposed_ = 0;  // among the model's inputs
   Plan plan_;
 };
 

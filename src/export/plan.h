@@ -1,7 +1,8 @@
 // What exported code computes, in no language yet: straight-line stages over one array of values, and the sizes that
 // the few kernels around them need.
 //
-// The values are t, y, z, p and u, and then changes of y, z and u. z is what G(t, y, z) = 0 decides: accelerations,
+// The values are t, y, z, p and u, and then changes of y, z and u. The contacts' forces and their states follow u, and
+// are as inputs to every stage. z is what G(t, y, z) = 0 decides: accelerations,
 // servos' inputs, and multipliers last. It is empty where the accelerations are written out.
 #pragma once
 
@@ -23,13 +24,25 @@ struct Level {
   int offset = 0;
 };
 
+/// A point of contact has a row for its normal force, and one for each part of its slip.
+struct PointRows {
+  enum class Kind { rigid, compliant, dry };
+
+  int first = 0, slips = 0;
+  Kind kind = Kind::rigid;
+};
+
 struct Plan {
-  std::vector<std::string> states, parameters, inputs, outputs, events;
+  std::vector<std::string> states, parameters, inputs, outputs, events, contacts;
+  std::vector<PointRows> points;  ///< of those contacts
+  int forces = 0;                 ///< their rows
+  std::vector<int> actions;       ///< of each event: 0 if it stops the run, 1 if it sets the state, and else 2
   std::vector<double> start, unknowns, defaults;  ///< y, z and p
   Exprs values;
   /// By those names, where they are known: the unit of its numbers, and another that the model writes it in.
   std::map<std::string, model::Unit> units, written_units;
 
+  int first_velocity = 0, first_state = 0;  ///< in y
   int multipliers = 0, rank = 0;
   int balances = 0;              ///< the first rows of G, on which the multipliers act
   bool nonlinear = false;        ///< in z
@@ -40,6 +53,9 @@ struct Plan {
   /// By name: `system` (G, then ∂G/∂z by rows), `rates`, `outputs`, `inputs`, `events`, the changes `system_change`,
   /// `rates_change` and `inputs_change`, `constraints`, for the initial state `guess` and `assembly`, and `margins`,
   /// none of which a parameter may make negative. The rates pull back to the constraints (runtime/stabilization.h).
+  /// `contacts` has each row's acceleration and each one's rate; and then for each point its gap, its two coefficients,
+  /// its restitution and a normal force that is no unknown. `contacts_change` is of the first. `actions` has y after
+  /// each event that sets it.
   std::vector<std::pair<std::string, Exprs>> stages;
   std::vector<std::string> breaches;  ///< the message of each margin
 
@@ -62,6 +78,7 @@ struct Request {
   bool scales_unknowns = true;  ///< z is in natural sizes, since no caller sees it
   /// Whether constraints that are redundant are less so if this parameter moves off this value.
   std::function<bool(const std::string&, double)> decides_rank;
+  std::vector<model::Contact> contacts = {};  ///< that `expose_contacts` has taken from the system's model
 };
 
 /// `system` keeps all parameters as symbols, and `compiled` is the same model at its start. `states` satisfy the

@@ -11,7 +11,10 @@
 namespace appell::embedded {
 std::string_view c_header();
 std::string_view c_source();
+std::string_view c_contacts();
 std::string_view numpy_module();
+std::string_view numpy_contacts();
+std::string_view matlab_contacts();
 std::string_view sympy_module();
 std::string_view matlab_function();
 }  // namespace appell::embedded
@@ -52,11 +55,8 @@ constexpr Dialect matlab = {"function r = {0}(w)\n  r = zeros({1}, 1);\n",
                             1};
 
 std::vector<std::pair<std::string, const Names*>> lists_of(const Plan& plan) {
-  return {{"state", &plan.states},
-          {"parameter", &plan.parameters},
-          {"input", &plan.inputs},
-          {"output", &plan.outputs},
-          {"event", &plan.events}};
+  return {{"state", &plan.states},   {"parameter", &plan.parameters}, {"input", &plan.inputs},
+          {"output", &plan.outputs}, {"event", &plan.events},         {"contact", &plan.contacts}};
 }
 
 /// A name holds letters, digits, spaces and `_.[]'-` alone, so only MATLAB's quote needs an escape.
@@ -84,6 +84,14 @@ Fields fields_of(const Plan& plan, const Dialect& dialect, const char* level_pat
                    {"nonlinear", plan.nonlinear ? "1" : "0"},
                    {"least_norm", plan.least_norm ? "1" : "0"},
                    {"independent", fmt::format("{}", fmt::join(plan.independent, ", "))}};
+  fields["first_velocity"] = std::to_string(plan.first_velocity);
+  fields["first_state"] = std::to_string(plan.first_state);
+  fields["force_count"] = std::to_string(plan.forces);
+  fields["set_count"] = std::to_string(std::ranges::count(plan.actions, 1));
+  fields["actions"] = fmt::format("{}", fmt::join(plan.actions, ", "));
+  std::string& points = fields["points"];
+  for (const auto& [first, slips, kind] : plan.points)
+    points += fmt::format(fmt::runtime(level_pattern), fmt::format("{}, {}, {}", first, slips, static_cast<int>(kind)));
   for (const auto& [kind, names] : lists_of(plan)) {
     fields[kind + "_names"] = quoted_list(*names, dialect, quote);
     fields[kind + "_count"] = std::to_string(names->size());
@@ -133,6 +141,8 @@ std::string enumerations(const Plan& plan, const std::string& prefix) {
   return text;
 }
 
+std::string matlab_pattern() { return fmt::format("{}\n{}", embedded::matlab_function(), embedded::matlab_contacts()); }
+
 /// Whether the MATLAB export of some model calls a function of this name.
 bool is_called_in_matlab(const std::string& name) {
   // What the stages call, and what the template calls without parentheses.
@@ -144,7 +154,7 @@ bool is_called_in_matlab(const std::string& name) {
       return true;
   }
   if (name.starts_with("stage_")) return true;
-  const std::string_view code = embedded::matlab_function();
+  const std::string code = matlab_pattern();
   for (std::size_t at = code.find(name + "("); at != std::string_view::npos; at = code.find(name + "(", at + 1)) {
     const char before = code[at - 1];
     if (std::isalnum(static_cast<unsigned char>(before)) == 0 && before != '_' && before != '.') return true;
@@ -157,16 +167,19 @@ bool is_called_in_matlab(const std::string& name) {
 CCode to_c(const Plan& plan, const std::string& name) {
   Fields fields = fields_of(plan, c, "{{{}}}, ", '"');
   // C has no empty array, so each list ends in one more entry.
-  for (const char* key : {"state_names", "parameter_names", "input_names", "output_names", "event_names", "start",
-                          "unknowns", "defaults", "breaches"})
+  for (const char* key : {"state_names", "parameter_names", "input_names", "output_names", "event_names",
+                          "contact_names", "actions", "start", "unknowns", "defaults", "breaches"})
     fields[key] += fields[key].empty() ? "0" : ", 0";
-  const int most = std::max({1, isize(plan.stage("constraints")), isize(plan.stage("assembly"))});
+  // With less room, GCC warns of a loop that no level enters.
+  const int most = std::max({isize(plan.states) + 2, isize(plan.stage("constraints")), isize(plan.stage("assembly"))});
   fields.insert({{"name", name}, {"indices", enumerations(plan, name)}, {"level_size", std::to_string(most)}});
-  return {filled(embedded::c_header(), fields), filled(embedded::c_source(), fields)};
+  return {filled(embedded::c_header(), fields),
+          filled(fmt::format("{}\n{}", embedded::c_source(), embedded::c_contacts()), fields)};
 }
 
 std::string to_numpy(const Plan& plan) {
-  return filled(embedded::numpy_module(), fields_of(plan, numpy, "({}), ", '"'));
+  return filled(fmt::format("{}\n\n{}", embedded::numpy_module(), embedded::numpy_contacts()),
+                fields_of(plan, numpy, "({}), ", '"'));
 }
 
 std::string to_sympy(const Plan& plan) {
@@ -178,7 +191,7 @@ std::string to_sympy(const Plan& plan) {
 std::string to_matlab(const Plan& plan, const std::string& name) {
   Fields fields = fields_of(plan, matlab, "{}; ", '\'');
   fields["name"] = name;
-  return filled(embedded::matlab_function(), fields);
+  return filled(matlab_pattern(), fields);
 }
 
 std::string identifier(const std::string& name) {

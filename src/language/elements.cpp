@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "language/contacts.h"
 #include "language/shapes.h"
 
 namespace appell::language {
@@ -214,7 +215,10 @@ void read_servo(const Statement& statement, Scope& scope, Model& model) {
 }
 
 void read_constraint(const Statement& statement, Scope& scope, Model& model) {
-  const Item& equation = statement.items[0];
+  const Item& equation = statement.items.back();
+  const Statement head{
+      statement.kind, statement.word, statement.span, {}, {statement.items.begin(), statement.items.end() - 1}, {}};
+  const Keys keys(head, {"active"}, scope, model);
   const Value left = scope.evaluate(equation.target), right = scope.evaluate(equation.value.value());
   model::Constraint constraint;
   constraint.span = statement.span;
@@ -230,7 +234,9 @@ void read_constraint(const Statement& statement, Scope& scope, Model& model) {
     scope.declare(constraint.name, Reference{Reference::Kind::constraint, isize(model.constraints)},
                   statement.name->span);
   }
+  constraint.is_active = keys.flag("active");
   model.constraints.push_back(std::move(constraint));
+  if (!model.constraints.back().is_active) tie_of(model, isize(model.constraints) - 1);
 }
 
 }  // namespace appell::language

@@ -41,7 +41,13 @@ std::optional<Dimension> Keys::dimension_of(const std::string& key) const {
                                                             {"beam density", {1, -1}},
                                                             {"spring stiffness", {1, 0, -2}},
                                                             {"spring damping", {1, 0, -1}},
-                                                            {"damping", si::one},
+                                                            {"beam damping", si::one},
+                                                            {"solid damping", si::one},
+                                                            {"contact friction", si::one},
+                                                            {"contact static", si::one},
+                                                            {"ground_friction", si::one},
+                                                            {"restitution", si::one},
+                                                            {"exponent", si::one},
                                                             {"torque value", si::energy},
                                                             {"traction value", si::pressure},
                                                             {"pressure value", si::pressure},
@@ -57,6 +63,14 @@ std::optional<Dimension> Keys::dimension_of(const std::string& key) const {
   auto found = expected.find(statement_.word + " " + key);
   if (found == expected.end()) found = expected.find(key);
   return found == expected.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Keys::flag(const std::string& key) const {
+  return !has(key) || get(key, [](const Value& value, const std::string& what) {
+    const long number = as_whole(value, what);
+    if (number != 0 && number != 1) throw Error(what + " is a switch", "give 0 or 1");
+    return number == 1;
+  });
 }
 
 std::string Keys::text(const std::string& key) const { return scope_.text(syntax(key), "'" + key + "'"); }

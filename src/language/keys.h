@@ -23,6 +23,8 @@ class Keys {
   auto get_or_zero(const std::string& key, Convert convert) const {
     return has(key) ? get(key, convert) : decltype(get(key, convert)){};
   }
+  /// 0 or 1, and 1 if it is left out.
+  [[nodiscard]] bool flag(const std::string& key) const;
   /// A "string".
   [[nodiscard]] std::string text(const std::string& key) const;
 

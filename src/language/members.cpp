@@ -96,17 +96,17 @@ std::optional<Value> Members::of_system(const std::string& member) {
   return Vec3{part(0), part(1), part(2)};
 }
 
-Reference Members::add_robot(std::map<std::string, int> links) {
-  robots_.push_back(std::move(links));
-  return {Reference::Kind::robot, isize(robots_) - 1};
+Reference Members::add_group(Reference::Kind kind, std::map<std::string, Value> members) {
+  groups_.push_back(std::move(members));
+  return {kind, isize(groups_) - 1};
 }
 
-Reference Members::link(const Reference& robot, const std::string& name) const {
-  const std::map<std::string, int>& links = robots_[robot.index];
-  if (const auto found = links.find(name); found != links.end()) return {Reference::Kind::frame, found->second};
+Value Members::of_group(const Reference& group, const std::string& name) const {
+  const std::map<std::string, Value>& members = groups_[group.index];
+  if (const auto found = members.find(name); found != members.end()) return found->second;
   Words known;
-  for (const auto& [other, frame] : links) known.push_back(other);
-  no_member(robot, name, known);
+  for (const auto& [other, value] : members) known.push_back(other);
+  no_member(group, name, known);
 }
 
 Value Members::get(const Value& owner, const std::string& member) {
@@ -120,7 +120,8 @@ Value Members::get(const Value& owner, const std::string& member) {
     no_member(owner, member, attitude_members);
   }
   const auto* thing = std::get_if<Reference>(&owner);
-  if (thing != nullptr && thing->kind == Reference::Kind::robot) return link(*thing, member);
+  if (thing != nullptr && (thing->kind == Reference::Kind::robot || thing->kind == Reference::Kind::contact))
+    return of_group(*thing, member);
   if (thing == nullptr || thing->kind > Reference::Kind::system) no_member(owner, member, {});
   if (thing->kind == Reference::Kind::constraint) {
     if (member != "multiplier") no_member(owner, member, {"multiplier"});

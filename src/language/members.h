@@ -1,4 +1,4 @@
-// The members of frames, attitudes, vectors, constraints, robots and the system.
+// The members of frames, attitudes, vectors, constraints, robots, contacts and the system.
 #pragma once
 
 #include <tuple>
@@ -17,8 +17,8 @@ class Members {
   Value get(const Value& owner, const std::string& member);
   Value call(const Value& owner, const std::string& method, const std::vector<Value>& args);
 
-  /// Something whose members are these frames.
-  Reference add_robot(std::map<std::string, int> links);
+  /// A robot or a contact, which has these members.
+  Reference add_group(Reference::Kind kind, std::map<std::string, Value> members);
 
   Vec3 origin(int frame) { return waiting_vector(model::Role::origin, frame, "origin"); }
   Vec3 omega(int frame) { return waiting_vector(model::Role::omega, frame, "omega"); }
@@ -34,12 +34,12 @@ class Members {
   Vec3 waiting_vector(model::Role role, int frame, const std::string& member, int first = 0);
 
   std::optional<Value> of_frame(int frame, const std::string& member);
-  [[nodiscard]] Reference link(const Reference& robot, const std::string& name) const;
+  [[nodiscard]] Value of_group(const Reference& group, const std::string& name) const;
   std::optional<Value> of_system(const std::string& member);
 
   const model::Model& model_;
   std::map<std::tuple<model::Role, int, int>, Expr> waiting_;
-  std::vector<std::map<std::string, int>> robots_;
+  std::vector<std::map<std::string, Value>> groups_;
 };
 
 }  // namespace appell::language

@@ -274,7 +274,6 @@ RobotFile read(const Element& root, model::Model& model, const text::Notify& not
   std::set<std::string> told;
   warn_of_idle(document.root(), told);
   const std::string path = model.sources.name(root.span().source);
-  if (bodies.leaves_out()) notify(fmt::format("note: the joint limits and friction of '{}' are left out", path));
   if (bodies.has_ground() || !document.sections("contact").empty())
     notify(fmt::format("note: the collisions and <contact>s of '{}' are left out", path));
   return robot;

@@ -163,6 +163,7 @@ void Bodies::fill(int link, const Contents& contents) {
   for (const Part& geom : contents.geoms) {
     const bool collides = geom.given.number("contype", 1) != 0 || geom.given.number("conaffinity", 1) != 0;
     has_ground_ = has_ground_ || (collides && geom.given.text("type") == "plane");
+    if (collides && link > 0) links_[link].hulls.push_back(geoms_.hull_of(geom));
   }
   for (const Part& site : contents.sites)
     add_spot("site", site.given.own(), {link, site.frame * placement_of(site.given, angles_)});
@@ -200,7 +201,13 @@ urdf::Joint Bodies::joint_of(const Part& part, const std::string& body) {
       throw unread(compiler_.own(), "'alignfree', with a free joint's damping or armature,", "remove it", "alignfree");
     return joint;
   }
-  leaves_out_ = is_limited(document_, given, "range", "limited") || given.is_nonzero("frictionloss") || leaves_out_;
+  const bool is_held = is_enabled(document_, "constraint");
+  if (is_held && is_enabled(document_, "frictionloss")) joint.friction = decimal(given.number("frictionloss", 0));
+  if (range_of(document_, given, "range", "limited") && is_held && is_enabled(document_, "limit")) {
+    const std::vector<double> ends = given.numbers("range", {0, 0});
+    const auto end = [&](int i) { return type == "slide" ? decimal(ends[i]) : exact_angle(ends[i] * angles_.unit); };
+    joint.range = {end(0), end(1)};
+  }
   if (type == "ball") return joint;
   const Vector3d direction = part.frame.R * direction_of(vector_in(given, "axis", {0, 0, 1}), given, "axis");
   const algebra::Vec3 axis = decimals(Vector3d(direction / direction.cwiseAbs().maxCoeff()));

@@ -30,8 +30,6 @@ class Bodies {
   [[nodiscard]] const Placement& drawn(int link) const { return drawn_[link]; }
   /// The one of this tag that an attribute names.
   [[nodiscard]] const Spot& named(const std::string& tag, const Attributes& given, const char* attribute) const;
-  /// Whether any joint has limits or friction.
-  [[nodiscard]] bool leaves_out() const { return leaves_out_; }
   /// Whether a plane is there to be hit.
   [[nodiscard]] bool has_ground() const { return has_ground_; }
 
@@ -67,7 +65,7 @@ class Bodies {
   std::vector<Mass> masses_;      // of each link
   std::set<std::string> names_;   // all in the file, and those made up
   std::map<std::string, std::map<std::string, Spot>> spots_ = {{"body", {{"world", {}}}}, {"joint", {}}, {"site", {}}};
-  bool leaves_out_ = false, has_ground_ = false;
+  bool has_ground_ = false;
 };
 
 }  // namespace appell::language::mjcf

@@ -233,6 +233,17 @@ std::vector<model::Shape> Geoms::shapes_of(const std::vector<Part>& geoms) {
   return shapes;
 }
 
+model::Shape Geoms::hull_of(const Part& geom) {
+  std::vector<model::Shape> shapes(1);
+  shapes[0].kind = model::Shape::Kind::mesh;
+  try {
+    if (!geom.given.has("mesh")) add_shapes(geom, shapes);
+  } catch (const Error&) {
+    return shapes[0];
+  }
+  return shapes.back();
+}
+
 void Geoms::add_shapes(const Part& geom, std::vector<model::Shape>& shapes) {
   using enum model::Shape::Kind;
   const Attributes& given = geom.given;
@@ -260,9 +271,8 @@ void Geoms::add_shapes(const Part& geom, std::vector<model::Shape>& shapes) {
   const Vector3d half = half_sizes(given, type);
   if (type == "box") add(box, {}, 2 * half);
   if (type == "sphere") add(sphere, {}, {half.x(), 0, 0});
-  if (type == "cylinder" || type == "capsule") add(cylinder, {}, {half.x(), 2 * half.z(), 0});
-  if (type != "capsule") return;
-  for (const double end : {-half.z(), half.z()}) add(sphere, {Vector3d(0, 0, end)}, {half.x(), 0, 0});
+  if (type == "cylinder") add(cylinder, {}, {half.x(), 2 * half.z(), 0});
+  if (type == "capsule") add(rod, {Vector3d(0, 0, -half.z())}, {0, 0, 2 * half.z()}).radius = decimal(half.x());
 }
 
 }  // namespace appell::language::mjcf

@@ -29,6 +29,8 @@ class Geoms {
   Mass mass_of(const std::optional<Part>& inertial, const std::vector<Part>& geoms, const Vector3d& bare);
   /// No motion depends on them, so a faulty one is left out with a warning.
   std::vector<model::Shape> shapes_of(const std::vector<Part>& geoms);
+  /// What no contact can take stands there as a mesh.
+  model::Shape hull_of(const Part& geom);
 
  private:
   [[nodiscard]] Mass stated_mass(const Part& inertial) const;

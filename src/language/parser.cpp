@@ -183,7 +183,11 @@ class Parser {
 
   void arguments(Syntax& into, std::string_view close) {
     while (!accept(close)) {
-      into.args.push_back(expression());
+      Syntax& argument = into.args.emplace_back(expression());
+      if (into.kind == Kind::call && into.text == "set" && is("=")) {
+        argument = wrap(Kind::assignment, next().span, "", std::move(argument));
+        argument.args.push_back(expression());
+      }
       if (!accept(",") && !is(close)) unexpected(fmt::format("',' or '{}'", close));
     }
   }
@@ -304,7 +308,24 @@ class Parser {
     }
   }
 
+  [[nodiscard]] bool sign_at(std::size_t at, std::string_view sign) const {
+    return at < tokens_.size() && tokens_[at].kind == Token::Kind::sign && tokens_[at].text == sign;
+  }
+
+  /// Whether a name with keys follows.
+  [[nodiscard]] bool starts_keys() const {
+    std::size_t at = at_ + 1;
+    for (int depth = 0; at < tokens_.size() && (depth > 0 || sign_at(at, "[")); ++at)
+      depth += sign_at(at, "[") ? 1 : sign_at(at, "]") ? -1 : 0;
+    return peek().kind == Token::Kind::name && sign_at(at, "(") && sign_at(at + 2, "=");
+  }
+
+  /// The equation is the last item, after any keys.
   void equation(Statement& statement) {
+    if (starts_keys()) {
+      element(statement);
+      expect(":");
+    }
     Syntax left = expression();
     if (left.kind == Kind::name && accept(":")) statement.name = std::exchange(left, expression());
     if (left.kind == Kind::all) left = Syntax(left.args[0]);
@@ -360,9 +381,6 @@ class Parser {
 
   /// Which components there are shows only when the model is read. So what has the form of an instance passes for one.
   [[nodiscard]] bool starts_instance() const {
-    const auto sign_at = [this](std::size_t at, std::string_view sign) {
-      return at < tokens_.size() && tokens_[at].kind == Token::Kind::sign && tokens_[at].text == sign;
-    };
     std::size_t at = at_ + (peek().kind == Token::Kind::name ? 1 : 0);
     if (at > at_ && sign_at(at, "[")) return true;
     if (!sign_at(at++, "(")) return false;

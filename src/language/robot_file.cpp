@@ -8,7 +8,7 @@ RobotFile read_robot_file(text::DataFile file, model::Model& model, const text::
                           const std::vector<std::string>& ignored) {
   const text::Xml xml(std::move(file), {"robot", "mujoco"}, model.sources, notify);
   if (xml.root().tag() == "mujoco") return mjcf::read(xml.root(), model, notify, ignored);
-  return {urdf::read(xml.root(), model, notify, ignored), {}, {}, {}, {}};
+  return {urdf::read(xml.root(), model, ignored), {}, {}, {}, {}};
 }
 
 algebra::Exprs gravity_of(const RobotFile& robot) {

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "algebra/evaluate.h"
+#include "language/collisions.h"
+#include "language/contacts.h"
 #include "language/elements.h"
 #include "language/text.h"
 
@@ -100,13 +102,16 @@ class Builder {
       freedoms_.push_back(declare_freedoms(joint_of(link), joints[link]));
     const int first = isize(model_.frames);
     const std::vector<std::string> names = link_names(notify);
-    std::map<std::string, int> frames;
+    std::map<std::string, Value> frames;
     for (int link = 0; link < isize(robot_); ++link) {
-      frames[names[link]] = first + link;
+      frames[names[link]] = Reference{Reference::Kind::frame, first + link};
       const int parent = link == 0 ? mounting_.base.parent : first + robot_[link].parent;
       add_link(robot_[link], names[link], parent, move(joint_of(link), freedoms_[link]));
+      add_stops_and_friction(joint_of(link), joints[link], freedoms_[link]);
     }
-    scope_.declare(mounting_.name, scope_.members().add_robot(std::move(frames)), mounting_.span);
+    scope_.declare(mounting_.name, scope_.members().add_group(Reference::Kind::robot, std::move(frames)),
+                   mounting_.span);
+    if (mounting_.ground) add_ground(first, notify);
     for (const RobotFile::Pin& pin : file_.pins) add_pin(pin, first);
     for (const RobotFile::Coupling& coupling : file_.couplings) add_coupling(coupling);
     for (int link = 0; link < isize(robot_); ++link) add_inputs(joint_of(link), joints[link], freedoms_[link], motors);
@@ -229,13 +234,70 @@ class Builder {
     return names;
   }
 
+  [[nodiscard]] Exprs values_of(const Joint& joint, const Freedoms& freedoms) const {
+    if (!joint.mimic) return freedoms.coordinates;
+    const Exprs& leader = freedoms_[joint.mimic->leader].coordinates;
+    return {joint.mimic->multiplier * (leader.empty() ? 0 : leader[0]) + joint.mimic->offset};
+  }
+
+  void add_stops_and_friction(const Joint& joint, const std::string& name, const Freedoms& freedoms) {
+    using model::Contact;
+    const Exprs q = values_of(joint, freedoms), rates = joint.mimic ? Exprs{scope_.rate(q[0])} : freedoms.rates();
+    if (rates.empty() || rates[0].is_zero()) return;
+    const auto add_stop = [&](const char* side, Expr gap) {
+      Contact stop{name + side, joint.span, Contact::Kind::stop};
+      add_point(stop, gap, {});
+      add_contact(model_, std::move(stop));
+    };
+    if (joint.range && mounting_.has_limits) {
+      const auto [lower, upper] = *joint.range;
+      if (!q.empty()) add_stop(".lower", q[0] - lower);
+      add_stop(".upper",
+               q.empty() ? upper * upper - squared_turn(model_.attitudes[freedoms.attitude_index].q) : upper - q[0]);
+    }
+    for (int i = 0; i < isize(rates) && !joint.friction.is_zero() && mounting_.has_friction; ++i) {
+      Contact rub{rates.size() == 1 ? name : fmt::format("{}[{}]", name, i + 1), joint.span, Contact::Kind::dry};
+      rub.friction = rub.static_friction = joint.friction;
+      add_point(rub, 0, {rates[i]});
+      add_contact(model_, std::move(rub));
+    }
+  }
+
+  /// A link that is fixed to the world may stand in the ground.
+  void add_ground(int first, const text::Notify& notify) {
+    std::vector<bool> moves(robot_.size());
+    std::vector<std::string> left_out;
+    const int before = isize(model_.contacts);
+    for (int link = 0; link < isize(robot_); ++link) {
+      moves[link] =
+          joint_of(link).type != Type::fixed || (link == 0 ? mounting_.base.parent != 0 : moves[robot_[link].parent]);
+      const std::vector<model::Shape>& hulls = robot_[link].hulls;
+      for (int i = 0; i < isize(hulls) && moves[link]; ++i) {
+        const std::string name = model_.frames[first + link].name;
+        if (!meets_plane(hulls[i])) {
+          if (left_out.empty() || left_out.back() != name) left_out.push_back(name);
+          continue;
+        }
+        model::Contact contact{hulls.size() == 1 ? name : fmt::format("{}[{}]", name, i + 1), mounting_.span};
+        contact.friction = contact.static_friction = mounting_.ground_friction;
+        add_touching_points(contact, first + link, {hulls[i]}, *mounting_.ground, scope_.members(), model_);
+        add_contact(model_, std::move(contact));
+      }
+    }
+    if (isize(model_.contacts) == before) {
+      throw Error("no link of this robot that moves has a box, a sphere, a cylinder or a capsule to collide with",
+                  "leave out 'ground', and write a contact for each point that touches, as in contact(on = foot, "
+                  "against = floor)");
+    }
+    if (!left_out.empty()) {
+      notify(model_.sources.warning(mounting_.span,
+                                    fmt::format("the ground does not touch the meshes of {}", text::listed(left_out))));
+    }
+  }
+
   /// The link's pose in its parent. Adds the joint's damping, armature and spring.
   urdf::Pose move(const Joint& joint, const Freedoms& freedoms) {
-    Exprs q = freedoms.coordinates;
-    if (joint.mimic) {
-      const Exprs& leader = freedoms_[joint.mimic->leader].coordinates;
-      q = {joint.mimic->multiplier * (leader.empty() ? 0 : leader[0]) + joint.mimic->offset};
-    }
+    const Exprs q = values_of(joint, freedoms);
     urdf::Pose step;
     if (joint.type == Type::revolute) step.rotate = hinge(joint.axis, q[0] - joint.zero);
     if (joint.type == Type::prismatic) step.at = (q[0] - joint.zero) * joint.axis;
@@ -266,6 +328,7 @@ class Builder {
     model_.frames.push_back({mounting_.name + "." + name, link.span, parent, pose.at, std::move(pose.rotate)});
     model_.bodies.emplace_back(link.body).frame = frame;
     for (const model::Shape& shape : link.shapes) model_.shapes.emplace_back(shape).frame = frame;
+    for (const model::Shape& hull : link.hulls) model_.hulls.emplace_back(hull).frame = frame;
   }
 
   void add_inputs(const Joint& joint, const std::string& name, const Freedoms& freedoms,
@@ -368,6 +431,14 @@ bool is_free(const Keys& keys, const text::Sources& sources) {
   return base.text == "free";
 }
 
+std::optional<int> ground_of(const Keys& keys, const model::Model& model) {
+  if (!keys.has("ground") && !keys.has("ground_friction")) return std::nullopt;
+  const int frame = keys.get("ground", as_frame);
+  if (std::ranges::count(model.planes, frame, &model::Plane::frame) > 0) return frame;
+  throw model.sources.error(keys.syntax("ground").span, "the 'ground' must be a plane",
+                            "declare one first, as in plane floor(normal = [0, 0, 1])");
+}
+
 /// One "name", or a list of them.
 std::vector<std::string> ignored_closures(const Keys& keys, Scope& scope) {
   if (!keys.has("ignore")) return {};
@@ -388,10 +459,20 @@ void add_robot(const RobotFile& robot, const Mounting& mounting, const Declare& 
 
 void read_import(const Statement& statement, const Declare& declare, Scope& scope, model::Model& model,
                  const text::Notify& notify) {
-  const Keys keys(statement, {"file", "base", "prefix", "ignore", "parent", "at", "rotate"}, scope, model);
+  const Keys keys(
+      statement,
+      {"file", "base", "prefix", "ignore", "parent", "at", "rotate", "limits", "friction", "ground", "ground_friction"},
+      scope, model);
   const Syntax& named = statement.name.value();
-  const Mounting mounting{scope.full_name(named), keys.has("prefix") ? keys.text("prefix") : "", named.span,
-                          is_free(keys, model.sources), read_frame(keys, "", statement.span)};
+  const Mounting mounting{scope.full_name(named),
+                          keys.has("prefix") ? keys.text("prefix") : "",
+                          named.span,
+                          is_free(keys, model.sources),
+                          read_frame(keys, "", statement.span),
+                          keys.flag("limits"),
+                          keys.flag("friction"),
+                          ground_of(keys, model),
+                          keys.get_or_zero("ground_friction", as_scalar)};
   text::DataFile file = scope.file(keys.syntax("file"), {"", "a URDF or an MJCF file", max_urdf_bytes});
   const std::string path = file.path;
   const RobotFile robot = read_robot_file(std::move(file), model, notify, ignored_closures(keys, scope));

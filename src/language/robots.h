@@ -15,6 +15,9 @@ struct Mounting {
   text::Span span;
   bool free = false;
   model::Frame base;  ///< of the root link, unless that is free
+  bool has_limits = true, has_friction = true;
+  std::optional<int> ground = std::nullopt;  ///< the frame of a plane
+  Expr ground_friction = {};
 };
 
 void add_robot(const RobotFile& robot, const Mounting& mounting, const Declare& declare, Scope& scope,

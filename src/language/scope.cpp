@@ -363,6 +363,7 @@ Value Scope::compute(const Syntax& syntax) {
       return value;
     }
     case Kind::power: return power(syntax);
+    case Kind::assignment: throw Error("only an event's action can give a value", "write action = set(x = …)");
     default: throw Error("a comparison has no value of its own", "use it in if(a < b, x, y)");
   }
 }

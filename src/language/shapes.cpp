@@ -53,19 +53,21 @@ GivenShape read_shape(const Syntax& syntax, Scope& scope) {
       (syntax.args.size() == 2 || syntax.args.size() == 3))
     return read_mesh_shape(syntax, scope);
   static const std::map<std::string, std::pair<Shape::Kind, int>> forms = {
-      {"rod", {rod, 2}},           {"box", {box, 3}},   {"sphere", {sphere, 1}},
+      {"rod", {rod, 2}},           {"box", {box, 3}},   {"sphere", {sphere, 1}}, {"capsule", {rod, 3}},
       {"cylinder", {cylinder, 2}}, {"disk", {disk, 1}}, {"ring", {ring, 1}}};
   const auto form = forms.find(syntax.text);
   if (syntax.kind != Syntax::Kind::call || form == forms.end() || form->second.second + 1 != isize(syntax.args)) {
     throw Error("this is no shape",
-                "write rod(a, b) between two points, box(x, y, z), sphere(r), cylinder(r, h), disk(r), ring(r) or "
-                "mesh(\"part.stl\", scale)");
+                "write rod(a, b) or capsule(a, b, r) between two points, box(x, y, z), sphere(r), cylinder(r, h), "
+                "disk(r), ring(r) or mesh(\"part.stl\", scale)");
   }
   Shape shape;
   shape.kind = form->second.first;
   if (shape.kind == rod) {
     shape.at = scope.evaluate(syntax.args[1], measuring(si::length, as_vector), "the end of a rod");
     shape.sizes = scope.evaluate(syntax.args[2], measuring(si::length, as_vector), "the end of a rod") - shape.at;
+    if (syntax.args.size() > 3)
+      shape.radius = scope.evaluate(syntax.args[3], measuring(si::length, as_scalar), "a size");
     return {shape};
   }
   for (int i = 1; i < isize(syntax.args); ++i)
@@ -73,7 +75,16 @@ GivenShape read_shape(const Syntax& syntax, Scope& scope) {
   return {shape};
 }
 
+/// A cylinder, and two half spheres whose centres of mass lie 3 r/8 beyond its ends.
+Mat3 capsule_inertia(const Shape& shape, Expr mass) {
+  const Expr r = shape.radius, h = norm(shape.sizes), tube = mass * 3 * h / (3 * h + 4 * r), caps = mass - tube;
+  const Expr axial = (tube / 2 + 2 * caps / 5) * r * r;
+  const Expr across = tube * (r * r / 4 + h * h / 12) + caps * (2 * r * r / 5 + h * h / 4 + 3 * h * r / 8);
+  return across * identity() + ratio(axial - across, dot(shape.sizes, shape.sizes)) * outer(shape.sizes, shape.sizes);
+}
+
 Mat3 uniform_inertia(const Shape& shape, Expr mass) {
+  if (!shape.radius.is_zero()) return capsule_inertia(shape, mass);
   if (shape.kind == Shape::Kind::rod) return (-mass / 12) * (skew(shape.sizes) * skew(shape.sizes));
   const Expr x = pow(shape.sizes[0], 2), y = pow(shape.sizes[1], 2), z = pow(shape.sizes[2], 2);
   Vec3 moments = {x / 4 + y / 12, x / 4 + y / 12, x / 2};
@@ -85,6 +96,7 @@ Mat3 uniform_inertia(const Shape& shape, Expr mass) {
 
 Expr volume_of(const Shape& shape) {
   const auto& [x, y, z] = shape.sizes;
+  if (!shape.radius.is_zero()) return pi() * pow(shape.radius, 2) * (norm(shape.sizes) + 4 * shape.radius / 3);
   if (shape.kind == Shape::Kind::box) return x * y * z;
   if (shape.kind == Shape::Kind::sphere) return 4 * pi() * pow(x, 3) / 3;
   if (shape.kind == Shape::Kind::cylinder) return pi() * pow(x, 2) * y;
@@ -106,12 +118,13 @@ void fill_mesh(const Keys& keys, const GivenShape& given, model::Body& body) {
   }
 }
 
-/// Keeps the shape to be drawn, and gives the body its uniform inertia, its mass where it has a density, and a rod's or
-/// a mesh's centre where it has no `com`.
+/// Keeps the shape to be drawn and touched, and gives the body its uniform inertia, its mass where it has a density,
+/// and a rod's or a mesh's centre where it has no `com`.
 void apply_shape(const Keys& keys, model::Body& body, Scope& scope, Model& model) {
   GivenShape given = read_shape(keys.syntax("shape"), scope);
   Shape& shape = given.shape;
   shape.frame = body.frame;
+  model.hulls.push_back(shape);
   if (shape.kind == Shape::Kind::mesh) {
     fill_mesh(keys, given, body);
   } else {
@@ -162,6 +175,7 @@ void read_draw(const Statement& statement, Scope& scope, Model& model) {
   Shape shape = scope.at(keys.syntax("shape").span, [&] { return read_shape(keys.syntax("shape"), scope).shape; });
   require_fixed("shape", shape.at);
   require_fixed("shape", shape.sizes);
+  require_fixed("shape", {shape.radius});
   shape.frame = keys.get_or_zero("on", as_frame);
   if (keys.has("rotate")) shape.R = keys.get("rotate", as_matrix).entries;
   for (const Vec3& row : shape.R) require_fixed("rotate", row);

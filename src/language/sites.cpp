@@ -46,8 +46,11 @@ Exprs working_values(const model::Model& model) {
     for (const model::Quantity& quantity : *list) append(values, quantity.values);
   }
   for (const model::Constraint& constraint : model.constraints) append(values, constraint.values);
-  for (const model::Event& event : model.events) {
-    if (event.restitution) values.push_back(event.when);
+  for (const model::Contact& contact : model.contacts) {
+    for (const model::Contact::Point& point : contact.points) {
+      values.push_back(point.gap);
+      append(values, point.slip);
+    }
   }
   for (const model::Continuum& continuum : model.continua) append(values, continuum.at);
   for (const model::Variable& speed : model.speeds) values.push_back(speed.value.value_or(0));

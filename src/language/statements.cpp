@@ -1,4 +1,5 @@
 // The table of statements. To add one, add its row, and write the function that reads it.
+#include "language/contacts.h"
 #include "language/elements.h"
 #include "language/events.h"
 #include "language/joints.h"
@@ -62,6 +63,9 @@ const Grammar& Reader::grammar() {
       {"spring", nameable, plain(read_spring)},
       {"servo", nameable, plain(read_servo)},
       {"event", nameable, plain(read_event)},
+      {"plane", named, plain(read_plane)},
+      {"contact", nameable, plain(read_contact)},
+      {"friction", nameable, plain(read_friction)},
       {"traction", nameable, &Reader::read_flexible},
       {"pressure", nameable, &Reader::read_flexible},
       {"kinetic", expression, term_of(&model::Model::kinetic, si::energy)},

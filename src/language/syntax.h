@@ -31,6 +31,8 @@ struct Syntax {
     compare,
     all,  ///< conditions joined by `and`, or a chain of comparisons
     any,  ///< conditions joined by `or`
+    /// `target = value`, as an argument of `set`
+    assignment,
   };
 
   Kind kind = Kind::number;
@@ -59,7 +61,7 @@ struct StatementKind {
     expression,   ///< word x + y
     expressions,  ///< word a, b, c
     reports,      ///< word a = 1, b = 2 in mm
-    equation,     ///< word name: x = y, where the name may be left out
+    equation,     ///< word name(key = value, …): x = y, where the keys or the name may be left out
     loop,         ///< word i in 1..n, then statements up to `end`, in a scope of their own
     choice,       ///< word condition, then statements, perhaps `else` and more, up to `end`
     definition,   ///< word name(a, b = 1, c in m), then statements up to `end`

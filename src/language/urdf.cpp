@@ -100,6 +100,18 @@ Type type_of(const Element& joint) {
                     text::suggestion(given, names, "the types are " + text::listed(names)), "type");
 }
 
+/// CAD programs write 0 for both ends where none were entered.
+Range range_of(const Element& joint) {
+  const std::optional<Element> limit = joint.child("limit");
+  if (!limit) return std::nullopt;
+  limit->check_spelling({"lower", "upper", "effort", "velocity"});
+  if (!limit->find("lower") && !limit->find("upper")) return std::nullopt;
+  const Expr lower = scalar(*limit, "lower", 0), upper = scalar(*limit, "upper", 0);
+  if (lower.literal() < upper.literal()) return {{lower, upper}};
+  limit->warn(fmt::format("the limits of joint '{}' leave it no room, so it has no stops", joint.text("name")));
+  return std::nullopt;
+}
+
 /// A joint may have the parent `world` though no such link is declared. The first such <parent> then stands for a link
 /// without mass.
 Named links_of(const Element& robot) {
@@ -131,8 +143,6 @@ class Tree {
   }
 
   Robot take() { return std::move(robot_); }
-  /// Whether any joint has limits or friction.
-  [[nodiscard]] bool leaves_out() const { return leaves_out_; }
 
  private:
   struct Ends {
@@ -193,7 +203,7 @@ class Tree {
     if (const std::optional<Element> mass = element.child("mass"))
       throw mass->error("this <mass> stands outside an <inertial>, and would be left out", "move it into one");
     const std::string& name = links_.names[index];
-    Link link{name, element.span(), -1, {}, body_of(element, name), visuals_.of(element)};
+    Link link{name, element.span(), -1, {}, body_of(element, name), visuals_.of(element), visuals_.hulls_of(element)};
     if (const int joint = joint_above_[index]; joint >= 0) {
       link.parent = place_[ends_[joint].parent];
       link.joint = read_joint(joints_.elements[joint]);
@@ -202,7 +212,7 @@ class Tree {
     robot_.push_back(std::move(link));
   }
 
-  Joint read_joint(const Element& element) {
+  static Joint read_joint(const Element& element) {
     Joint joint;
     joint.name = element.text("name");
     joint.span = element.span();
@@ -210,11 +220,12 @@ class Tree {
     joint.origin = origin_of(element);
     if (joint.type == Type::fixed) return joint;
     if (joint.type != Type::floating && joint.type != Type::spherical) joint.axis = axis_of(element);
-    leaves_out_ = leaves_out_ || !element.children("limit").empty();
+    if ((joint.type == Type::revolute || joint.type == Type::prismatic) && folded(element.text("type")) != "continuous")
+      joint.range = range_of(element);
     if (const std::optional<Element> dynamics = element.child("dynamics")) {
       dynamics->check_spelling({"damping", "friction"});
       joint.damping = scalar(*dynamics, "damping", 0);
-      leaves_out_ = leaves_out_ || !scalar(*dynamics, "friction", 0).is_zero();
+      joint.friction = scalar(*dynamics, "friction", 0);
     }
     return joint;
   }
@@ -262,21 +273,17 @@ class Tree {
   std::vector<std::vector<int>> children_;  // of each link
   std::vector<int> place_;                  // of each link, in `robot_`
   Robot robot_;
-  bool leaves_out_ = false;
 };
 
 }  // namespace
 
-Robot read(const Element& robot, model::Model& model, const text::Notify& notify,
-           const std::vector<std::string>& ignored) {
+Robot read(const Element& robot, model::Model& model, const std::vector<std::string>& ignored) {
   const std::string path = model.sources.name(robot.span().source);
   refuse_macros(robot);
   robot.check_spelling({"name", "link", "joint"});
   refuse_closures(robot, ignored);
   MeshFinder meshes(path, model);
-  Tree tree(robot, meshes);
-  if (tree.leaves_out()) notify(fmt::format("note: the joint limits and friction of '{}' are left out", path));
-  return tree.take();
+  return Tree(robot, meshes).take();
 }
 
 }  // namespace appell::language::urdf

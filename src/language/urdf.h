@@ -30,9 +30,10 @@ struct Joint {
   std::string name;
   text::Span span;
   Type type = Type::fixed;
-  Pose origin;         ///< in the parent link
-  Vec3 axis{1, 0, 0};  ///< of unit length, in the joint's own axes; of a planar joint, the plane's normal
-  Expr damping;
+  Pose origin;             ///< in the parent link
+  Vec3 axis{1, 0, 0};      ///< of unit length, in the joint's own axes; of a planar joint, the plane's normal
+  Expr damping, friction;  ///< the latter is dry
+  Range range;             ///< between its stops; of a spherical joint, the most is that of the angle it turns by
   std::optional<Mimic> mimic;
 
   // Only MJCF states these:
@@ -50,6 +51,7 @@ struct Link {
   Joint joint;  ///< to its parent; the root's is fixed, and has no name
   model::Body body;
   std::vector<model::Shape> shapes;
+  std::vector<model::Shape> hulls = {};  ///< what it collides with. A faulty one stands there as a mesh
 };
 
 /// The root first, then depth first, with a link's children in the order of their joints in the file.
@@ -57,7 +59,6 @@ using Robot = std::vector<Link>;
 
 /// Adds the meshes to the model's files. Bodies and shapes have no frame yet. `ignored` names the loop closures to
 /// leave out.
-Robot read(const text::Xml::Element& robot, model::Model& model, const text::Notify& notify,
-           const std::vector<std::string>& ignored);
+Robot read(const text::Xml::Element& robot, model::Model& model, const std::vector<std::string>& ignored);
 
 }  // namespace appell::language::urdf

@@ -106,6 +106,20 @@ std::vector<Shape> Visuals::of(const Element& link) const {
   return shapes;
 }
 
+std::vector<Shape> Visuals::hulls_of(const Element& link) const {
+  std::vector<Shape> hulls;
+  for (const Element& collision : link.children("collision")) {
+    hulls.emplace_back().kind = Shape::Kind::mesh;
+    try {
+      const std::optional<Element> geometry = collision.child("geometry");
+      if (geometry && !geometry->child("mesh")) hulls.back() = shape(collision);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return hulls;
+}
+
 Shape Visuals::shape(const Element& visual) const {
   const std::optional<Element> geometry = visual.child("geometry");
   if (!geometry || geometry->children().empty()) throw Error("it has no geometry", "");
@@ -120,7 +134,12 @@ Shape Visuals::shape(const Element& visual) const {
   } else if (form.tag() == "sphere") {
     shape.kind = Shape::Kind::sphere;
     shape.sizes = {scalar(form, "radius"), 0, 0};
-  } else if (form.tag() == "cylinder" || form.tag() == "capsule") {
+  } else if (form.tag() == "capsule") {
+    shape.kind = Shape::Kind::rod;
+    shape.sizes = {0, 0, scalar(form, "length")};
+    shape.at = shape.at - shape.R * shape.sizes / 2;
+    shape.radius = scalar(form, "radius");
+  } else if (form.tag() == "cylinder") {
     shape.kind = Shape::Kind::cylinder;
     shape.sizes = {scalar(form, "radius"), scalar(form, "length"), 0};
   } else if (form.tag() == "mesh") {

@@ -23,6 +23,8 @@ class Visuals {
 
   /// No motion depends on a visual, so a faulty one is left out with a warning.
   [[nodiscard]] std::vector<model::Shape> of(const Element& link) const;
+  /// Its <collision>s. Only a contact needs them, so a faulty one is kept as a mesh, which no contact takes.
+  [[nodiscard]] std::vector<model::Shape> hulls_of(const Element& link) const;
 
  private:
   [[nodiscard]] model::Shape shape(const Element& visual) const;

@@ -74,9 +74,9 @@ Measured measure_of_product(const Value& a, const Value& b, int power) {
 
 std::string describe(const Value& value) {
   constexpr std::array<const char*, 5> kinds = {"a scalar", "a vector", "a matrix", "", "a function"};
-  constexpr std::array<const char*, 11> things = {"a frame", "a constraint", "the system", "a continuum",
-                                                  "a load",  "a string",     "a servo",    "an event",
-                                                  "a robot", "an instance",  "left out"};
+  constexpr std::array<const char*, 12> things = {"a frame", "a constraint", "the system",  "a continuum",
+                                                  "a load",  "a string",     "a servo",     "an event",
+                                                  "a robot", "a contact",    "an instance", "left out"};
   const auto* thing = std::get_if<Reference>(&value);
   return thing != nullptr ? things.at(static_cast<int>(thing->kind)) : kinds.at(value.index());
 }

@@ -29,7 +29,7 @@ struct Matrix {
 
 /// Something declared that is no number.
 struct Reference {
-  enum class Kind { frame, constraint, system, continuum, load, string, servo, event, robot, instance, none };
+  enum class Kind { frame, constraint, system, continuum, load, string, servo, event, robot, contact, instance, none };
 
   Kind kind = Kind::frame;
   int index = 0;

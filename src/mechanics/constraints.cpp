@@ -106,7 +106,7 @@ std::vector<Row> constraint_rows(const model::Model& model, Kinematics& kinemati
   LevelColumns columns(model);
   for (int index = 0; index < isize(model.constraints); ++index) {
     const model::Constraint& constraint = model.constraints[index];
-    for (int i = 0; i < isize(constraint.values); ++i) {
+    for (int i = 0; i < isize(constraint.values) && !constraint.is_switched; ++i) {
       const Tiers allowed = motion | tiers(Tier::time, Tier::position, Tier::state, Tier::input);
       Row row{index,
               kinematics.resolve(constraint.values[i], allowed, constraint.span, "a constraint"),

@@ -5,6 +5,7 @@
 
 #include "algebra/evaluate.h"
 #include "mechanics/articulated.h"
+#include "mechanics/contact.h"
 #include "mechanics/forces.h"
 #include "mechanics/recursive.h"
 #include "numerics/linear.h"
@@ -58,9 +59,7 @@ ExprMatrix driving_forces(System& system, const Recursion& recursion) {
     forces.push_back(system.kinematics.position_gradient(system.kinematics.resolve(potential.values[0])));
   for (const model::Load& load : system.loads) forces.push_back(generalized(load, system.velocities));
   for (const model::Blow& blow : system.model.blows) forces.push_back(impulse_of(system, blow));
-  for (const model::Event& event : system.model.events) {
-    if (event.restitution) forces.push_back(system.kinematics.position_gradient(system.kinematics.resolve(event.when)));
-  }
+  append(forces, impulse_directions(system));
   return forces;
 }
 

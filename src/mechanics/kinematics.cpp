@@ -140,6 +140,8 @@ Expr Kinematics::rewrite(Expr e) {
   if ((node.op != Op::symbol && !computing) || node.op == Op::pair) return e;
   if (node.op != Op::symbol) return (node.tiers & ~tiers(Tier::branch)) == 0 ? real(constant_value(e)) : with_limit(e);
   if (computing && role_of(e) == Role::parameter) return parameter(e);
+  if (const auto found = model_.settled.find(e); found != model_.settled.end()) return resolve(found->second);
+  if (!computing && role_of(e) == Role::rim) return 0;
   if (!e.reads(tiers(Tier::waiting))) return e;
   if (!in_progress_.insert(e).second) {
     in_progress_.clear();

@@ -17,6 +17,12 @@ Exprs acting_expressions(const model::Model& model) {
     for (const model::Quantity& given : *list) all.push_back(given.values[0]);
   }
   for (const model::Constraint& constraint : model.constraints) append(all, constraint.values);
+  for (const model::Contact& contact : model.contacts) {
+    for (const model::Contact::Point& point : contact.points) {
+      all.push_back(point.gap);
+      append(all, point.slip);
+    }
+  }
   for (const model::Continuum& continuum : model.continua) append(all, continuum.at);
   for (const model::Frame& frame : model.frames) {
     append(all, frame.at);

@@ -84,9 +84,14 @@ void list_state(Residual& result, System& system) {
   for (const Level& level : result.levels) append(result.state, level.variables);
   result.rates = system.kinematics.rates(result.state);
   for (const model::Variable& state : system.model.states) {
-    constexpr Tiers allowed = all_tiers & ~tiers(Tier::higher, Tier::multiplier);
+    const Expr rate =
+        system.model.sources.at(state.span, [&] { return system.kinematics.resolve(prime(state.symbol)); });
+    Exprs forces = symbols_of(rate, tiers(Tier::multiplier));
+    std::erase_if(forces, [](Expr e) { return model::role_of(e) != model::Role::contact || e.symbol().primes > 0; });
+    system.kinematics.resolve(zeroing(forces)(rate), all_tiers & ~tiers(Tier::higher, Tier::multiplier), state.span,
+                              "an ode");
     result.state.push_back(state.symbol);
-    result.rates.push_back(system.kinematics.resolve(prime(state.symbol), allowed, state.span, "an ode"));
+    result.rates.push_back(rate);
   }
 }
 

@@ -92,7 +92,7 @@ class RelativeDegree {
 
   /// What stands for a symbol, in those that the residual has.
   Expr lowered(Expr symbol) {
-    if (is_among(symbol, unknowns_) || is_among(symbol, open_.state)) return symbol;
+    if (is_among(symbol, unknowns_) || is_among(symbol, open_.state) || symbol.symbol().primes == 0) return symbol;
     return rate_(solved(lowered(symbol.symbol().lower)));
   }
 
@@ -182,6 +182,14 @@ std::optional<int> unsteered_servo(const Residual& residual, const Values& state
 Error cannot_steer(const model::Model& model, int servo, const std::string& when, const std::string& cure,
                    Error::Kind kind) {
   const model::Servo& about = model.servos[servo];
+  if (about.effort) {
+    return model.sources.error(
+        about.span,
+        "this load and the reactions that it reads have no unique value " + when.substr(0, when.find_first_of(":,")),
+        "each drives the other without bound, as where friction wedges a mechanism: lower the "
+        "coefficient, or end the run sooner",
+        kind);
+  }
   std::vector<std::string> others;
   for (const model::Servo& other : model.servos) {
     if (other.by != about.by)
@@ -196,6 +204,7 @@ Error cannot_steer(const model::Model& model, int servo, const std::string& when
 }
 
 std::string describe(const model::Servo& servo) {
+  if (servo.effort) return fmt::format("the load on line {}", servo.span.line);
   if (servo.name.empty()) return fmt::format("the servo on line {}", servo.span.line);
   return fmt::format("servo '{}'", servo.name);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mechanics/contact.h"
 #include "mechanics/elimination.h"
 #include "mechanics/forces.h"
 #include "mechanics/identity_test.h"
@@ -56,10 +57,7 @@ std::vector<Cyclic> cyclic_coordinates(System& system, const States& states) {
   const Expr T = system.kinetic_energy();
   const Exprs slopes = system.kinematics.position_gradient(T - system.potential_energy());
   const Exprs momenta = gradient(T, system.velocities), Q = summed(other_forces(system), system);
-  ExprMatrix blows;
-  for (const model::Event& event : system.model.events) {
-    if (event.restitution) blows.push_back(system.kinematics.position_gradient(system.kinematics.resolve(event.when)));
-  }
+  ExprMatrix blows = impulse_directions(system);
   for (const model::Blow& blow : system.model.blows) blows.push_back(impulse_of(system, blow));
   IdentityTest vanishes(system, states);
   ZeroTest is_zero;
@@ -69,7 +67,8 @@ std::vector<Cyclic> cyclic_coordinates(System& system, const States& states) {
     if (model::role_of(v) != model::Role::coordinate || !is_zero(slopes[j])) continue;
     const bool conserved = vanishes.everywhere(Q[j]) &&
                            std::ranges::all_of(system.rows, [&](const Row& row) { return vanishes(row.A[j]); });
-    const bool spared = std::ranges::all_of(blows, [&](const Exprs& blow) { return vanishes.everywhere(blow[j]); });
+    const bool spared = !sets_state(system.model) &&
+                        std::ranges::all_of(blows, [&](const Exprs& blow) { return vanishes.everywhere(blow[j]); });
     found.push_back({v.symbol().lower, momenta[j], conserved, conserved && !spared});
   }
   return found;
@@ -128,13 +127,14 @@ EnergyIntegrals energy_integrals(System& system, const States& states) {
   if (conserved && !is_energy) found.jacobi = balance.energy;
   if (is_energy ? conserved : is_steady_on_motion(energy, system, states, vanishes)) found.energy = energy;
   if (!found.energy && !found.jacobi) return found;
-  found.struck =
-      !system.model.blows.empty() || std::ranges::any_of(system.model.events, [&](const model::Event& event) {
-        if (!event.restitution) return false;
-        const bool is_elastic = vanishes.everywhere(system.kinematics.resolve(*event.restitution) - 1);
-        const Expr gap = system.kinematics.resolve(event.when);
-        return !is_elastic || gap.reads(tiers(Tier::time, Tier::state, Tier::input)) || (found.energy && !is_energy);
-      });
+  const auto takes_energy = [&](const model::Contact& contact) {
+    const bool is_elastic = vanishes.everywhere(system.kinematics.resolve(contact.restitution) - 1);
+    return !is_elastic || !contact.friction.is_zero() || (found.energy && !is_energy) ||
+           gap_of(system, contact, contact.points[0]).reads(tiers(Tier::time, Tier::state, Tier::input));
+  };
+  const model::Model& model = system.model;
+  found.struck = !model.blows.empty() || sets_state(model) || std::ranges::any_of(model.contacts, takes_energy) ||
+                 std::ranges::any_of(model.held_contacts, [&](const auto& held) { return takes_energy(held.first); });
   return found;
 }
 

@@ -4,6 +4,7 @@
 
 #include "algebra/callee.h"
 #include "algebra/taylor.h"
+#include "mechanics/contact.h"
 #include "mechanics/legendre.h"
 #include "mechanics/reaction.h"
 
@@ -25,6 +26,7 @@ System::System(const model::Model& model, Resolution resolution)
   resolve_loads();
   resolve_speeds();
   rows = constraint_rows(model, kinematics);
+  resolve_contacts();
   known_ = Known::everything;
 }
 
@@ -99,6 +101,14 @@ void System::resolve_loads() {
     const Expr rayleigh = resolver(moving, given.span, "a dissipation function")(given.values[0]);
     const Exprs rates = symbols_of(rayleigh, tiers(Tier::velocity));
     loads.push_back({given.span, gradient(-rayleigh, rates), rates});
+  }
+}
+
+void System::resolve_contacts() {
+  for (const model::Contact& contact : model.contacts) {
+    if (!resolution.released) check_contact(*this, contact);
+    if (resolution.released || (resolution.purpose == Purpose::reading && !contact.is_unwritten()))
+      loads.push_back(load_of(*this, contact));
   }
 }
 

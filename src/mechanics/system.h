@@ -39,11 +39,12 @@ class System {
   std::vector<MassElement> elements;
   std::vector<Row> rows;
   Vec3 gravity;
-  Expr potential;                  ///< of springs and `potential` statements, without that of gravity
-  Expr rate_potential;             ///< the terms of those that read rates; its negative is among the elements' T
-  std::vector<model::Load> loads;  ///< forces, torques and dissipation
-  Exprs speeds;                    ///< what each declared speed means
-  std::vector<ServoRow> servos;    ///< finding them takes sample states: none until `runtime::settle_servos`
+  Expr potential;       ///< of springs and `potential` statements, without that of gravity
+  Expr rate_potential;  ///< the terms of those that read rates; its negative is among the elements' T
+  /// Forces, torques and dissipation. In formulas and in reactions, the contacts' forces are among them.
+  std::vector<model::Load> loads;
+  Exprs speeds;                  ///< what each declared speed means
+  std::vector<ServoRow> servos;  ///< finding them takes sample states: none until `runtime::settle_servos`
 
   /// The highest order of a constraint.
   [[nodiscard]] int order() const;
@@ -68,6 +69,7 @@ class System {
  private:
   void resolve_potential(const model::Quantity& given);
   void resolve_loads();
+  void resolve_contacts();
   Expr operation(Expr symbol);
   /// With the parameters as symbols.
   Expr by_symbolic_system(Expr symbol);

@@ -49,6 +49,10 @@ Expr rate_of_symbol(const Model& model, Expr symbol) {
   }
 }
 
+bool is_effort(const Model& model, Expr input) {
+  return std::ranges::any_of(model.servos, [&](const Servo& servo) { return servo.by == input && servo.effort; });
+}
+
 bool is_held(const Model& model, Expr symbol) {
   if (symbol.op() == Op::symbol && role_of(symbol) == Role::euler)
     return model.attitudes[symbol.symbol().tag.index].held;

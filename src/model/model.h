@@ -9,6 +9,7 @@
 #include <set>
 
 #include "appell/scene.h"
+#include "model/contact.h"
 #include "model/flexible.h"
 #include "model/rotation.h"
 #include "text/files.h"
@@ -29,7 +30,9 @@ enum class Role {
   turn,   ///< an attitude's angular velocity
   state,
   speed,
-  peak,  ///< one of `Flexible::peak`
+  peak,     ///< one of `Flexible::peak`
+  contact,  ///< a contact's force or its state
+  rim,      ///< one of the symbols of a `Contact::Rim`
   // Waiting:
   speed_value,
   origin,
@@ -88,7 +91,7 @@ struct Body {
   bool is_piece = false;     ///< of a rod
 };
 
-/// Something to draw, fixed in a frame. No motion depends on it.
+/// Something to draw or to touch, fixed in a frame.
 struct Shape {
   using Kind = Scene::Shape::Kind;  ///< which says what `sizes` holds, and where `at` is
 
@@ -99,6 +102,13 @@ struct Shape {
   Vec3 sizes;
   std::string mesh, path;                       ///< a mesh's file as it was named, and where that is, if it was found
   std::optional<std::array<double, 4>> colour;  ///< red, green, blue and opacity, from 0 to 1
+  Expr radius = {};                             ///< a rod that has one is a capsule
+};
+
+/// The solid half-space behind the origin of a frame.
+struct Plane {
+  int frame = 0;
+  Vec3 normal;  ///< of unit length, in the frame's axes
 };
 
 struct Continuum {
@@ -173,6 +183,8 @@ struct Spring {
 
 struct Constraint : Quantity {
   Exprs multipliers;
+  bool is_switched = false;  ///< then it is no row of the system, but a tie among the contacts
+  bool is_active = true;     ///< at the start
 };
 
 /// The input `by` takes the value that makes a derivative of `hold` equal the Erugin function.
@@ -181,14 +193,20 @@ struct Servo {
   text::Span span;
   Expr hold, by;
   std::optional<Expr> erugin;  ///< with none it is 0, and the run starts on the programme
+  /// If the model has declared no such servo: the effort of a load, in multipliers or reactions, that `by` stands for.
+  std::optional<Expr> effort = std::nullopt;
 };
 
-/// Acts where `when` falls through zero: a bounce if it has a restitution, and else the end of the run.
+/// Acts where `when` falls through zero.
 struct Event {
+  enum class Action { stop, bounce, set, record, release, engage };
+
   std::string name;
   text::Span span;
   Expr when;
-  std::optional<Expr> restitution;
+  Action action = Action::stop;
+  int contact = -1;                                ///< that it bounces, releases or engages
+  std::vector<std::pair<Expr, Expr>> values = {};  ///< that it sets, each after its symbol
 };
 
 /// A value that must be finite, with a margin above 0; or if not `strict`, of 0 or more.
@@ -258,6 +276,10 @@ struct Model {
   std::vector<Constraint> constraints;
   std::vector<Servo> servos;
   std::vector<Event> events;
+  std::vector<Contact> contacts;
+  /// Those that have been given a mode, and so have become constraints and loads; and what that makes of their symbols.
+  std::vector<std::pair<Contact, ContactMode>> held_contacts;
+  std::map<Expr, Expr> settled;
   std::vector<Quantity> outputs;
   std::vector<Quantity> lets;            ///< those that are scalars or vectors
   std::vector<text::Span> callee_spans;  ///< of each `function`, by the number of its callee
@@ -274,6 +296,8 @@ struct Model {
   std::vector<Spring> springs;
 
   std::vector<Shape> shapes;
+  std::vector<Shape> hulls;  ///< those that a contact may name
+  std::vector<Plane> planes;
   std::vector<Joint> joints;
   /// By the name of a result, a parameter or an input: the unit that its numbers are in, where that is known. It is
   /// SI's, but for an output with `in`. A vector has one entry, under its own name.
@@ -295,6 +319,9 @@ Expr add_coordinate(Model& model, const std::string& name, text::Span span);
 
 /// The time derivative of one symbol. A state's is a waiting symbol, and an input has none.
 Expr rate_of_symbol(const Model& model, Expr symbol);
+
+/// Whether it stands for the effort of a load, and is no input that the model declares.
+bool is_effort(const Model& model, Expr input);
 
 /// Whether the model gives this its initial value, rather than a guess or none.
 bool is_held(const Model& model, Expr symbol);

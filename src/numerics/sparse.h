@@ -21,6 +21,18 @@ struct SparseMatrix {
 
   static SparseMatrix diagonal(const Vector& entries);
 
+  /// Leaves no row, and keeps the storage.
+  void clear(int width) {
+    cols = width;
+    starts.resize(1);
+    columns.clear();
+    values.clear();
+  }
+  /// Adds a row of another.
+  void add_copy(const SparseMatrix& other, int row) {
+    for (int k = other.starts[row]; k < other.starts[row + 1]; ++k) add(other.columns[k], other.values[k]);
+    end_row();
+  }
   /// Adds an entry to the row that is being written.
   void add(int column, double value) {
     columns.push_back(column);
@@ -44,6 +56,12 @@ struct SparseMatrix {
   [[nodiscard]] double row_times(int row, const double* x) const {
     double sum = 0;
     for (int k = starts[row]; k < starts[row + 1]; ++k) sum += values[k] * x[columns[k]];
+    return sum;
+  }
+  /// The same without the terms' signs.
+  [[nodiscard]] double row_terms(int row, const double* x) const {
+    double sum = 0;
+    for (int k = starts[row]; k < starts[row + 1]; ++k) sum += std::abs(values[k] * x[columns[k]]);
     return sum;
   }
   /// Adds a multiple of a row to x.

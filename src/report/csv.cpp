@@ -37,6 +37,12 @@ std::string csv_row(std::span<const double> row, const std::string& status) {
   return fmt::to_string(line) + csv_text(status) + '\n';
 }
 
+std::string to_csv(const std::vector<Change>& changes) {
+  std::string text = csv_header({"t", "name", "change"});
+  for (const auto& [t, name, what] : changes) text += fmt::format("{},{},{}\n", t, csv_text(name), what);
+  return text;
+}
+
 std::string to_csv(const EquilibriumCurve& curve) {
   std::vector<std::string> names = curve.names;
   names.emplace_back("system.stability");

@@ -93,6 +93,8 @@ std::string to_json(const Derivation& derivation) {
                {"constraints", texts(derivation.constraints)},
                {"kinematics", pairs(derivation.kinematics)}};
   if (!derivation.servos.empty()) json["servos"] = servos(derivation.servos);
+  for (const Step& step : derivation.contacts)
+    json["contacts"].push_back({{"title", step.title}, {"lines", pairs(step.lines)}});
   if (!derivation.momenta.empty()) json["momenta"] = pairs(derivation.momenta);
   if (!derivation.canonical.empty()) json["canonical"] = pairs(derivation.canonical);
   if (!derivation.labels.empty()) json["labels"] = texts(derivation.labels);

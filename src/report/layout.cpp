@@ -78,6 +78,7 @@ std::vector<Step> sections(const Derivation& derivation) {
   for (const Servo& servo : derivation.servos)
     all.push_back({"Servo for " + servo.input, equal_to_zero({servo.equation}, true)});
   all.push_back({"Solved", derivation.accelerations});
+  all.insert(all.end(), derivation.contacts.begin(), derivation.contacts.end());
   return without_empty(all);
 }
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "mechanics/contact.h"
 #include "mechanics/servo.h"
 #include "numerics/nearest.h"
 #include "runtime/diagnosis.h"
@@ -22,6 +24,8 @@ using model::role_of;
 constexpr double multiplier_ease = 100;
 /// Of the worst miss, the share from which an equation is named as unmet.
 constexpr double named_share = 0.1;
+/// Of its terms: how far a gap may lie below 0 by rounding.
+constexpr double sunk_share = 1e-13;
 /// A random state's rates differ from the start's by their unit, and by this share of themselves.
 constexpr double rate_spread = 0.3;
 
@@ -59,6 +63,8 @@ class Assembler {
   Assembler(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace)
       : system_(system), model_(system.model), residual_(residual), workspace_(workspace) {
     workspace.clear();
+    for (const model::Contact& contact : model_.contacts)
+      engaged_.push_back(contact.kind == model::Contact::Kind::tie && model_.constraints[contact.constraint].is_active);
     for (const auto& [symbol, start] : model_.starts) {
       check_is_state(symbol, start);
       workspace[symbol] = value_of(start.value, start.span);
@@ -73,10 +79,28 @@ class Assembler {
     }
   }
 
+  /// From the workspace's present state, with these symbols held.
+  Assembler(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, const Exprs& held,
+            std::vector<bool> engaged)
+      : system_(system),
+        model_(system.model),
+        residual_(residual),
+        workspace_(workspace),
+        held_(held.begin(), held.end()),
+        engaged_(std::move(engaged)) {}
+
+  void run_again() {
+    for (int order = 0; order < isize(residual_.levels); ++order) {
+      const Level level = with_ties(order);
+      if (!solve(level, held_)) mend_or_fail(level);
+      if (order == 0) lift_gaps(level);
+    }
+  }
+
   void run() {
     leave_drawing();
     for (int order = 0; order < isize(residual_.levels); ++order) {
-      Level level = residual_.levels[order];
+      Level level = with_ties(order);
       // A guessed speed keeps its value if it can: the rates beneath it are only guessed to be 0.
       const Exprs speeds = add_speeds(level, order);
       if (order == 0) add_programmes(level, false);
@@ -86,6 +110,7 @@ class Assembler {
       if (firm.size() > held_.size() && solve(level, firm)) continue;
       workspace_.values = before;
       if (!solve(level, held_)) mend_or_fail(level);
+      if (order == 0) lift_gaps(level);
     }
     meet_moving_programmes();
     make_scalar_parts_positive();
@@ -93,7 +118,9 @@ class Assembler {
 
   void run_positions(bool must_close) {
     leave_drawing();
-    if (!solve(residual_.levels[0], held_) && must_close) mend_or_fail(residual_.levels[0]);
+    const Level level = with_ties(0);
+    if (!solve(level, held_) && must_close) mend_or_fail(level);
+    if (must_close) lift_gaps(level);
     for (const auto& [symbol, start] : model_.starts) {
       if (!symbol.reads(tiers(Tier::position, Tier::state))) workspace_[symbol] = 0;
     }
@@ -145,6 +172,44 @@ class Assembler {
     throw model_.sources.error(
         start.span, fmt::format("{} takes no initial value: the dynamics decides it", symbol.symbol().text()),
         fmt::format("remove it; only a constraint of order {} or more would need it", order + 1));
+  }
+
+  Level with_ties(int order) {
+    Level level = residual_.levels[order];
+    for (int number = 0; number < isize(engaged_); ++number) {
+      const model::Contact& tie = model_.contacts[number];
+      for (int i = 0; engaged_[number] && i < isize(tie.points); ++i) {
+        const Expr gap = gap_of(system_, tie, tie.points[i]);
+        const int own = mechanics::order_of(gap);
+        if (own <= order && !gap.is_zero())
+          level.add(own < order ? system_.kinematics.rate(gap) : gap, {describe(tie), tie.span});
+      }
+    }
+    return level;
+  }
+
+  /// Each rigid gap that lies below 0 is closed, from the deepest on.
+  void lift_gaps(Level level) {
+    std::vector<std::pair<Expr, const model::Contact*>> gaps;
+    for (const model::Contact& contact : model_.contacts) {
+      for (const model::Contact::Point& point : contact.points) {
+        if (contact.kind == model::Contact::Kind::rigid && !point.is_spare)
+          gaps.emplace_back(gap_of(system_, contact, point), &contact);
+      }
+    }
+    while (!gaps.empty()) {
+      Evaluator value(workspace_.reader());
+      const auto height = [&](const auto& entry) {
+        const Expr gap = workspace_.with_inputs(entry.first);
+        return value(gap) < 0 ? value(gap) + sunk_share * value.magnitude(gap) : 0;
+      };
+      const auto deepest = std::ranges::min_element(gaps, {}, height);
+      if (!(height(*deepest) < 0)) return;
+      const model::Contact& contact = *deepest->second;
+      level.add(deepest->first, {"the gap of " + describe(contact), contact.span, "start with the gap at 0 or above"});
+      gaps.erase(deepest);
+      if (!solve(level, held_)) mend_or_fail(level);
+    }
   }
 
   /// Adds an unknown and an equation for each speed, or derivative of one, that has a stated value.
@@ -421,6 +486,7 @@ class Assembler {
   const mechanics::Residual& residual_;
   Workspace& workspace_;
   std::set<Expr> held_;
+  std::vector<bool> engaged_;
   bool takes_any_ = false;
   std::optional<Scales> scales_;
   Vector guess_, units_, sizes_;  // of the level last solved
@@ -440,6 +506,11 @@ void assemble_positions(mechanics::System& system, const mechanics::Residual& re
 void assemble_rates(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                     const Values& given) {
   Assembler(system, residual, workspace).run_rates(given);
+}
+
+void reassemble(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, const Exprs& set,
+                const std::vector<bool>& engaged) {
+  Assembler(system, residual, workspace, set, engaged).run_again();
 }
 
 void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, int seed,

@@ -19,6 +19,11 @@ void assemble_positions(mechanics::System& system, const mechanics::Residual& re
 void assemble_rates(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace,
                     const algebra::Values& given);
 
+/// After an event has set these symbols among the workspace's values: moves the rest least, to meet the constraints.
+/// `engaged` tells of each contact whether it is a tie that holds.
+void reassemble(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, const Exprs& set,
+                const std::vector<bool>& engaged);
+
 /// Leaves there a random state that satisfies the constraints, some way from the model's initial values, with nothing
 /// held. Throws if it finds none.
 void assemble_at_random(mechanics::System& system, const mechanics::Residual& residual, Workspace& workspace, int seed,

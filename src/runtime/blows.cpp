@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "mechanics/contact.h"
 #include "mechanics/forces.h"
 
 namespace appell::runtime {
@@ -56,6 +57,7 @@ void Blows::strike(double t, Vector& y) {
   };
   // Its value is that of the state just before it.
   workspace_->load(t, y);
+  workspace_->follow_branches();
   const int n = isize(model_.velocities), count = isize(times_);
   const double* given = routine_(workspace_->values.data()) + count;
   Vector impulse(n);

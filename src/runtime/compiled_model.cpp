@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "mechanics/on_motion.h"
 #include "runtime/diagnosis.h"
@@ -14,6 +15,9 @@ namespace {
 
 /// The share of its natural size below which an acceleration is rounding.
 constexpr double least_acceleration = 1e-13;
+
+/// What contacts at the start are judged with, until a run gives its own.
+constexpr double start_tolerance = 1e-9, start_horizon = 1;
 
 Error singular_start(const mechanics::System& system, int row) {
   const model::Constraint& constraint = system.model.constraints[system.rows[row].constraint];
@@ -33,7 +37,8 @@ CompiledModel::CompiledModel(mechanics::System& system, mechanics::Residual resi
       workspace(system, this->residual, compilation),
       dynamics(this->residual, workspace),
       projection(this->residual, workspace),
-      limit(this->residual, dynamics, projection) {
+      limit(this->residual, dynamics, projection),
+      contacts(dynamics, workspace) {
   if (!system.model.blows.empty() && !compilation.at_rest) blows.emplace(system, workspace);
 }
 
@@ -44,12 +49,14 @@ CompiledModel::CompiledModel(const CompiledModel& other, mechanics::System& syst
       dynamics(other.dynamics),
       projection(other.projection),
       limit(other.limit),
+      contacts(other.contacts),
       blows(other.blows),
       start(other.start) {
   if (blows) blows->attach(workspace);
   dynamics.attach(workspace);
   projection.attach(workspace);
   limit.attach(dynamics, projection);
+  contacts.attach(dynamics, workspace);
 }
 
 std::unique_ptr<CompiledModel> CompiledModel::build(mechanics::System& system, const mechanics::Method* method,
@@ -115,6 +122,20 @@ bool CompiledModel::has_sound_pivots() {
 }
 
 void CompiledModel::check_start(const text::Notify& notify) {
+  check_smooth_start(notify);
+  if (contacts.is_empty()) return;
+  const double direction = std::exchange(workspace.direction, 1);
+  contacts.start(0, start, start_tolerance, start_horizon);
+  workspace.direction = direction;
+  contacts.tell_start(notify, false);
+}
+
+void CompiledModel::take_first_impact(const text::Notify& notify) {
+  if (std::ranges::count(system.model.contacts, model::Contact::Kind::bounce, &model::Contact::kind) == 0)
+    contacts.settle(0, start, std::nullopt, notify);
+}
+
+void CompiledModel::check_smooth_start(const text::Notify& notify) {
   const std::string when = "at the start";
   const bool solved = dynamics.start();
   projection.start();
@@ -293,14 +314,21 @@ const Vector& Observer::operator()(double t, const Vector& y) {
   Workspace& workspace = compiled_->workspace;
   workspace.load(t, y);
   bool known = true;
-  if (reads_unknowns_) {
+  SlidingSwitches& sliding = compiled_->dynamics.sliding();
+  const double* results = nullptr;
+  if (sliding.acts() && !flagged_.is_built())
+    flagged_ = workspace.compile_lazily(each([&](Expr e) { return workspace.with_known_flags(e); }, results_));
+  if (reads_unknowns_ || sliding.acts()) {
     held_ = workspace.values;
     workspace.follow_branches();
     known = compiled_->dynamics.unknowns(t, y);
+    peaks_.find();
+    if (sliding.acts()) results = sliding.blend(flagged_);
     for (const Branch& branch : workspace.branches()) workspace.values[branch.place] = held_[branch.place];
+  } else {
+    peaks_.find();
   }
-  peaks_.find();
-  const double* results = routine_(workspace.values.data());
+  if (results == nullptr) results = routine_(workspace.values.data());
   std::transform(results, results + row_.size(), row_.begin(), [](double x) { return x + 0.0; });  // no -0
   if (known && all_finite(row_)) return reads_unknowns_ && compiled_->limit.lacks_multipliers(t, y) ? limits() : row_;
 

@@ -8,6 +8,7 @@
 #include "runtime/assembly.h"
 #include "runtime/blows.h"
 #include "runtime/branch_limit.h"
+#include "runtime/contacts.h"
 #include "runtime/gauges.h"
 #include "runtime/limits.h"
 #include "runtime/projection.h"
@@ -33,6 +34,8 @@ class CompiledModel {
 
   /// Takes another start, and compiles nothing. Throws as `build` does.
   void restart(const Starter& starter, const text::Notify& notify);
+  /// Moves the start past any impact that is due there. The bounce of an event is left to a run.
+  void take_first_impact(const text::Notify& notify);
   /// For many evaluations: compiles the rates whole, if their solution can be written out.
   void write_out();
   /// For a result that cannot take the limit at a singular start. `what` is as "a linear model".
@@ -48,6 +51,7 @@ class CompiledModel {
   Dynamics dynamics;
   Projection projection;
   BranchLimit limit;  ///< of a start at a singular position
+  Contacts contacts;
   std::optional<Blows> blows;
   Vector start;  ///< after any blow at t = 0
 
@@ -59,6 +63,7 @@ class CompiledModel {
   /// The first row that is left out at a singular start.
   [[nodiscard]] int lost_row() const;
   void check_start(const text::Notify& notify);
+  void check_smooth_start(const text::Notify& notify);
   void note_redundancy(const text::Notify& notify);
 };
 
@@ -83,7 +88,7 @@ class Observer {
   CompiledModel* compiled_;
   std::vector<Reading> readings_;
   Exprs results_;
-  jit::Routine routine_;
+  jit::Routine routine_, flagged_;  // the second serves along a switch
   Peaks peaks_;
   Limits limits_;
   bool reads_unknowns_ = false;

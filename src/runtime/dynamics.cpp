@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "runtime/written_solution.h"
 
@@ -33,6 +34,12 @@ constexpr double lesser_input_penalty = 1e-6;
 /// Of a row's size at the start: the least pivot with which a solution is written out, and with which it is trusted.
 constexpr double least_first_pivot = 1e-3, least_trusted_pivot = 1e-4;
 
+bool couples_contacts(const mechanics::Residual& residual, const model::Model& model) {
+  if (model.contacts.empty() || residual.nonlinear) return residual.nonlinear;
+  return std::ranges::any_of(algebra::symbols_of(residual.balance, algebra::tiers(algebra::Tier::multiplier)),
+                             [&](Expr e) { return std::ranges::count(residual.mu, e) == 0; });
+}
+
 }  // namespace
 
 using namespace algebra;
@@ -58,7 +65,9 @@ Dynamics::Dynamics(const mechanics::Residual& residual, Workspace& workspace)
       largest_inputs_(residual.servos),
       step_(n_ + g_),
       remembered_(n_ + g_),
-      scratch_(residual.state.size()) {
+      scratch_(residual.state.size()),
+      contacts_(workspace, n_ + g_, couples_contacts(residual, workspace.system().model)),
+      sliding_(residual, workspace) {
   const auto prepared = [&workspace](Expr e) { return workspace.prepared(e); };
   if (residual.solved) {
     rate_expressions_ = each(solution_of(residual), rate_expressions_);
@@ -71,6 +80,14 @@ Dynamics::Dynamics(const mechanics::Residual& residual, Workspace& workspace)
   }
   rate_expressions_ = each(prepared, rate_expressions_);
   rates_ = workspace.compile(rate_expressions_);
+}
+
+void Dynamics::attach(Workspace& workspace) {
+  workspace_ = &workspace;
+  solver_.attach(workspace);
+  contacts_.attach(workspace);
+  sliding_.attach(workspace);
+  if (mobility_) mobility_->attach(workspace);
 }
 
 void Dynamics::add_to_rates(const Exprs& terms) {
@@ -104,7 +121,8 @@ void Dynamics::take_floors() {
 }
 
 std::optional<const double*> Dynamics::run_written() {
-  if (!written_.rates.is_built() || limit_ || (!written_.is_whole && solver_.rank() != written_.rank))
+  if (!written_.rates.is_built() || limit_ || sliding_.acts() || (contacts_.acts() && !ignores_contacts_) ||
+      (!written_.is_whole && solver_.rank() != written_.rank))
     return std::nullopt;
   const double *results = written_.rates(workspace_->values.data()), *pivots = results + scratch_.size();
   const auto is_above = [](double floor, double pivot) { return floor > 0 && pivot > floor; };
@@ -149,19 +167,23 @@ bool Dynamics::has_converged() {
   return true;
 }
 
-bool Dynamics::newton(bool choosing) {
-  const bool steers = residual_.servos > 0;
-  for (int pass = 0; pass < (choosing || steers ? patient_newton_passes : newton_passes); ++pass) {
-    solver_.evaluate();
-    if (choosing) solver_.choose(scaling_);
-    solver_.factor();
-    if (steers) servo_solver_.factor(solver_);
-    std::transform(solver_.residuals(), solver_.residuals() + n_ + g_, step_.begin(), std::negate<>());
+bool Dynamics::newton_step(bool choosing) {
+  solver_.evaluate();
+  if (choosing) solver_.choose(scaling_);
+  solver_.factor();
+  if (residual_.servos > 0) servo_solver_.factor(solver_);
+  std::transform(solver_.residuals(), solver_.residuals() + n_ + g_, step_.begin(), std::negate<>());
 
-    correct(step_.data());
-    if (!all_finite(step_)) return false;
-    if (!residual_.nonlinear) std::fill(z(), z() + n_ + g_, 0);
-    std::transform(step_.begin(), step_.end(), z(), z(), std::plus<>());
+  correct(step_.data());
+  if (!all_finite(step_)) return false;
+  if (!residual_.nonlinear) std::fill(z(), z() + n_ + g_, 0);
+  std::transform(step_.begin(), step_.end(), z(), z(), std::plus<>());
+  return true;
+}
+
+bool Dynamics::newton(bool choosing) {
+  for (int pass = 0; pass < (choosing || residual_.servos > 0 ? patient_newton_passes : newton_passes); ++pass) {
+    if (!newton_step(choosing)) return false;
     if (!residual_.nonlinear || (pass > 0 && has_converged())) return true;
   }
   return false;
@@ -178,7 +200,7 @@ bool Dynamics::is_at_limit() const {
                     [](double start, double now) { return std::abs(now - start) <= same_state * std::abs(start); });
 }
 
-bool Dynamics::solve() {
+void Dynamics::catch_up() {
   if (postponed_) {
     const Vector here = workspace_->values;
     const auto [t, y] = *std::exchange(postponed_, std::nullopt);
@@ -186,6 +208,34 @@ bool Dynamics::solve() {
     std::ranges::copy(here, workspace_->values.begin());
   }
   if (residual_.nonlinear) set_unknowns(remembered_);
+}
+
+bool Dynamics::step_freely() {
+  if (!residual_.solved) return newton_step(false);
+  mobility().factor();
+  std::copy_n(rates_(workspace_->values.data()) + isize(residual_.levels[0].variables), n_, z());
+  return std::isfinite(max_norm(z(), n_));
+}
+
+void Dynamics::respond(double* sides) { residual_.solved ? mobility().respond(sides) : correct(sides); }
+
+bool Dynamics::solve_contacts(ContactForces::Law law) {
+  if (residual_.solved) mobility();  // which may move the workspace's values
+  catch_up();
+  return contacts_.solve(*this, law);
+}
+
+std::optional<const double*> Dynamics::run_in_contact() {
+  if (!solve_contacts(ContactForces::Law::held)) return std::nullopt;
+  if (!residual_.solved) return rates_(workspace_->values.data());
+  if (!unsolved_rates_.is_built())
+    unsolved_rates_ =
+        workspace_->compile_lazily(each([&](Expr e) { return workspace_->prepared(e); }, residual_.rates));
+  return unsolved_rates_(workspace_->values.data());
+}
+
+bool Dynamics::solve() {
+  catch_up();
   if (is_at_limit()) {
     newton(false);  // for the factors
     set_unknowns(limit_->unknowns);
@@ -266,6 +316,9 @@ Vector Dynamics::term_sizes() {
 }
 
 bool Dynamics::start() {
+  contacts_.set_touches({});
+  sliding_.clear();
+  if (mobility_) mobility_->restart();
   workspace_->follow_branches();
   if (residual_.solved) return true;
   const auto scale = [&] {
@@ -325,7 +378,23 @@ std::vector<int> Dynamics::unmet_rows(double tolerance) {
   return unmet;
 }
 
+bool Dynamics::try_to_slide(int branch) {
+  return sliding_.try_to_slide(branch, [this](Vector& rates) { return one_sided_rates(rates); });
+}
+
+bool Dynamics::free_rates(double t, const Vector& y, Vector& result) {
+  ignores_contacts_ = true;
+  const bool finite = quick_rates(t, y, result);
+  ignores_contacts_ = false;
+  return finite;
+}
+
 bool Dynamics::held_rates(Vector& result) {
+  if (!sliding_.acts()) return one_sided_rates(result);
+  return sliding_.blend([this](Vector& rates) { return one_sided_rates(rates); }, result);
+}
+
+bool Dynamics::one_sided_rates(Vector& result) {
   const std::optional<const double*> found = run_stages();
   if (found) std::copy_n(*found, result.size(), result.begin());
   return found && all_finite(result);
@@ -360,6 +429,8 @@ void Dynamics::compile_slopes(const Exprs& others) {
   Exprs moving = residual_.state, direction;
   append(moving, others);
   const Exprs given = moving;
+  slope_symbols_ = given;
+  contact_slopes_ = {};
   slopes_ = isize(given);
   append(moving, residual_.x);
   append(moving, residual_.mu);
@@ -372,7 +443,39 @@ void Dynamics::compile_slopes(const Exprs& others) {
   if (!residual_.solved) system_slope_ = workspace_->compile(each(Derivative(given, direction), G_));
 }
 
+const double* Dynamics::slope_in_contact(const Vector& direction) {
+  auto& [moving, changes, system, rates, first] = contact_slopes_;
+  if (!rates.is_built()) {
+    const auto prepared = [&](Expr e) { return workspace_->prepared(e); };
+    moving = slope_symbols_;
+    append(moving, residual_.x);
+    append(moving, residual_.mu);
+    for (const ContactPoint& point : contacts_.rows.points) {
+      if (!point.about->normal.is_zero()) moving.push_back(point.about->normal);
+      append(moving, point.about->friction);
+    }
+    first = isize(workspace_->values);
+    changes = each([](Expr) { return make_symbol("slope", Tier::datum, model::Role::other); }, moving);
+    for (const Expr change : changes) workspace_->place(change);
+    Exprs given = changes;
+    std::fill_n(given.begin() + slopes_, n_ + g_, 0);
+    const Exprs G = residual_.solved
+                        ? each([&](Expr e) { return workspace_->with_known_flags(workspace_->with_inputs(e)); },
+                               mechanics::Recursion(workspace_->system()).balance())
+                        : G_;
+    system = workspace_->compile_lazily(each(Derivative(moving, given), G));
+    rates = workspace_->compile_lazily(each(Derivative(moving, changes), each(prepared, residual_.rates)));
+  }
+  double* given = workspace_->values.data() + first;
+  std::fill(std::ranges::copy(direction, given).out, given + slopes_, 0);
+  Derivative along(moving, changes);
+  contacts_.solve_slope(*this, along, first + slopes_,
+                        [this] { return contact_slopes_.system(workspace_->values.data()); });
+  return rates(workspace_->values.data());
+}
+
 const double* Dynamics::slope(const Vector& direction) {
+  if (contacts_.acts() && !contacts_.are_imposed()) return slope_in_contact(direction);
   double* changes = workspace_->values.data() + first_slope_;
   std::fill(std::copy(direction.begin(), direction.end(), changes), changes + slopes_, 0);
   if (!residual_.solved) {

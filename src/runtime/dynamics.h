@@ -2,7 +2,10 @@
 // solved.
 #pragma once
 
+#include "runtime/contact_forces.h"
+#include "runtime/mobility.h"
 #include "runtime/servo_solver.h"
+#include "runtime/sliding.h"
 #include "runtime/unknown_sizes.h"
 
 namespace appell::runtime {
@@ -13,17 +16,14 @@ algebra::Rewriter solution_of(const mechanics::Residual& residual);
 /// The share of its terms by which a row that is left out as dependent may miss.
 constexpr double conflict_tolerance = 1e-6;
 
-class Dynamics {
+class Dynamics final : public FreeMotion {
  public:
   Dynamics(const mechanics::Residual& residual, Workspace& workspace);
-  void attach(Workspace& workspace) {
-    workspace_ = &workspace;
-    solver_.attach(workspace);
-  }
+  void attach(Workspace& workspace);
 
-  /// At the workspace's present state: takes the rows' natural sizes, and where several accelerations are possible,
-  /// finds that of least Gaussian constraint; where several inputs of servos are, those nearest to their present
-  /// values. Returns whether there is a solution.
+  /// At the workspace's present state, with every contact open: takes the rows' natural sizes, and where several
+  /// accelerations are possible, finds that of least Gaussian constraint; where several inputs of servos are, those
+  /// nearest to their present values. Returns whether there is a solution.
   bool start();
   /// Until the next start, the unknowns at t = 0 and this state are these, since G = 0 does not decide them there.
   void take_limit(const Vector& y, const Vector& unknowns);
@@ -38,6 +38,19 @@ class Dynamics {
   /// beyond its switch. It also fails where the servos have lost much of their hold since the remembered
   /// solution, so that no step passes a state where they have none.
   bool rates(double t, const Vector& y, Vector& result);
+  /// The same, as if every contact were open.
+  bool free_rates(double t, const Vector& y, Vector& result);
+  /// Solves for the unknowns and the contacts' forces under a law, at the workspace's present values.
+  bool solve_contacts(ContactForces::Law law);
+  /// At the workspace's present state, which is on this switch: slides along it if it must, and returns whether it
+  /// does.
+  bool try_to_slide(int branch);
+  /// Whether a contact acts, or the motion slides along a switch.
+  [[nodiscard]] bool is_nonsmooth() const { return contacts_.acts() || sliding_.acts(); }
+  ContactForces& contacts() { return contacts_; }
+  SlidingSwitches& sliding() { return sliding_; }
+  /// The first call compiles it.
+  Mobility& mobility() { return mobility_ ? *mobility_ : mobility_.emplace(residual_, *workspace_); }
   /// At a regular start: compiles the rates whole, with their solution written out, where that can be done.
   void write_out();
   /// The rates from that code alone, which leaves no unknowns. Returns false if there is none, or it is not to be
@@ -59,7 +72,7 @@ class Dynamics {
   /// The change of the last rates, for a change of the state and then of those symbols. It stays valid until the next
   /// call. The solver is never differentiated: G_z dz = −dG.
   const double* slope(const Vector& direction);
-  /// ∂y'/∂y.
+  /// ∂y'/∂y. Along a switch, it is that of one side.
   void jacobian(double t, const Vector& y, Matrix& result);
 
   // Of the last solution:
@@ -104,8 +117,16 @@ class Dynamics {
   };
 
   std::optional<const double*> run_stages() {
+    if (contacts_.acts() && !ignores_contacts_) return run_in_contact();
     return residual_.solved || solve() ? std::optional(rates_(workspace_->values.data())) : std::nullopt;
   }
+  std::optional<const double*> run_in_contact();
+  bool step_freely() override;
+  void respond(double* sides) override;
+  double inertia(int j) override { return residual_.solved ? mobility().inertia(j) : solver_.inertia(j); }
+  const double* slope_in_contact(const Vector& direction);
+  void catch_up();
+  bool newton_step(bool choosing);
   std::optional<const double*> run_written();
   void take_floors();
   [[nodiscard]] double* z() const { return workspace_->values.data() + first_unknown_; }
@@ -117,6 +138,7 @@ class Dynamics {
   bool find_best_root();
   double gauss_measure(const Vector& root);
   bool held_rates(Vector& result);
+  bool one_sided_rates(Vector& result);
   /// The sizes of the terms of each of G, at the workspace's present values.
   Vector term_sizes();
 
@@ -137,6 +159,21 @@ class Dynamics {
   UnknownSizes sizes_;
   double largest_measure_ = 0, load_measure_ = 0;  // of the remembered x so far, and of the loads at the start
   Vector largest_inputs_, step_, remembered_, held_, scratch_;
+
+  /// The derivatives of the balance and of the rates, where contacts act.
+  struct ContactSlopes {
+    Exprs moving, direction;
+    jit::Routine system, rates;
+    int first = 0;
+  };
+
+  ContactForces contacts_;
+  SlidingSwitches sliding_;
+  std::optional<Mobility> mobility_;
+  jit::Routine unsolved_rates_;  // which read the accelerations, though those are written out
+  Exprs slope_symbols_;
+  ContactSlopes contact_slopes_;
+  bool ignores_contacts_ = false;
 };
 
 }  // namespace appell::runtime

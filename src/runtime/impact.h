@@ -1,56 +1,52 @@
-// Frictionless impacts. Positions stand still while the impulses P of the gaps g, with G = ∂g/∂π, change the
-// velocities:
-//   M dv + Aᵀ dΛ = Gᵀ dP,   A dv = 0,   P ≥ 0,   g'₊ ≥ −r g'₋, and equal wherever P > 0.
+// Impacts. Positions stand still while the impulses P of the touching points change the velocities:
+//   M dv + Aᵀ dΛ = Gᵀ dP,   A dv = 0.
+// A normal impulse only pushes, and acts only where the gap's rate afterwards is −r times that before (Newton). The
+// tangential one lies in its cone, and stops the slip or opposes what is left of it (Coulomb).
 #pragma once
 
-#include "runtime/compiled_model.h"
+#include "runtime/dynamics.h"
 
 namespace appell::runtime {
 
-/// Throws if a bounce of the model has no meaning, as far as that shows without a state.
-void check_bounces(mechanics::System& system);
+/// A point that takes part in an impact.
+struct Striker {
+  int point = 0;
+  double still = 0;  ///< a rate that is as good as none
+  bool is_plastic = false;
+
+  // What has come of it:
+  long impulses = 0;
+  double approach = 0;  ///< the fastest, if it has been closing
+};
 
 class Impact {
  public:
-  /// Compiles for all bounces of the model, of which there must be one. Events go by their number in the model.
-  explicit Impact(CompiledModel& compiled);
-  void attach(CompiledModel& compiled) {
-    compiled_ = &compiled;
-    solver_.attach(compiled.workspace);
-  }
+  Impact(Dynamics& dynamics, Workspace& workspace) : dynamics_(dynamics), workspace_(workspace) {}
 
-  /// Takes natural sizes, and checks the restitutions that parameters decide, at the workspace's present state.
-  void start();
-  /// Bounces those of the closed gaps that are closing, together; then those that this makes close, and so on.
-  /// Returns how many impulses there were.
-  long resolve(const std::vector<int>& closed, double t, Vector& y);
+  /// Changes the workspace's velocities until no gap closes. All points take each impulse together, but those of
+  /// bounces take their turns. `roughly` allows an iteration, for many points.
+  void resolve(std::vector<Striker>& strikers, bool roughly = false);
 
-  /// g' and g'', for an evaluator. The second reads the accelerations.
-  [[nodiscard]] Expr rate(int event) const { return gaps_.at(event).rate; }
-  [[nodiscard]] Expr acceleration(int event) const { return gaps_.at(event).acceleration; }
+  /// A contact whose restitution had to be lowered, lest the impact gain energy or jam.
+  const model::Contact* softened = nullptr;
 
  private:
-  struct Gap {
-    Expr rate, acceleration, restitution;
-    int place = 0;  ///< among the routine's results, of its rate, its restitution and its row of G
-  };
-
-  void evaluate(const Vector& v);
-  [[nodiscard]] const double* results_of(int event) const { return routine_.last_results() + gaps_.at(event).place; }
+  [[nodiscard]] const ContactPoint& point_of(const Striker& striker) const {
+    return dynamics_.contacts().rows.points[striker.point];
+  }
+  void pose(std::size_t touching);
   Vector slope(const Vector& v);
+  bool solve(double share);
+  [[nodiscard]] bool gains_energy() const;
   [[nodiscard]] Error failure(const std::string& cause, const std::string& cure) const;
 
-  CompiledModel* compiled_;
-  int n_, first_velocity_;
-  std::map<int, Gap> gaps_;
-  jit::Routine routine_;
-  ImpulseSolver solver_;
-  std::vector<int> closing_;
-  Vector misses_;    // (1 + r) g'₋ of each closing gap
-  long struck_ = 0;  // how many of them took an impulse
+  Dynamics& dynamics_;
+  Workspace& workspace_;
+  bool roughly_ = false;
+  std::vector<Striker*> party_;
+  SparseMatrix G_;
+  ImpulseProblem problem_;
+  Vector before_, rebounds_, impulses_, w_;  // of each row: its rate, and the least that restitution asks of it
 };
-
-/// The error for a gap that would have to stay closed.
-Error endless_bouncing(const model::Model& model, int event, double t);
 
 }  // namespace appell::runtime

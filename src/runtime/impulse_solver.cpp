@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 namespace appell::runtime {
 namespace {
@@ -17,24 +18,12 @@ constexpr double least_jump = 1e-12;
 
 }  // namespace
 
-void require_possible_jumps(const mechanics::System& system, text::Span span, const std::string& what,
-                            const std::string& cure) {
-  for (const mechanics::Row& row : system.rows) {
-    if (row.order < 3) continue;
-    throw system.model.sources.error(
-        span,
-        fmt::format("{} has no meaning under a constraint of order 3 or more, and {} is of order {}", what,
-                    describe(system.model.constraints[row.constraint]), row.order),
-        "its accelerations cannot jump: " + cure);
-  }
-}
-
 ImpulseSolver::ImpulseSolver(mechanics::System& system, Workspace& workspace)
     : model_(system.model),
       workspace_(&workspace),
       n_(isize(system.velocities)),
       equations_(std::make_shared<const mechanics::Residual>(make_impulse_residual(system))),
-      solver_(*equations_, workspace, [&](Expr e) { return workspace.with_inputs(e); }) {
+      solver_(*equations_, workspace, [&](Expr e) { return workspace.prepared(e); }) {
   const auto reads_rates = [](const Exprs& row) {
     return std::ranges::any_of(row, [](Expr e) { return e.reads(tiers(Tier::velocity)); });
   };
@@ -65,9 +54,10 @@ void ImpulseSolver::factor() {
   solver_.factor();
 }
 
-Vector ImpulseSolver::response(const double* impulse) {
+Vector ImpulseSolver::response(const double* impulse, const Vector& misses) {
   Vector change(impulse, impulse + n_);
   change.resize(n_ + equations_->A.size());
+  std::ranges::transform(misses, change.begin() + n_, std::negate<>());
   solver_.solve(change.data());
   change.resize(n_);
   return change;

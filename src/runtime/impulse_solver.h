@@ -8,10 +8,6 @@
 
 namespace appell::runtime {
 
-/// Throws, at this place, if the model has a constraint under which nothing can jump. `what` is as "a bounce".
-void require_possible_jumps(const mechanics::System& system, text::Span span, const std::string& what,
-                            const std::string& cure);
-
 class ImpulseSolver {
  public:
   /// The change of v that the whole impact would make, if M and A stayed as they are at v. It calls `factor`.
@@ -28,8 +24,12 @@ class ImpulseSolver {
   void load(const Vector& v);
   /// At the workspace's present values.
   void factor();
-  /// The change of v for a generalized impulse.
-  Vector response(const double* impulse);
+  /// The change of v for a generalized impulse, and for these misses of the rows, which it makes up.
+  Vector response(const double* impulse, const Vector& misses = {});
+  /// M, if that is formed, reads no rate, and is bound by no constraint.
+  [[nodiscard]] const SparseRows* plain_mass() const {
+    return curved_ || !equations_->A.empty() || equations_->H.empty() ? nullptr : &equations_->H;
+  }
   [[nodiscard]] double inertia(int j) const { return solver_.inertia(j); }
   /// The velocities after the impact.
   Vector after(const Vector& v, const Slope& slope, const Failure& failure);

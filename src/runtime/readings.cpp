@@ -20,7 +20,9 @@ std::vector<Reading> readings_of(mechanics::System& system, bool with_accelerati
     add(system.accelerations[j], system.accelerations[j]);
   for (int i = 0; i < isize(model.speeds); ++i) add_with_rate(model.speeds[i].symbol, system.speeds[i]);
   for (const model::Variable& state : model.states) add_with_rate(state.symbol, state.symbol);
-  for (const model::Variable& input : model.inputs) add(input.symbol, input.symbol);
+  for (const model::Variable& input : model.inputs) {
+    if (!is_effort(model, input.symbol)) add(input.symbol, input.symbol);
+  }
   for (const model::Quantity& output : model.outputs) {
     const auto resolve = [&](Expr e) { return system.kinematics.resolve(e); };
     readings.push_back(

@@ -11,7 +11,6 @@ namespace {
 
 using namespace algebra;
 using Spans = std::map<Expr, double>;
-using Limits = Sizes::Limits;
 
 /// A coordinate that moves no frame shares the model's length, unless its own extent differs by more than this.
 constexpr double other_kind = 1e3;
@@ -47,9 +46,9 @@ class Survey {
     for (const mechanics::MassElement& element : system.elements) {
       if (element.has_own_velocities()) loads_.push_back(element.T);
     }
-    per_length = sizes_.spans(shifts, Vector(shifts.size(), 1), Limits::slopes);
-    angles = sizes_.spans(geometry_, {}, Limits::angles);
-    for (const auto& [symbol, span] : sizes_.spans(loads_, {}, Limits::angles)) {
+    per_length = sizes_.spans(shifts, Vector(shifts.size(), 1), Sizes::Limits::slopes);
+    angles = sizes_.spans(geometry_, {}, Sizes::Limits::angles);
+    for (const auto& [symbol, span] : sizes_.spans(loads_, {}, Sizes::Limits::angles)) {
       if (!per_length.contains(symbol)) angles.emplace(symbol, span);
     }
     for (const model::Attitude& attitude : system.model.attitudes) {
@@ -74,7 +73,7 @@ class Survey {
   Spans by_constraints() {
     Vector changes;
     for (const Expr f : constraints_) changes.push_back(sizes_.amplitude(f));
-    return sizes_.spans(geometry_, changes, Limits::functions);
+    return sizes_.spans(geometry_, changes, Sizes::Limits::functions);
   }
 
   /// What a row ties to a radian, as rolling ties a radius to it.
@@ -98,7 +97,7 @@ class Survey {
     return result;
   }
 
-  Spans by_loads() { return sizes_.spans(loads_, {}, Limits::functions); }
+  Spans by_loads() { return sizes_.spans(loads_, {}, Sizes::Limits::functions); }
 
   /// The longest arm on a moving frame, or radius of gyration.
   Spans by_bodies() {
@@ -129,7 +128,7 @@ class Survey {
     append(roots, equations_);
     Vector changes;
     for (const Expr e : roots) changes.push_back(significant(e));
-    Spans result = sizes_.spans(roots, changes, Limits::functions);
+    Spans result = sizes_.spans(roots, changes, Sizes::Limits::functions);
     for (const auto& [symbol, start] : system_.model.starts) {
       if (!symbol.reads(tiers(Tier::position, Tier::state)) || start.held) continue;
       const double way = significant(symbol - system_.kinematics.resolve(start.value));

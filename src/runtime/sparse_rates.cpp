@@ -1,6 +1,7 @@
 #include "runtime/sparse_rates.h"
 
 #include <cmath>
+#include <utility>
 
 namespace appell::runtime {
 namespace {
@@ -49,8 +50,8 @@ void SparseRates::compile() {
 
 bool SparseRates::operator()(double t, const Vector& y, SparseMatrix& result) {
   if (!std::exchange(is_tried_, true)) compile();
-  if (!jacobian_) return false;
   Dynamics& dynamics = compiled_->dynamics;
+  if (!jacobian_ || dynamics.is_nonsmooth()) return false;
   dynamics.unknowns(t, y);
   const SparseMatrix& slopes = (*jacobian_)().matrix;
   const int first_row = isize(y) + isize(compiled_->residual.x), rows = isize(compiled_->residual.mu);

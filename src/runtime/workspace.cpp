@@ -112,9 +112,13 @@ Expr Workspace::flagged_angle(Expr e) {
   return e + if_less(side * e, real(past_the_cut), side * real(2 * pi), 0);
 }
 
-Expr Workspace::flagged(Expr e) {
+Expr Workspace::with_known_flags(Expr e) {
+  return Rewriter([this](Expr part) { return flagged(part, false); }, {tiers(Tier::branch)})(e);
+}
+
+Expr Workspace::flagged(Expr e, bool adds) {
   const Node node = e.node();
-  if (node.op == Op::atan2) return flagged_angle(e);
+  if (node.op == Op::atan2 && adds) return flagged_angle(e);
   const bool is_table = node.op == Op::table && node.args[1].is_zero();
   if (!is_switch(node.op) && node.op != Op::floor && !is_table) return e;
   const auto [a, b, x, y] = node.args;
@@ -129,6 +133,7 @@ Expr Workspace::flagged(Expr e) {
                             : node.op == Op::sign       ? Branch::Kind::sign
                             : node.op == Op::if_at_most ? Branch::Kind::at_most
                                                         : Branch::Kind::less;
+  if (!adds && !flag_symbols_.contains({gap, kind, table})) return e;
   Expr& flag = flag_symbols_[{gap, kind, table}];
   if (flag.is_zero()) {
     flag = make_symbol("flag", Tier::datum, model::Role::other);
@@ -172,7 +177,9 @@ void Workspace::follow_branches() {
     jit::Routine& routine = gaps();
     const double* gap = routine(values.data());
     for (const Branch& branch : branches_) {
-      const double flag = branch.flag(*gap++), before = std::exchange(values[branch.place], flag);
+      const double flag = branch.flag(*gap++);
+      if (branch.slides) continue;
+      const double before = std::exchange(values[branch.place], flag);
       changed = changed || (flag != before && !(std::isnan(flag) && std::isnan(before)));
     }
   }

@@ -35,6 +35,8 @@ struct Branch {
   int place = 0;
   const algebra::Table* table = nullptr;  ///< if it is one, `gap` is its argument and the flag is the stretch there
 
+  bool slides = false;  ///< the motion runs along its switch, and its flag follows no gap
+
   /// It never falls as the value rises.
   [[nodiscard]] double flag(double value) const;
   /// Whether its flag counts, and so may go on the same way many times.
@@ -53,6 +55,7 @@ class Workspace {
 
   Vector values;
 
+  [[nodiscard]] mechanics::System& system() const { return system_; }
   /// Where a symbol's value is; a symbol met for the first time gets a new place.
   int place(Expr symbol);
   [[nodiscard]] bool has_place(Expr symbol) const { return places_.contains(symbol); }
@@ -85,6 +88,8 @@ class Workspace {
   [[nodiscard]] bool reads_unknowns(Expr e) const;
   /// With inputs, unless they are arguments, and with flags for its switches.
   Expr prepared(Expr e) { return flags_(compilation_.inputs_are_arguments ? e : inputs_(e)); }
+  /// With the flags that there are already, for an expression that has its inputs.
+  Expr with_known_flags(Expr e);
   /// Compiles expressions that have had one of the two.
   jit::Routine compile(const Exprs& results);
   /// The same, for what may be run only a few times: its machine code waits until it is needed.
@@ -95,11 +100,12 @@ class Workspace {
   jit::Routine& gaps();
   /// Sets each flag to the branch that the present values are on.
   void follow_branches();
+  void set_sliding(int branch, bool slides) { branches_[branch].slides = slides; }
 
  private:
   static algebra::Reach switching_nodes(const model::Model& model);
   Expr input(Expr e);
-  Expr flagged(Expr e);
+  Expr flagged(Expr e, bool adds = true);
   Expr flagged_angle(Expr e);
 
   mechanics::System& system_;

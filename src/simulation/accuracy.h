@@ -10,5 +10,7 @@ constexpr double check_ratio = 100;
 /// The kept run is taken to be this many times nearer to the truth. As a rule it is nearer by the whole ratio.
 constexpr double check_gain = 10;
 constexpr double tightest_tolerance = 1e-14;
+/// What the start, the events and the switches of a run with fixed steps are judged with.
+constexpr double fixed_step_tolerance = 1e-8;
 
 }  // namespace appell::simulation

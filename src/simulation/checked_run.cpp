@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "simulation/accuracy.h"
 
@@ -29,6 +30,7 @@ class Witness {
   Witness(Simulator& twin, Schedule schedule) : twin_(twin) {
     schedule.tolerance *= check_ratio;
     schedule.row = nullptr;
+    schedule.change = nullptr;
     schedule.follows_steps = false;
     schedule.notify = [](const std::string&) {};
     schedule.proceed = [this, proceed = schedule.proceed](double) { return proceed(asked_); };
@@ -64,6 +66,9 @@ class Witness {
 
   /// Null where they have no value.
   const Vector* readings(double t, const Vector& y) {
+    // Its contacts and its switches are those of where it has got to.
+    const bool has_states = !twin_.compiled->contacts.is_empty() || twin_.compiled->dynamics.sliding().acts();
+    if (has_states && (!run_ || run_->last_reset() >= t * (1 - timing_share))) return nullptr;
     try {
       return &twin_.observer(t, y);
     } catch (const Error&) {
@@ -115,23 +120,35 @@ class Differences {
   Vector low_, high_, most_;
 };
 
+/// The times of the last row and the last change that the taker has.
+struct Written {
+  double row = -1, change = -1;
+};
+
 /// One attempt at the whole run.
 class Pass {
  public:
-  /// `written` is the time of the last row that the taker has. On the `last` pass, the run goes on where it parts.
-  Pass(Simulator& simulator, Simulator& twin, Schedule schedule, const RowTaker& taker, double& written, bool last)
+  /// On the `last` pass, the run goes on where it parts.
+  Pass(Simulator& simulator, Simulator& twin, Schedule schedule, const RowTaker& taker, Written& written, bool last)
       : simulator_(simulator),
         taker_(taker),
         witness_(twin, schedule),
         notify_(schedule.notify),
         until_(schedule.until),
-        written_(written),
+        written_(written.row),
         last_(last) {
     const mechanics::System& system = simulator.compiled->system;
     first_derived_ = isize(system.model.positions) + isize(system.velocities);
     loosest_ = system.rows.empty() ? first_free_tolerance : first_constrained_tolerance;
     result_.tolerance = schedule.tolerance;
     schedule.row = [this](double t, const Vector& y, bool is_due) { take(t, y, is_due); };
+    if (taker.change) {
+      schedule.change = [&taker, &written, told = written.change](const Change& change, const Vector& y) {
+        if (change.t <= told * (1 + timing_share)) return;
+        written.change = change.t;
+        taker.change(change, y);
+      };
+    }
     run_.emplace(simulator.integrator, schedule, simulator.start());
   }
 
@@ -166,7 +183,9 @@ class Pass {
     if (share <= check_gain * promised_error) {
       compared_ = t;
       state_share_ = std::max(state_share_, share);
-      if (isize(readings) > first_derived_) compare(t, *other, readings);
+      const bool has_just_changed =
+          !simulator_.compiled->contacts.is_empty() && run_->last_reset() >= t * (1 - timing_share);
+      if (isize(readings) > first_derived_ && !has_just_changed) compare(t, *other, readings);
     } else if (!witness_.was_stopped() && !witness_.resets_near(t)) {
       if (!last_) throw Parted{};
       result_.trusted_until = compared_;
@@ -217,20 +236,21 @@ CheckedResult checked_run(Simulator& simulator, const Schedule& schedule, const 
   Simulator twin(simulator);
   Schedule tried = schedule;
   tried.tolerance = simulator.compiled->system.rows.empty() ? first_free_tolerance : first_constrained_tolerance;
-  double written = -1, looser = 0, reached = 0;  // the tolerance of the pass before, and how far it got
+  Written written;
+  double looser = 0, reached = 0;  // the tolerance of the pass before, and how far it got
   for (bool last = false;;) {
     Pass pass(simulator, twin, tried, taker, written, last);
     bool unreachable = false;
     try {
       const CheckedResult result = pass.finish();
       if (result.error <= promised_error || last || !result.tally.finished || !taker.take_back()) return result;
-      written = -1;
+      written = {};
     } catch (const Parted&) {
-      if (taker.take_back()) written = -1;
+      if (taker.take_back()) written = {};
     } catch (const Error&) {
       // A failure where a looser run went on is one of the tolerance, and not of the model.
       if (pass.reached() >= reached) throw;
-      if (taker.take_back()) written = -1;
+      if (taker.take_back()) written = {};
       unreachable = true;
     }
     reached = unreachable ? 0 : pass.reached();

@@ -46,6 +46,8 @@ struct RowTaker {
   std::function<void(double t, const Vector& y, const Vector& readings)> row;
   /// Drops all rows so far and returns true, if none has been passed on. Else a tighter run takes over after the last.
   std::function<bool()> take_back;
+  /// A change, and the state after it. They are taken back with the rows.
+  std::function<void(const Change& change, const Vector& y)> change = nullptr;
 };
 
 struct CheckedResult {

@@ -12,14 +12,14 @@ constexpr double longest_sampled = 0.75;  // of the step, so that its halves are
 
 class Search {
  public:
-  Search(const Signal& signal, double level, double span)
-      : signal_(signal), level_(level), span_(span), ranges_left_(signal.range ? most_ranges : 0) {}
+  Search(const Signal& signal, double level, double span, double latest)
+      : signal_(signal), level_(level), span_(span), latest_(latest), ranges_left_(signal.range ? most_ranges : 0) {}
 
   [[nodiscard]] bool is_past(double t) const { return !(signal_.at(t) > level_); }
 
   /// The signal is above the level at `from`.
   std::optional<double> first(double from, double to) {
-    if (is_clear(from, to)) return std::nullopt;
+    if (from >= latest_ || is_clear(from, to)) return std::nullopt;
     const double middle = (from + to) / 2;
     if (samples_left_ > 0 && to - from > finest_share * span_ && from < middle && middle < to) {
       const std::optional<double> early = first(from, middle);
@@ -48,7 +48,7 @@ class Search {
   }
 
   const Signal& signal_;
-  double level_, span_;
+  double level_, span_, latest_;
   int ranges_left_, samples_left_ = most_samples;
 };
 
@@ -64,8 +64,8 @@ Signal Signal::negated() const {
   return result;
 }
 
-std::optional<double> first_fall(const Signal& signal, double level, double from, double to) {
-  Search search(signal, level, to - from);
+std::optional<double> first_fall(const Signal& signal, double level, double from, double to, double latest) {
+  Search search(signal, level, to - from, latest);
   return search.is_past(from) ? from : search.first(from, to);
 }
 

@@ -1,6 +1,7 @@
 // Finds where a function of the motion first falls to a level within a step, though it may rise again before the end.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <optional>
 
@@ -33,7 +34,8 @@ std::optional<double> bisect(const Test& is_past, double from, double to) {
   return to;
 }
 
-/// The first time at which the signal is at or below the level, or is no number.
-std::optional<double> first_fall(const Signal& signal, double level, double from, double to);
+/// The first time at which the signal is at or below the level, or is no number. What comes after `latest` is not
+/// sought.
+std::optional<double> first_fall(const Signal& signal, double level, double from, double to, double latest = INFINITY);
 
 }  // namespace appell::simulation

@@ -28,7 +28,7 @@ void EnergyWatch::look(double t, const Vector& y, const text::Notify& notify) {
     return;
   notify(
       fmt::format("warning: this model conserves its energy, but the run has lost or gained over 1% of it {}. Give a "
-                  "tighter --tol, or none",
+                  "tighter --tol or a shorter --step, or neither",
                   workspace_.when(t)));
   energies_ = {};
 }

@@ -108,6 +108,9 @@ void ErrorScale::find_floor(MotionSizes& sizes, double t, const Vector& y, const
     for (int v = 0; v < isize(compiled_->system.velocities); ++v)
       sizes.floor[positions_ + v] = std::max(sizes.floor[positions_ + v], h * storage_rounding * unknowns[v]);
   }
+  const Vector& cancelled = compiled_->dynamics.contacts().noise();
+  for (int v = 0; v < isize(cancelled); ++v)
+    sizes.floor[positions_ + v] = std::max(sizes.floor[positions_ + v], noise_gain * h * cancelled[v]);
   workspace.load(t, y);
   sizes.floor_step = h;
   add_peers(sizes, y, f, h);

@@ -5,8 +5,10 @@
 namespace appell::simulation {
 namespace {
 
-/// Events that read what only a solve gives are found by samples.
-Exprs with_sampled_events(Exprs watched, const Events& events, const Workspace& workspace) {
+/// Events that read what only a solve gives are found by samples, and so is the end of a contact.
+Exprs with_sampled(Exprs watched, const Events& events, CompiledModel& compiled) {
+  const Workspace& workspace = compiled.workspace;
+  algebra::append(watched, compiled.dynamics.contacts().rows.watched);
   for (const Expr when : events.conditions()) {
     if (workspace.reads_unknowns(when)) watched.push_back(when);
   }
@@ -18,10 +20,11 @@ Exprs with_sampled_events(Exprs watched, const Events& events, const Workspace& 
 Integrator::Integrator(CompiledModel& compiled, const Exprs& watched)
     : compiled(compiled),
       events(compiled),
+      contacts(compiled),
       jumps(compiled),
       limits(compiled.system, compiled.workspace),
       assumptions(compiled.system, compiled.workspace, Limits::Of::assumptions),
-      arguments(compiled, with_sampled_events(watched, events, compiled.workspace)),
+      arguments(compiled, with_sampled(watched, events, compiled)),
       scale(compiled, arguments),
       switches(compiled.workspace),
       sparse_rates(compiled) {
@@ -31,6 +34,7 @@ Integrator::Integrator(CompiledModel& compiled, const Exprs& watched)
 Integrator::Integrator(const Integrator& other, CompiledModel& compiled)
     : compiled(compiled),
       events(other.events),
+      contacts(other.contacts),
       jumps(other.jumps),
       limits(other.limits),
       assumptions(other.assumptions),
@@ -40,6 +44,7 @@ Integrator::Integrator(const Integrator& other, CompiledModel& compiled)
       sparse_rates(other.sparse_rates) {
   sparse_rates.attach(compiled);
   events.attach(compiled);
+  contacts.attach(compiled);
   jumps.attach(compiled);
   limits.attach(compiled.workspace);
   assumptions.attach(compiled.workspace);

@@ -3,6 +3,7 @@
 
 #include "runtime/limits.h"
 #include "runtime/sparse_rates.h"
+#include "simulation/contact_guard.h"
 #include "simulation/error_scale.h"
 #include "simulation/events.h"
 #include "simulation/jumps.h"
@@ -21,6 +22,7 @@ struct Integrator {
 
   CompiledModel& compiled;
   Events events;
+  ContactGuard contacts;
   JumpGuard jumps;
   Limits limits, assumptions;
   Arguments arguments;

@@ -21,11 +21,9 @@ constexpr double high_order_tolerance = 2e-6;
 // Shares of the whole run. A step as short as the first is taken whatever has only begun to move in it, and whatever
 // its arguments do. No step is shorter than the second, or than the rounding of the time.
 constexpr double instant_share = 1e-12, shortest_share = 1e-30;
-/// Of the time: what a table's corner may cut a step to.
-constexpr double shortest_at_corner = 1e-13;
 
-// So many switches, bounces or steps in so small a share of the run mean that it would never end.
-constexpr long stalling_switches = 1000, stalling_bounces = 50'000, stalling_steps = 200'000;
+// So many switches, bounces, actions or steps in so small a share of the run mean that it would never end.
+constexpr long stalling_switches = 1000, stalling_bounces = 50'000, stalling_actions = 1000, stalling_steps = 200'000;
 constexpr double switching_share = 1e-5, stepping_share = 1e-6;
 
 /// Beyond this share of their size, the accelerations may have jumped to another root, and the step gets this error.
@@ -83,6 +81,7 @@ Run::Run(Integrator& integrator, Schedule schedule, State from)
       next_shrinkage_(first_shrinkage),
       switching_(stalling_switches, switching_share * schedule_.until),
       bouncing_(stalling_bounces, stepping_share * schedule_.until),
+      acting_(stalling_actions, stepping_share * schedule_.until),
       stepping_(stalling_steps, stepping_share * schedule_.until),
       next_look_(first_look_steps),
       look_interval_(first_look_steps) {
@@ -92,14 +91,18 @@ Run::Run(Integrator& integrator, Schedule schedule, State from)
   keeps_assumptions_ = !integrator_.assumptions.margins().empty() && integrator_.assumptions.passed() == nullptr;
   if (compiled_.blows && workspace_.direction < 0) compiled_.blows->require_none_at_start();
   if (compiled_.blows && workspace_.direction > 0) next_blow_ = compiled_.blows->next_after(state_.t);
+  compiled_.dynamics.sliding().clear();
+  if (goes_on()) compiled_.contacts.start(state_.t, state_.y, ode_.tolerance, schedule_.until);
+  if (goes_on() && state_.t == 0) idle_start_ = compiled_.contacts.tell_start(schedule_.notify, true);
   rows_.write(state_.t, state_.y);
   if (!goes_on()) return;
   // Assembly allows a miss that the first short steps would take for their own drift.
   end_ = state_.y;
   if (project(state_.t, end_, ode_.tolerance) == nullptr) state_.y = end_;
   begin_step(true);
-  integrator_.events.start(state_.t, state_.y, schedule_.until, ode_.tolerance, schedule_.notify);
-  if (integrator_.events.has_closed_gap()) reset();
+  integrator_.events.start(state_.t, state_.y, schedule_.notify);
+  if (!compiled_.contacts.are_clear() && (schedule_.step == 0 || !compiled_.dynamics.contacts().acts())) reset();
+  if (schedule_.step > 0) start_fixed_steps();
 }
 
 void Run::set_tolerance(double tolerance) {
@@ -107,7 +110,7 @@ void Run::set_tolerance(double tolerance) {
 }
 
 void Run::advance(double to) {
-  while (state_.t < to && goes_on() && !pauses_ && proceeds(state_.t)) step();
+  while (state_.t < to && goes_on() && !pauses_ && proceeds(state_.t)) fixed_ ? fixed_step() : step();
   state_.step = control_.wanted;
 }
 
@@ -130,7 +133,10 @@ void Run::begin_step(bool switched) {
   } else {
     compiled_.dynamics.choose(state_.t, state_.y);
   }
+  if (fixed_) return;
+  if (!compiled_.contacts.is_empty()) compiled_.contacts.begin_step(state_.t, state_.y);
   if (!rates(state_.t, state_.y, f_)) fail();
+  compiled_.contacts.take_sizes();
   compiled_.dynamics.remember();
   // A projection notices a conflict among constraints of lower order; only this does among those of the highest.
   if (compiled_.system.order() < 2) return;
@@ -192,11 +198,9 @@ double Run::strain(double h) {
                            (schedule_.row && rows_.next() < state_.t + h) || schedule_.stretch ||
                            schedule_.follows_steps;
   std::tie(dense_.t, dense_.h, dense_.y) = std::tie(state_.t, h, state_.y);
-  if (!needs_dense) {
-    dense_.join(f_, stepper_->end, stepper_->end_rates);
-  } else if (!stepper_->interpolate(dense_)) {
-    return INFINITY;
-  }
+  if (!needs_dense) dense_.join(f_, stepper_->end, stepper_->end_rates);
+  needs_contact_guard_ = needs_dense || !integrator_.contacts.is_clear(dense_);
+  if (needs_contact_guard_ && !stepper_->interpolate(dense_)) return INFINITY;
   if (integrator_.arguments.list().empty()) return 0;
   integrator_.scale.allowed(state_.sizes, end_, ode_.tolerance, allowed_);
   const double excess = integrator_.arguments.strain(dense_, allowed_);
@@ -221,10 +225,16 @@ Run::Cut Run::first_cut(double end) {
     if (const std::optional<SwitchFinder::Found> found = integrator_.switches.first(dense_, end))
       cut = {found->t, found->branch, false};
   }
-  if (const std::optional<double> t = integrator_.events.first(dense_, cut.t))
-    cut = {*t, *t < cut.t ? std::nullopt : cut.branch, true};
+  if (needs_contact_guard_) {
+    if (const std::optional<ContactGuard::Found> found = integrator_.contacts.first(dense_, cut.t))
+      cut = {found->t, found->t < cut.t ? std::nullopt : cut.branch, false, found};
+  }
+  if (const std::optional<double> t = integrator_.events.first(dense_, cut.t)) {
+    if (*t < cut.t) cut = {*t, std::nullopt};
+    cut.at_event = true;
+  }
   const std::optional<double> t = first_excess(integrator_.limits, workspace_, dense_, cut.t);
-  if (t && (*t < cut.t || !cut.at_event)) {
+  if (t && (*t < cut.t || !cut.resets())) {
     write_rows_before(*t);
     dense_.at(*t, point_);
     workspace_.load(*t, point_);
@@ -248,14 +258,17 @@ void Run::watch_assumptions(double end) {
 }
 
 void Run::move_to(const Cut& cut) {
-  const bool is_cut = cut.branch || cut.at_event;
+  const bool is_cut = cut.branch || cut.resets();
   if (is_cut) {
     passage_.take_back(dense_.t + dense_.h - cut.t);
     dense_.at(cut.t, end_);
     project(cut.t, end_, ode_.tolerance);
   }
+  compiled_.contacts.project(cut.t, end_);
+  compiled_.dynamics.sliding().project(cut.t, end_);
   if (schedule_.stretch) schedule_.stretch(dense_, cut.t);
-  pauses_ = cut.t >= schedule_.pause && !is_cut && integrator_.events.are_clear();
+  pauses_ = cut.t >= schedule_.pause && !is_cut && integrator_.events.are_clear() && compiled_.contacts.are_clear() &&
+            !compiled_.dynamics.sliding().acts();
   tally_.stops = integrator_.events.stops();
   integrator_.scale.accept(state_.sizes, end_);
   write_rows_before(tally_.stops.empty() ? cut.t : cut.t - rows_.margin());
@@ -263,15 +276,16 @@ void Run::move_to(const Cut& cut) {
   std::swap(state_.y, end_);
   undefined_y_.clear();
   if (!tally_.finished) return;
-  if (!cut.at_event && rows_.next() == state_.t) rows_.write_next(state_.y);
+  if (!cut.resets() && rows_.next() == state_.t) rows_.write_next(state_.y);
   if (cut.branch && goes_on()) cross(*cut.branch);
-  if (cut.at_event || (cut.branch && goes_on())) {
-    reset();
-  } else if (goes_on() &&
-             (!compiled_.projection.is_empty() || !compiled_.system.rows.empty() || compiled_.residual.servos > 0)) {
+  if (cut.resets() || (cut.branch && goes_on())) {
+    reset(cut.contact);
+  } else if (goes_on() && (!compiled_.projection.is_empty() || !compiled_.system.rows.empty() ||
+                           compiled_.residual.servos > 0 || compiled_.dynamics.is_nonsmooth())) {
     begin_step(false);
-  } else {
+  } else if (!fixed_) {
     f_ = stepper_->end_rates;
+    if (!compiled_.contacts.is_empty()) compiled_.contacts.begin_step(state_.t, state_.y);
   }
 }
 
@@ -285,6 +299,7 @@ void Run::write_rows_before(double end) {
     if (schedule_.row) {
       dense_.at(t, point_);
       project(t, point_, ode_.tolerance);
+      compiled_.contacts.project(t, point_);
     }
     if (t < rows_.next()) {
       ++part;
@@ -293,46 +308,6 @@ void Run::write_rows_before(double end) {
       return;
     }
   }
-}
-
-void Run::cross(int branch) {
-  ++tally_.switches;
-  workspace_.load(state_.t, state_.y);
-  const double held = workspace_.values[workspace_.branches()[branch].place];
-  integrator_.jumps.cross(branch, dense_, state_.t, ode_.tolerance, schedule_.notify);
-  control_.wanted =
-      std::min(control_.wanted, std::max(corners_.longest_step(dense_, state_.t), shortest_at_corner * state_.t));
-  if (corners_.passes_on(branch, held) || !switching_.is_stuck(state_.t)) return;
-  const model::Quantity& culprit = switch_of(workspace_.branches()[branch], compiled_.system, workspace_);
-  throw compiled_.system.model.sources.error(
-      culprit.span, fmt::format("this '{}' switches without end {}", culprit.name, workspace_.when(state_.t)),
-      "each side of the switch drives the motion back to the other, as dry friction does "
-      "when it sticks: smooth the switch, as with tanh(v/0.001)",
-      failed);
-}
-
-/// After a switch or an event. A row at an event shows what the event has done.
-void Run::reset() {
-  Events& events = integrator_.events;
-  last_reset_ = state_.t;
-  const bool is_struck = state_.t >= blow_time();
-  for (; state_.t >= blow_time(); next_blow_ = compiled_.blows.value().next_after(next_blow_)) {
-    compiled_.blows.value().strike(next_blow_, state_.y);
-    passage_.forget();
-  }
-  const bool bounces = events.has_closed_gap();
-  if (bounces) {
-    tally_.bounces += events.bounce(state_.t, state_.y);
-    passage_.forget();
-  }
-  if (bounces || is_struck || tally_.stops.empty()) {
-    begin_step(true);
-    events.notice_jumps(state_.t, state_.y);
-    tally_.stops = events.stops();
-  }
-  if (!tally_.stops.empty()) return rows_.write(state_.t, state_.y);
-  if (rows_.next() == state_.t) rows_.write_next(state_.y);
-  if (bounces) events.release(state_.t, state_.y, schedule_.until - state_.t, bouncing_.is_stuck(state_.t));
 }
 
 void Run::observe() {
@@ -402,6 +377,10 @@ void Run::fail() {
     throw sources.error(unmet_->span, fmt::format("{} can no longer be met {}", unmet_->what, now),
                         "the mechanism locks or is torn apart here: check its sizes, or end the run sooner", failed);
   }
+  if (const model::Contact* contact = compiled_.contacts.most_strained(); contact != nullptr && !fixed_)
+    throw compiled_.contacts.paradox(*contact, state_.t);
+  if (fixed_)
+    throw Error(fmt::format("the motion has no finite value after the step {}", now), "give a shorter --step", failed);
   if (!singular_) singular_ = singular_coordinates(compiled_, state_.t, y);
   if (singular_) throw sources.error(singular_->span, singular_->cause, singular_->cure, failed);
   // What changes fastest beside its own motion is what blows up.

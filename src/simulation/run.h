@@ -1,14 +1,16 @@
 // One run, a step at a time. A step is a list of stages:
 //   1. limiters bound its length: a singular position ahead, the corners of tables, the stop;
 //   2. it is tried and projected, and is rejected for its error or for an argument that it does not resolve;
-//   3. guards cut it short, in order: blows, switches, events, limits;
+//   3. guards cut it short, in order: blows, switches, contacts, events, limits;
 //   4. its rows are written, and the guard that cut it resets the state;
 //   5. observers look at the result. They choose the method, and warn.
+// A fixed step has only the third and the fourth, and takes its contacts within itself.
 #pragma once
 
 #include "numerics/radau.h"
 #include "numerics/runge_kutta.h"
 #include "numerics/step_control.h"
+#include "runtime/time_stepper.h"
 #include "simulation/corners.h"
 #include "simulation/integrator.h"
 #include "simulation/passage.h"
@@ -55,7 +57,11 @@ class Run {
 
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
-  /// The time of the last switch or bounce.
+  /// Why an event or a gap began unable to act; empty if none did.
+  [[nodiscard]] const std::string& idle_start() const {
+    return idle_start_.empty() ? integrator_.events.idle_start() : idle_start_;
+  }
+  /// The time of the last switch, impact or change of a contact.
   [[nodiscard]] double last_reset() const { return last_reset_; }
 
  private:
@@ -64,6 +70,9 @@ class Run {
     double t = 0;
     std::optional<int> branch;
     bool at_event = false;
+    std::optional<ContactGuard::Found> contact = std::nullopt;
+
+    [[nodiscard]] bool resets() const { return at_event || contact; }
   };
 
   [[nodiscard]] bool goes_on() const { return state_.t < schedule_.until && tally_.stops.empty(); }
@@ -73,6 +82,10 @@ class Run {
   const mechanics::Level::Origin* project(double t, Vector& y, double tolerance);
 
   void step();
+  void start_fixed_steps();
+  void fixed_step();
+  void project_fixed(double t, Vector& y);
+  void tell_fixed_changes(const std::vector<Touch>& before);
   double attempt(double h);
   double strain(double h);
   void reject(double h, double ideal);
@@ -83,7 +96,11 @@ class Run {
   /// When the next blow is given: at the time of a row, if its own is that but for rounding.
   [[nodiscard]] double blow_time() const { return std::isfinite(next_blow_) ? rows_.nearest(next_blow_) : INFINITY; }
   void cross(int branch);
-  void reset();
+  void reset(const std::optional<ContactGuard::Found>& cause = std::nullopt);
+  void settle_contacts(std::optional<int> cause, std::vector<Change>& changes);
+  [[nodiscard]] Change change_of(int contact, const char* what) const;
+  [[nodiscard]] Change change_of(int event) const;
+  void tell(const std::vector<Change>& changes);
   void observe();
   void choose_method();
   void find_floor();
@@ -109,12 +126,17 @@ class Run {
   double h_ = 0, undefined_t_ = 0, last_reset_ = -INFINITY, widest_ = 0, next_shrinkage_;
   std::optional<SingularCoordinates> singular_;  // that the steps have shrunk for, until they grow again
   const mechanics::Level::Origin* unmet_ = nullptr;
-  StallDetector switching_, bouncing_, stepping_;
+  StallDetector switching_, bouncing_, acting_, stepping_;
+  std::optional<TimeStepper> fixed_;
+  std::vector<int> attitudes_;       // where each begins in y
+  std::map<int, double> crossings_;  // the time of each branch's last
+  double settling_work_ = 0;
+  std::string idle_start_;
   Tally tally_;
   long next_look_, look_interval_;
   int calm_steps_ = 0;
   double next_blow_ = INFINITY;
-  bool pauses_ = false, keeps_assumptions_ = false;
+  bool pauses_ = false, keeps_assumptions_ = false, needs_contact_guard_ = false, has_noted_restitution_ = false;
 };
 
 }  // namespace appell::simulation

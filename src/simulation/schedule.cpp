@@ -53,8 +53,9 @@ void Rows::write(double t, const Vector& y, bool is_due) {
   last_ = std::max(last_, t);
 }
 
-bool StallDetector::is_stuck(double t) {
-  if (++seen_ < count_) return false;
+bool StallDetector::is_stuck(double t, long weight) {
+  seen_ += weight;
+  if (seen_ < count_) return false;
   seen_ = 0;
   const double gain = t - std::exchange(since_, t);
   return gain < least_ && (gain < stalled_share * t || gain < next_to_nothing * least_);

@@ -12,6 +12,14 @@ namespace appell::simulation {
 using numerics::DenseOutput;
 using numerics::Vector;
 
+/// Something that has happened to a contact, or the action of an event.
+struct Change {
+  double t = 0;
+  std::string name;
+  const char* what = "";
+  int event = -1;  ///< its number in the model, if it is of one
+};
+
 struct Schedule {
   double until = 0, every = 0, tolerance = 0;
   /// Takes the state at the start, at each later multiple of `every`, and at the end: those rows are due.
@@ -28,6 +36,10 @@ struct Schedule {
   /// If there are any, they take the place of the multiples of `every`. They rise from above 0 to `until`, and are only
   /// for a run from the start.
   Vector times = {};
+  /// If above 0, every step is this long, and no change of a contact is located.
+  double step = 0;
+  /// Takes each change, with the state after it.
+  std::function<void(const Change& change, const Vector& y)> change = nullptr;
 };
 
 class Rows {
@@ -58,7 +70,8 @@ class StallDetector {
  public:
   StallDetector(long count, double least) : count_(count), least_(least) {}
 
-  bool is_stuck(double t);
+  /// This one may weigh as several.
+  bool is_stuck(double t, long weight = 1);
 
  private:
   long count_, seen_ = 0;

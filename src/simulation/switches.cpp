@@ -79,6 +79,7 @@ tape::Interval SwitchFinder::range_of(int branch, double from, double to) {
 
 bool SwitchFinder::leaves(int branch, tape::Interval gap, bool surely) const {
   const Branch& about = workspace_->branches()[branch];
+  if (about.slides) return false;
   const double held = workspace_->values[about.place], low = about.flag(gap.low), high = about.flag(gap.high);
   if (std::isnan(held) || std::isnan(low)) return std::isnan(held) != std::isnan(low);
   return surely ? held < low || held > high : held != low || held != high;

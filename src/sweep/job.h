@@ -38,6 +38,7 @@ struct Request {
   std::vector<Mean> means = {};
   double after = 0;                     ///< from when the extremes and the means count; never negative
   StarterMaker make_starter = nullptr;  ///< if not given, the model's initial state is assembled
+  double step = 0;                      ///< if above 0, that of every step
 };
 
 /// Over the time so far. For each mean, the entry of its column and then that of the column's square.

@@ -37,6 +37,9 @@ double on_lanes(double tolerance, const runtime::CompiledModel& compiled) {
 /// What a lane may not take through zero.
 Exprs conditions_of(const simulation::Integrator& integrator) {
   Exprs all = integrator.events.conditions();
+  for (const runtime::ContactPoint& point : integrator.compiled.dynamics.contacts().rows.points) {
+    if (!point.about->is_spare) all.push_back(point.distance);
+  }
   append(all, integrator.limits.margins());
   append(all, integrator.assumptions.margins());
   return all;
@@ -50,7 +53,8 @@ std::unique_ptr<LaneRunner> LaneRunner::build(ScalarRunner& scalar, bool machine
   // What takes a solve has no ranges; and the null-space solver needs a choice of variables that only the scalar path
   // keeps.
   if (!scalar.has_reference || compiled.blows || compiled.start.empty() || scalar.request.until == 0 ||
-      compiled.workspace.direction < 0 ||
+      compiled.workspace.direction < 0 || scalar.request.step > 0 ||
+      std::ranges::count(compiled.dynamics.contacts().rows.points, Expr(1), &runtime::ContactPoint::distance) > 0 ||
       std::any_of(events.begin(), events.end(), [&](Expr e) { return compiled.workspace.reads_unknowns(e); }) ||
       ((scalar.extremes.tracer.reads_unknowns() || scalar.means.tracer.reads_unknowns()) && !compiled.residual.solved))
     return nullptr;
@@ -128,6 +132,7 @@ void LaneRunner::work(const Feed& feed, std::int64_t most) {
 
 LaneRunner::Outcome LaneRunner::launch(int lane, Job& job) {
   job.on_lanes = true;
+  scalar_->compiled.dynamics.sliding().clear();
   scalar_->begin(job, true);
   if (scalar_->compiled.dynamics.solver().rank() != rank_) return Outcome::unfit;
   // An event may start on zero or a rounding error below it, which is for the scalar path to judge.
@@ -168,6 +173,8 @@ void LaneRunner::aim(int lane) {
 }
 
 void LaneRunner::load_values(int lane) {
+  scalar_->compiled.dynamics.contacts().set_touches({});
+  scalar_->compiled.dynamics.sliding().clear();
   for (int place = 0; place < places_; ++place) workspace_->values[place] = argument(place, lane);
 }
 

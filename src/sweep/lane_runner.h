@@ -1,7 +1,8 @@
 // Runs side by side in vector lanes, each with its own time and step. A lane that is done takes the next run.
 //
-// A step that may hold a switch or an event goes to the scalar path, which then hands the run back. A run that turns
-// stiff, nears a singular position or fails is made again on the scalar path, so that it ends as `simulate` ends it.
+// A step that may hold a switch, an event or a contact goes to the scalar path, which hands the run back once all is
+// clear. A run that turns stiff, nears a singular position or fails is made again on the scalar path, so that it ends
+// as `simulate` ends it.
 #pragma once
 
 #include "jit/lanes.h"

@@ -10,7 +10,6 @@ namespace appell::sweep {
 namespace {
 
 mechanics::Residual residual_of(mechanics::System& system, const mechanics::Method* method) {
-  runtime::check_bounces(system);
   runtime::settle_servos(system);
   return make_residual(system, method, true);
 }
@@ -42,6 +41,8 @@ ScalarRunner::ScalarRunner(mechanics::System& system, const mechanics::Method* m
   // bits.
   compiled.dynamics.compile_slopes();
   compiled.workspace.gaps();
+  compiled.dynamics.contacts().rows.prepare();
+  if (!compiled.contacts.is_empty()) compiled.dynamics.mobility();
   if (has_reference) starter.prepare();
 }
 
@@ -93,7 +94,7 @@ void ScalarRunner::begin(Job& job, bool quickly) {
   job.notes.clear();
   job.extremes = extremes.none();
   job.integrals = means.none();
-  if (quickly) {
+  if (quickly || request.step > 0) {
     starter.start_quickly(job.parameters, notes_of(job));
   } else {
     starter.start(job.parameters, notes_of(job));
@@ -108,13 +109,14 @@ bool ScalarRunner::carry(Job& job, double pause) {
   simulation::Schedule schedule{
       request.until, request.until, job.tolerance, nullptr, [&](double) { return request.proceed(); }, notes_of(job)};
   schedule.pause = pause;
+  schedule.step = request.step;
   if (follows_steps())
     schedule.stretch = [&](const numerics::DenseOutput& step, double end) { follow(step, end, job); };
   const bool is_first = job.state.t == 0;
   simulation::Run run(integrator, schedule, job.state);
   run.advance(request.until);
   job.state = run.state();
-  if (is_first && request.until > 0) job.remark = integrator.events.idle_start();
+  if (is_first && request.until > 0) job.remark = run.idle_start();
   if (job.state.t < request.until && run.tally().stops.empty()) return false;
   take_row(job);
   return true;

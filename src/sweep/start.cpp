@@ -88,6 +88,12 @@ bool Starter::takes_compiled_start(const Vector& parameters) {
     const bool sound = pivots[j] > least_pivots_[j] && pivots[j] > sound_pivot * std::abs(pivots[n + j]);
     if (!sound) return false;
   }
+  runtime::ContactForces& contacts = compiled_->dynamics.contacts();
+  contacts.set_touches({});
+  for (int i = 0; i < isize(contacts.rows.points); ++i) {
+    const double* gaps = i == 0 ? contacts.rows.gaps()(workspace.values.data()) : contacts.rows.gaps().last_results();
+    if (!(gaps[i] > 0) || contacts.rows.points[i].distance == 1) return false;
+  }
   return numerics::all_finite(compiled_->start);
 }
 

@@ -46,9 +46,13 @@ double Tracer::enter(const numerics::DenseOutput& step, double from, double end)
 const double* Tracer::at(double t) {
   step_->at(t, y_);
   compiled_->workspace.load(t, y_);
-  const bool known = !reads_unknowns_ || compiled_->dynamics.unknowns(t, y_);
+  runtime::Workspace& workspace = compiled_->workspace;
+  runtime::SlidingSwitches& sliding = compiled_->dynamics.sliding();
+  if (sliding.acts() && !flagged_.is_built())
+    flagged_ = workspace.compile_lazily(each([&](Expr e) { return workspace.with_known_flags(e); }, expressions_));
+  const bool known = !(reads_unknowns_ || sliding.acts()) || compiled_->dynamics.unknowns(t, y_);
   if (peaks_) peaks_->find();
-  const double* values = routine_(compiled_->workspace.values.data());
+  const double* values = sliding.acts() ? sliding.blend(flagged_) : routine_(workspace.values.data());
   if (known && std::all_of(values, values + expressions_.size(), [](double x) { return std::isfinite(x); }))
     return values;
   (*observer_)(t, y_);  // it names the cause
@@ -62,7 +66,10 @@ double Tracer::noise(int which, double t) {
   for (const int seed : {1, 2}) {
     const jit::Disturbance disturbed(seed);
     if (!reads_unknowns_ || compiled_->dynamics.unknowns(t, y_))
-      most = std::fmax(most, std::abs(routine_(compiled_->workspace.values.data())[which] - plain));
+      most = std::fmax(
+          most, std::abs((compiled_->dynamics.sliding().acts() ? at(t)
+                                                               : routine_(compiled_->workspace.values.data()))[which] -
+                         plain));
   }
   return most;
 }

@@ -28,7 +28,7 @@ class Tracer {
   runtime::CompiledModel* compiled_;
   runtime::Observer* observer_;
   algebra::Exprs expressions_;
-  jit::Routine routine_;
+  jit::Routine routine_, flagged_;  // the second serves along a switch
   std::optional<runtime::Peaks> peaks_;
   bool reads_unknowns_ = false;
   const numerics::DenseOutput* step_ = nullptr;

@@ -77,7 +77,7 @@ TEST(Mjcf, WhatExertsNothingIsAWarningThatNamesIt) {
       "<equality><weld name='latch' body1='arm' active='false'/></equality>"
       "<actuator><motor name='q' joint='q' gear='3'/></actuator>";
   EXPECT_NEAR(mjcf_model(swing_xml("range='-9 9'", idle, "<camera/>"), {"q_motor=1"}, &said).eval()["q''"], 5, 1e-13);
-  EXPECT_TRUE(mentions(said, {"'string'", "<sensor>", "'latch'", "<camera>", "joint limits", "is named q_motor"}));
+  EXPECT_TRUE(mentions(said, {"'string'", "<sensor>", "'latch'", "<camera>", "is named q_motor"}));
 }
 
 TEST(Mjcf, AnImportLeavesOutGravityAndWhatItIsToldToIgnore) {

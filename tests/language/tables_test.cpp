@@ -216,10 +216,9 @@ TEST_P(Tables, ARunCrossesCornersBothWays) {
   EXPECT_EQ(motion.summary.switches, 4);
 }
 
-TEST_P(Tables, AMassThatMeetsACornerEndsTheRun) {
+TEST_P(Tables, AMassThatMeetsACornerTakesAPlasticImpact) {
   const std::string bead = "coord x = 0.5\ninitial x' = 1\nparticle P(mass = 1, at = [x, f(x)])";
-  const auto ride = [&] { run(tabled("x,y\n0,0\n1,0\n2,1", linear, bead), 1); };
-  EXPECT_TRUE(mentions(error_of(ride, Error::Kind::computation), {":4:", "'f'", "impact", "t = 0.5"}));
+  EXPECT_NEAR(run(tabled("x,y\n0,0\n1,0\n2,1", linear, bead), 1)["x"].back(), 1.25, 1e-9);
 }
 
 // Oracle: the areas of triangles, and the fundamental theorem of calculus.

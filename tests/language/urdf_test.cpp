@@ -234,7 +234,7 @@ TEST(Urdf, WhatIsLeftOutIsSaid) {
   Model::parse(robot("<link name='a'><visaul/><visual/></link>" +
                      joint("q", "revolute", "o", "a", "<axis xyz='1 0 0' rpy='0 0 0'/><limit upper='1'/>")),
                "r.urdf", {{}, [&](const std::string& note) { said += note; }});
-  EXPECT_TRUE(mentions(said, {"did you mean 'visual'", "visual is left out", "'rpy'", "limits and friction"}));
+  EXPECT_TRUE(mentions(said, {"did you mean 'visual'", "visual is left out", "'rpy'"}));
 }
 
 TEST(Urdf, WhatWouldChangeTheMotionIsNeverLeftOut) {

@@ -159,15 +159,13 @@ TEST(Bounces, ActAtAStartOnTheFloor) {
   expect_end(run(bouncing, 1.25, {"y=0", "y'=1"}), {{"y", 0.0625}});
 }
 
-TEST(Bounces, WithoutEndStopTheRunAndKeepItsRows) {
-  const Scratch here;
-  here.write("ball.mech", bouncing);
-  const Scratch::Result result = here.run("appell simulate ball.mech --until 9 --every 0.4");
-  EXPECT_EQ(result.status, 1);
-  EXPECT_TRUE(mentions(result.err, {"ball.mech:5", "without end at t = 2.9999"}));  // 1 + 2 e/(1 − e)
-  EXPECT_TRUE(mentions(result.out, {"\n2.8"}));
-  EXPECT_TRUE(mentions(failure(bouncing, Error::Kind::computation, {"e=0"}), {"without end at t = 1\n"}));
-  EXPECT_TRUE(mentions(failure(bouncing, Error::Kind::computation, {"y=0"}), {"without end at t = 0\n"}));
+TEST(Bounces, DieOutIntoRest) {
+  const Trajectory run = model(bouncing).simulate({.until = 9, .tolerance = 1e-10});
+  EXPECT_EQ(run.changes.back().what, "closes");
+  EXPECT_NEAR(run.changes.back().t, 3, 1e-5);  // 1 + 2 e/(1 − e)
+  EXPECT_NEAR(run["y"].back(), 0, 1e-14);
+  for (const char* setting : {"e=0", "y=0"})
+    EXPECT_EQ(model(bouncing, {setting}).simulate({.until = 2})["y'"].back(), 0);
 }
 
 TEST(Events, MistakesAreNamed) {

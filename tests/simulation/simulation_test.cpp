@@ -119,8 +119,9 @@ TEST_P(Simulation, AContactThatHasNoValueBeyondItsSwitch) {
 TEST_P(Simulation, DryFrictionShortensEachSwingAlikeAndThenSticks) {
   const std::string rough = block + "potential x^2/2\nforce(on = x, value = -0.1*sign(x'))";
   EXPECT_NEAR(run(model(rough, {"x=1.05"}), 4 * pi)["x"].back(), 0.25, 1e-8);
-  EXPECT_TRUE(
-      mentions(error_of([&] { run(model(rough, {"x=1.05"}), 30); }, later), {"m.mech:4:", "'sign'", "t = 15.70796"}));
+  const Trajectory stuck = run(model(rough + "\noutput F = -0.1*sign(x')", {"x=1.05"}), 30);
+  EXPECT_NEAR(stuck["x"].back(), -0.05, 1e-8);
+  EXPECT_NEAR(stuck["F"].back(), -0.05, 1e-8);
 }
 
 TEST_P(Simulation, AStiffModelTakesFewSteps) {
@@ -180,18 +181,17 @@ TEST_P(Simulation, GimbalLockIsNamedWhetherItStopsTheRunOrBlursIt) {
   EXPECT_EQ(said("a'=0.1"), "");
 }
 
-TEST_P(Simulation, ASwitchThatTakesAnImpactIsNotCrossedInSilence) {
-  EXPECT_TRUE(mentions(
-      error_of([] { run(model("coord x = -1\nparticle P(mass = 1, at = [x, max(0, x)])", {"x'=1"}), 2); }, later),
-      {":2:", "'max'", "impact"}));
-  EXPECT_TRUE(mentions(error_of([] { run(model(block + "constraint drive: x = min(t, 1)"), 2); }, later),
-                       {"'min'", "'drive'", "t = 1"}));
+TEST_P(Simulation, ASwitchTakesTheImpactThatItNeeds) {
+  // Onto a ramp of 45°, the speed along it is what is left.
+  EXPECT_NEAR(run(model("coord x = -1\nparticle P(mass = 1, at = [x, max(0, x)])", {"x'=1"}), 2)["x'"].back(), 0.5,
+              1e-12);
+  EXPECT_NEAR(run(model(block + "constraint drive: x = min(t, 1)"), 2)["x'"].back(), 0, 1e-12);
   EXPECT_NEAR(run(model(block + "constraint x = if(t < 1, t^2/2, t - 0.5)"), 2)["x"].back(), 1.5, 1e-12);
-  std::string said;
-  run(Model::parse(block + "potential if(x > 1, 10, 0)", "m.mech",
-                   {{"x'=1"}, [&](const std::string& note) { said += note; }}),
-      2);
-  EXPECT_TRUE(mentions(said, {":3:", "warning", "potential"}));
+  EXPECT_NEAR(run(model(block + "potential if(x > 1, 10, 0)", {"x'=1"}), 3)["x"].back(), -1, 1e-9);
+  EXPECT_NEAR(run(model(block + "potential if(x > 1, 0.32, 0)", {"x'=1"}), 3)["x'"].back(), 0.6, 1e-12);
+  EXPECT_TRUE(mentions(
+      error_of([] { run(model("coord x = -1\nparticle P(mass = 1, at = [x, sign(x)])", {"x'=1"}), 2); }, later),
+      {":2:", "'sign'", "position of 'P' jump"}));
 }
 
 TEST_P(Simulation, TheJacobianMatchesFiniteDifferences) {

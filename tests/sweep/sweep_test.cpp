@@ -131,7 +131,7 @@ TEST(Sweep, AFailedOrStiffRunSpoilsNoOther) {
   EXPECT_NEAR(table["x"][0], std::cos(4), 1e-7);
   EXPECT_NEAR(table["x"][4], std::exp(-8e-7), 1e-9);
   EXPECT_NEAR(table["x"][5], std::cos(2), 1e-7);
-  EXPECT_TRUE(mentions(model(dropped).sweep({.until = 5, .vary = {{"r", 0.5, 1, 2}}}).status[0], {"t = 1.3416"}));
+  EXPECT_NEAR(model(dropped).sweep({.until = 5, .vary = {{"r", 0.5, 1, 2}}})["y'"][0], 0, 1e-12);
 }
 
 TEST(Sweep, TheBitsDependOnNeitherThreadsNorNeighboursNorBackend) {

@@ -9,7 +9,7 @@ from typing import Any
 import fmpy
 import numpy as np
 import pytest
-from exported import CASES, CRANK, DRIVEN, FREE, STRICT, Case, assert_close, swinging
+from exported import BALL, CASES, CRANK, DRIVEN, FREE, ROLLING, STRICT, Case, assert_close, succeed, swinging
 from fmpy.fmi1 import FMICallException
 from fmpy.fmi2 import FMU2Model, FMU2Slave
 from fmpy.validation import validate_fmu
@@ -312,3 +312,13 @@ output reach = [x + l, l] in mm
     assert {name: units[name] for name in wanted} == wanted
     (display,) = next(each for each in description.unitDefinitions if each.name == "m").displayUnits
     assert (display.name, display.factor) == ("mm", 1000)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_ball_bounces_slides_and_rolls(tmp_path, mode):
+    (tmp_path / "ball.mech").write_text(BALL)
+    succeed("export", tmp_path / "ball.mech", "--to", "fmu", "-o", tmp_path / "ball.fmu")
+    assert validate_fmu(str(tmp_path / "ball.fmu")) == []
+    run = fmpy.simulate_fmu(str(tmp_path / "ball.fmu"), fmi_type=mode, stop_time=2, relative_tolerance=1e-9)
+    assert [run[name][-1] for name in ("y", "x'", "y'", "phi'")] == pytest.approx(ROLLING, abs=1e-5)
+    assert [run["N"][-1], run["mode"][-1]] == pytest.approx([0.5 * 9.81, 2], abs=1e-4)

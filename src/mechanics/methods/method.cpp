@@ -36,6 +36,11 @@ const Method& method_named(const std::string& name) {
 }
 
 const Method& most_readable(const System& system) {
+  // Forces that a load reads, or that are a contact's, stay in sight.
+  const auto is_contact = [](const Row& row) { return model::role_of(row.multiplier) == model::Role::contact; };
+  if (std::ranges::any_of(system.rows, is_contact) ||
+      std::ranges::any_of(system.model.servos, [](const model::Servo& servo) { return servo.effort.has_value(); }))
+    return method_named("lagrange");
   const bool nonlinear =
       std::any_of(system.rows.begin(), system.rows.end(), [](const Row& row) { return !row.linear; });
   if (nonlinear || system.order() > 1) return method_named("maggi");
