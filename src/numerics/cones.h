@@ -18,6 +18,7 @@ struct Cone {
   [[nodiscard]] bool contains(const double* x) const {
     return (normal < 0 || !is_one_sided || x[normal] >= 0) && (count == 0 || friction(x) <= limit(x));
   }
+  bool operator==(const Cone&) const = default;
 };
 
 using Cones = std::vector<Cone>;

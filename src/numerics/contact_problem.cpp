@@ -65,8 +65,13 @@ void ContactProblem::solve(const Vector& b, Vector& x) {
 
 void ContactProblem::distribute(Vector& x) {
   const auto is_within = [&](const Cone& cone) { return cone.contains(x.data()); };
-  if (rank_ > 0 && rank_ < W.rows() && !std::ranges::all_of(cones, is_within))
-    keep_within(cones, forces_.basis(0, rank_), x);
+  if (rank_ == 0 || rank_ == W.rows() || std::ranges::all_of(cones, is_within)) return;
+  Matrix basis = forces_.basis(0, rank_);
+  if (x != last_.least || cones != last_.cones || basis.rows() != last_.basis.rows() || basis != last_.basis) {
+    last_ = {cones, std::move(basis), x, x};
+    keep_within(cones, last_.basis, last_.within);
+  }
+  x = last_.within;
 }
 
 int ContactProblem::redundancy() const {

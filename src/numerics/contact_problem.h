@@ -39,6 +39,12 @@ class ContactProblem {
   int rank_ = 0;
   RowSpace rows_, forces_;  // of W, and of its independent rows in the forces themselves
   Matrix independent_;
+  /// The last that `distribute` has solved: a body at rest poses the same one again and again.
+  struct Distribution {
+    Cones cones;
+    Matrix basis;
+    Vector least, within;
+  } last_;
 };
 
 }  // namespace appell::numerics
