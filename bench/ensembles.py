@@ -53,7 +53,7 @@ def pendulums(table: Table) -> None:
         one,
         peer,
         "ms",
-        1,
+        1.5,
     )
     table.faster("the same on two cores, against one", two, one, "ms", 1.8)
 

@@ -3,12 +3,11 @@
 import ctypes
 import subprocess
 
+import appell
 import numpy as np
 import pytest
 from exported import BALL, BELT, FARTHEST, ROLLING, STRICT
 from scipy.integrate import solve_ivp
-
-import appell
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*take.* every contact as open")
 

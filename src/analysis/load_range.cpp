@@ -50,7 +50,10 @@ std::array<double, 2> Statics::load_range(const Vector& varied) {
   for (const int side : {0, 1}) {
     const double way = side == 0 ? -1 : 1;
     double held = inside, reach = unit / range_halvings;
-    for (; reach < boundless_load * unit && holds(inside + way * reach); reach *= 2) held = inside + way * reach;
+    while (reach < boundless_load * unit && holds(inside + way * reach)) {
+      held = inside + way * reach;
+      reach *= 2;
+    }
     double lost = inside + way * reach;
     for (int pass = 0; pass < range_halvings; ++pass) (holds((held + lost) / 2) ? held : lost) = (held + lost) / 2;
     range[side] = reach >= boundless_load * unit                          ? way * INFINITY

@@ -11,13 +11,13 @@ class ContactFunctions {
  public:
   ContactFunctions(Model::Data& data, const NumericOptions& options);
 
-  void evaluate(Functions::Kind kind, double t, numerics::Vector y, std::span<const int> states,
+  void evaluate(Functions::Kind kind, double t, numerics::Vector y, std::span<const int> given,
                 Strided<double> results);
-  std::vector<int> reset(double t, std::span<double> y);
+  std::vector<int> reset(double t, std::span<double> given);
 
  private:
   [[nodiscard]] std::vector<int> states() const;
-  void impose(std::span<const int> states);
+  void impose(std::span<const int> given);
   numerics::Vector conditions();
 
   text::Notify notify_;

@@ -98,9 +98,10 @@ double keep_within(const Cones& cones, const Matrix& basis, Vector& x) {
   Eigen::Map<Column> forces(x.data(), std::ssize(x));
   Dual dual(cones, basis, forces);
   Column miss;
-  double before = INFINITY;
-  for (double give = first_give; give > last_give; give *= give_ratio) {
+  double before = INFINITY, give = first_give;
+  while (give > last_give) {
     miss = dual.solve(give);
+    give *= give_ratio;
     if (miss.norm() > lasting_miss * std::exchange(before, miss.norm())) break;
   }
   forces = dual.forces + basis.transpose() * miss;

@@ -87,9 +87,9 @@ class AlartCurnier {
       const Forces step = -solved(slopes_, values_);
       if (!step.allFinite()) return false;
       double length = 1;
-      for (int halvings = 0; pass >= whole_steps && !(miss(x + length * step, centre, softness) < before);
-           length /= 2) {
-        if (++halvings == most_step_halvings) return before <= softening * allowed(x);
+      for (int halvings = 0; pass >= whole_steps && !(miss(x + length * step, centre, softness) < before); ++halvings) {
+        if (halvings + 1 == most_step_halvings) return before <= softening * allowed(x);
+        length /= 2;
       }
       x += length * step;
     }

@@ -7,7 +7,7 @@
 namespace appell::numerics {
 
 TreeFactors::TreeFactors(const SparseMatrix& lower)
-    : parents_(lower.rows(), -1), L_{lower.rows()}, is_reached_(lower.rows()), spread_(lower.rows()) {
+    : parents_(lower.rows(), -1), L_{lower.rows()}, is_reached_(lower.rows()), spread_(lower.rows(), Bundle::Zero()) {
   const int size = lower.rows();
   const SparseMatrix upper = lower.transposed();
   for (int j = size - 1; j >= 0; --j) {
@@ -54,26 +54,43 @@ bool TreeFactors::factor(const double* entries) {
 
 void TreeFactors::halve(const SparseMatrix& rows, SparseMatrix& result) {
   result.clear(rows.cols);
-  for (int i = 0; i < rows.rows(); ++i) {
-    reached_.clear();
-    for (int at = rows.starts[i + 1] - 1; at >= rows.starts[i]; --at) {
-      spread_[rows.columns[at]] = rows.values[at];
+  const auto leaf = [&](int i) { return rows.is_empty(i) ? -1 : rows.columns[rows.starts[i + 1] - 1]; };
+  for (int first = 0, count = 0; first < rows.rows(); first += count) {
+    count = 1;
+    while (count < Bundle::SizeAtCompileTime && first + count < rows.rows() && leaf(first + count) == leaf(first))
+      ++count;
+    halve_bundle(rows, first, count, result);
+  }
+}
+
+void TreeFactors::halve_bundle(const SparseMatrix& rows, int first, int count, SparseMatrix& result) {
+  reached_.clear();
+  for (int i = 0; i < count; ++i) {
+    for (int at = rows.starts[first + i + 1] - 1; at >= rows.starts[first + i]; --at) {
+      spread_[rows.columns[at]][i] = rows.values[at];
       for (int j = rows.columns[at]; j >= 0 && is_reached_[j] == 0; j = parents_[j]) {
         is_reached_[j] = 1;
         reached_.push_back(j);
       }
     }
-    if (!std::ranges::is_sorted(reached_, std::greater<>())) std::ranges::sort(reached_, std::greater<>());
-    for (const int k : reached_) {
-      for (int at = L_.starts[k] + 1; at < L_.starts[k + 1]; ++at)
-        spread_[L_.columns[at]] -= L_.values[at] * spread_[k];
-    }
-    for (auto k = reached_.rbegin(); k != reached_.rend(); ++k) {
-      result.add(*k, std::exchange(spread_[*k], 0) * L_.values[L_.starts[*k]]);
-      is_reached_[*k] = 0;
-    }
-    result.end_row();
   }
+  if (!std::ranges::is_sorted(reached_, std::greater<>())) std::ranges::sort(reached_, std::greater<>());
+  const std::size_t start = result.values.size(), length = reached_.size();
+  result.columns.resize(start + count * length);
+  result.values.resize(start + count * length);
+  std::size_t place = start + length;
+  for (const int k : reached_) {
+    const Bundle own = spread_[k];
+    spread_[k].setZero();
+    is_reached_[k] = 0;
+    for (int at = L_.starts[k] + 1; at < L_.starts[k + 1]; ++at) spread_[L_.columns[at]] -= L_.values[at] * own;
+    --place;
+    for (int i = 0; i < count; ++i) {
+      result.columns[place + i * length] = k;
+      result.values[place + i * length] = own[i] * L_.values[L_.starts[k]];
+    }
+  }
+  for (int i = 1; i <= count; ++i) result.starts.push_back(static_cast<int>(start + i * length));
 }
 
 void TreeFactors::finish(double* w) const {

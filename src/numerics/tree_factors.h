@@ -23,12 +23,16 @@ class TreeFactors {
   void solve(double* x) const;
 
  private:
+  /// The rows of one point of contact end at the same leaf, and go down the tree together.
+  using Bundle = Eigen::Array4d;
+  void halve_bundle(const SparseMatrix& rows, int first, int count, SparseMatrix& result);
+
   std::vector<int> parents_;
   SparseMatrix L_;           // each row holds its diagonal, and then its ancestors from the nearest on
   std::vector<int> places_;  // there, of each entry of the pattern
   std::vector<int> reached_;
   std::vector<char> is_reached_;
-  Vector spread_;
+  std::vector<Bundle> spread_;
 };
 
 }  // namespace appell::numerics

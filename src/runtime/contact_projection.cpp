@@ -78,9 +78,13 @@ void hold_rates(Dynamics& dynamics, Workspace& workspace, const std::vector<Touc
   if (problem.rates.empty() || max_norm(problem.rates) == 0) return;
   const Vector change = correction(dynamics, problem, G);
   double* v = workspace.values.data() + 1 + workspace.system().model.positions.size();
+  // What comes to rest gets a true 0. Else each projection would leave a smaller rounding, down to subnormal numbers.
+  double left = 0;
+  for (int j = 0; j < isize(change); ++j) left = change[j] == 0 ? left : std::max(left, std::abs(v[j] + change[j]));
+  const bool rests = left <= ContactScales::rate_rounding * max_norm(change);
   for (int j = 0; j < isize(change); ++j) {
     const double sum = v[j] + change[j];
-    v[j] = std::abs(sum) <= ContactScales::rate_rounding * std::abs(v[j]) ? 0 : sum;
+    v[j] = (rests && change[j] != 0) || std::abs(sum) <= ContactScales::rate_rounding * std::abs(v[j]) ? 0 : sum;
   }
 }
 

@@ -163,4 +163,16 @@ double ContactRows::gap_terms(int point, Evaluator& value) {
   return std::isfinite(terms) ? terms : 0;
 }
 
+double ContactRows::position_terms(int point, Evaluator& value) {
+  const auto [parts, is_new] = position_parts_.try_emplace(point);
+  const Exprs& positions = workspace_->system().model.positions;
+  const Exprs slopes = is_new ? gradient(points[point].distance, positions) : Exprs();
+  for (int k = 0; k < isize(slopes); ++k) {
+    if (!slopes[k].is_zero()) parts->second.push_back(slopes[k] * positions[k]);
+  }
+  double terms = 0;
+  for (const Expr part : parts->second) terms += std::abs(value(part));
+  return std::isfinite(terms) ? terms : 0;
+}
+
 }  // namespace appell::runtime

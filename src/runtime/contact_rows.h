@@ -2,6 +2,8 @@
 // touches, so that one which never does costs no more than its gap.
 #pragma once
 
+#include <map>
+
 #include "numerics/impulse_problem.h"
 #include "runtime/workspace.h"
 
@@ -62,6 +64,8 @@ class ContactRows {
   void prepare();
   /// The size of the terms of a point's gap.
   double gap_terms(int point, algebra::Evaluator& value);
+  /// What the positions contribute to it. Far from their origin, their rounding is more than its terms tell.
+  double position_terms(int point, algebra::Evaluator& value);
 
  private:
   enum Form { plain, biased, sloped };
@@ -72,6 +76,7 @@ class ContactRows {
   jit::Routine& routine(int point, Form form, algebra::Derivative* along = nullptr);
 
   Workspace* workspace_;
+  std::map<int, Exprs> position_parts_;  // of each point that has needed them
   std::vector<int> firsts_;
   jit::Routine gaps_;
   std::vector<std::array<jit::Routine, 3>> routines_;

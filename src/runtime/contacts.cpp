@@ -109,11 +109,8 @@ void Contacts::start(double t, const Vector& y, double tolerance, double horizon
 /// contribute to it. Far from their origin that is much, so it is also at most that share of the gap's own travel.
 double Contacts::rounded_gap(int i) {
   dynamics_->unknowns(std::abs(workspace_->values[0]), workspace_->state());
-  const Exprs& positions = workspace_->system().model.positions;
-  const Exprs slopes = gradient(point(i).distance, positions);
   Evaluator value(workspace_->reader());
-  double terms = 0;
-  for (int k = 0; k < isize(slopes); ++k) terms += std::abs(value(slopes[k]) * value(positions[k]));
+  const double terms = forces().rows.position_terms(i, value);
   const ContactPoint& own = forces().rows.evaluate(i, true);
   const double speed = std::abs(own.rates[0]), pull = std::abs(forces().acceleration(own, 0).first);
   return rounding_miss * std::min(terms, (speed + pull * horizon_ / 2) * horizon_);
@@ -191,7 +188,7 @@ std::vector<int> Contacts::touching() {
     if (point(i).kind() == Kind::dry || point(i).kind() == Kind::tie || !is_live(i)) continue;
     const bool acts = state_of(i) != ContactState::open;
     if (!acts && gaps[i] > near_gaps * record.closed_gap(tolerance_)) continue;
-    record.terms = std::max(record.terms, forces().rows.gap_terms(i, value));
+    record.terms = std::max({record.terms, forces().rows.gap_terms(i, value), forces().rows.position_terms(i, value)});
     check_gap(i, gaps[i]);
     record.is_idle = record.is_idle && gaps[i] < 0;
     // What acts has been held closed, if only to the rounding of its motion.

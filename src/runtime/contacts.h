@@ -48,7 +48,7 @@ class Contacts {
   void add_margins(Vector& margins, std::vector<int>& owners);
   [[nodiscard]] bool has_margins() const { return dynamics_->contacts().acts() || has_flat_rim_; }
   /// An open point closes where its gap falls to this level. Nothing, if it cannot.
-  [[nodiscard]] std::optional<double> level(int point) const;
+  [[nodiscard]] std::optional<double> level(int i) const;
   /// Whether it began beyond its gap, and waits for that to rise above 0.
   [[nodiscard]] bool is_idle(int point) const { return records_[point].is_idle; }
   /// Whether all are well open, so that a run which started here would treat them as this one does.

@@ -154,9 +154,10 @@ bool SlidingSwitches::leave(double t, Vector& y) {
     const double side = slide.share < 0 ? -1 : 1;
     // The least change that rounding lets the gap notice.
     const Vector from = y;
-    for (double gap = side * std::numeric_limits<double>::min();
-         std::isfinite(gap) && !(side * gap_of(slide, t, y) > 0); gap *= 2) {
+    double gap = side * std::numeric_limits<double>::min();
+    while (std::isfinite(gap) && !(side * gap_of(slide, t, y) > 0)) {
       for (int i = 0; i < isize(y); ++i) y[i] = from[i] + gap * (slide.jump[i] / slide.push);
+      gap *= 2;
     }
     drop(k);
   }

@@ -187,7 +187,8 @@ void Events::set(Watch& watch, double t, Vector& y) {
   Exprs symbols;
   for (const auto& [symbol, given] : event.values) {
     symbols.push_back(symbol);
-    if (std::isfinite(workspace[symbol] = *values++)) continue;
+    workspace[symbol] = *values++;
+    if (std::isfinite(workspace[symbol])) continue;
     throw model_.sources.error(
         event.span,
         fmt::format("{} gives {} no finite value {}", describe(event), symbol.symbol().text(), workspace.when(t)),

@@ -171,12 +171,14 @@ void JumpGuard::take_step(int branch, double held, double rise, const DenseOutpu
   const int positions = isize(system.model.positions);
   for (int j = 0; j < isize(response); ++j) y[positions + j] += change / give * response[j];
   const Vector reached = y;
-  for (double back = std::numeric_limits<double>::epsilon() * step.h; square <= 0 && back < step.h; back *= 2) {
+  double back = std::numeric_limits<double>::epsilon() * step.h;
+  while (square <= 0 && back < step.h) {
     workspace.load(t, reached);
     mobility.displace(response.data(), -workspace.direction * back * rate / give);
     workspace.follow_branches();
     y = workspace.state();
     if (workspace.values[about.place] == held) break;
+    back *= 2;
   }
 }
 

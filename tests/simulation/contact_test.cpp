@@ -77,6 +77,27 @@ contact(on = D, against = ground)
   EXPECT_NEAR(model(disk, {"d=1.1"}).eval()["e.w2'"], std::cos(0.8) * 0.1 / 1.25, 1e-7);
 }
 
+TEST(Contact, BouncesDieOutFarFromTheOrigin) {
+  const std::string ball = "coord y = 1000001\nparticle P(mass = 1, at = [0, y])\ngravity [0, -9.81]\n";
+  const Trajectory run = model(ball + "contact c(gap = y - 1e6, restitution = 0.8)").simulate({.until = 4.1});
+  EXPECT_EQ(run["y'"].back(), 0);  // they end after 9 times the first fall, at 4.0637
+  EXPECT_NEAR(run["y"].back(), 1e6, 1e-9);
+}
+
+TEST(Contact, ADieComesToATrueRest) {
+  const std::string die = R"(coord x = 0, y = 0, z = 0.2
+attitude e = rot(unit([1, 2, 3]), 1)
+initial e.w1 = 20, x' = 1
+body D(mass = 0.01, at = [x, y, z], rotate = e, shape = box(0.02, 0.02, 0.02))
+plane ground(normal = [0, 0, 1])
+contact(on = D, against = ground, friction = 0.6, restitution = 0.5)
+gravity [0, 0, -9.81]
+)";
+  const Trajectory run = model(die).simulate({.until = 3});
+  EXPECT_NEAR(run["z"].back(), 0.01, 1e-12);
+  for (const char* rate : {"x'", "y'", "z'", "e.w1", "e.w2", "e.w3"}) EXPECT_EQ(run[rate].back(), 0) << rate;
+}
+
 TEST(Contact, ARunThatCannotGoOnNamesTheContactAndKeepsItsRows) {
   const Scratch here;
   here.write("jam.mech",
