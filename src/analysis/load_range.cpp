@@ -14,6 +14,8 @@ constexpr int most_load_guesses = 20;
 /// A load that holds at so many times its unit holds at any.
 constexpr double boundless_load = 1e9;
 constexpr int range_halvings = 60;
+/// What the balance does not read, as a coefficient of friction, is tried at up to so many doublings and halvings.
+constexpr int most_load_doublings = 20;
 
 }  // namespace
 
@@ -34,16 +36,24 @@ std::array<double, 2> Statics::load_range(const Vector& varied) {
     }
     return miss <= ContactBalance::rounding;
   };
-  double inside = varied[0];
-  for (int pass = 0; !holds(inside); ++pass) {
-    if (pass == most_load_guesses) {
-      throw Error(fmt::format("no value of {} keeps the system at rest in this position", names_[0]),
-                  "check that the position is one where it touches, and that it has friction enough",
-                  Error::Kind::computation);
+  const auto first_held = [&] {
+    double guess = varied[0];
+    for (int pass = 0; pass <= most_load_guesses; ++pass) {
+      if (holds(guess)) return guess;
+      balance.distribute(load);
+      guess = workspace_[load];
     }
-    balance.distribute(load);
-    inside = workspace_[load];
-  }
+    for (int power = 0; power <= most_load_doublings; ++power) {
+      for (const int way : {1, -1}) {
+        guess = std::ldexp(varied[0] == 0 ? 1 : varied[0], way * power);
+        if (holds(guess)) return guess;
+      }
+    }
+    throw Error(fmt::format("no value of {} keeps the system at rest in this position", names_[0]),
+                "check that the position is one where it touches, and that it has friction enough",
+                Error::Kind::computation);
+  };
+  const double inside = first_held();
   scale();
   const double unit = std::max(units_[first_load_], std::abs(inside));
   std::array<double, 2> range{};

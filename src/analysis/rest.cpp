@@ -22,7 +22,9 @@ constexpr double touching_gap = 1e-9, lying_tilt = 1e-6;
 /// Of a position's unit: a move that is worth noticing, the longest of one sinking, and one after which all has
 /// settled.
 constexpr double telling_move = 1e-6, longest_sinking = 0.01, settled_move = 1e-9;
-constexpr int most_sinkings = 5000;
+/// It has settled only after several such moves in a row, since a stiff contact makes the sinkings very short for a
+/// while.
+constexpr int most_sinkings = 5000, settled_sinkings = 60;
 /// By these the time of a sinking grows while it goes on the same way, and shrinks when it turns back.
 constexpr double sinking_growth = 1.1, sinking_shrinkage = 0.5;
 
@@ -137,20 +139,26 @@ class Search {
     double pull = 0;
     for (int j = 0; j < n; ++j) pull = std::max(pull, std::abs(rates[positions + j]) / units[j]);
     double h = pull > 0 ? std::sqrt(longest_sinking / pull) * longest_sinking : 1;
-    for (int count = 0; count < most_sinkings; ++count) {
+    double last_move = longest_sinking;
+    for (int count = 0, calm = 0; count < most_sinkings && calm < settled_sinkings; ++count) {
       Vector next = y;
       if (!stepper.step(-h / 2, h, h, next)) return false;
       double move = 0, agreement = 0;
       for (int j = 0; j < n; ++j) {
         const double v = next[positions + j];
         move = std::max(move, std::abs(h * v) / units[j]);
-        agreement += compiled.dynamics.mobility().inertia(j) * v * std::exchange(last[j], v);
+        agreement += compiled.dynamics.mobility().inertia(j) * v * last[j];
       }
-      h *= move > longest_sinking || agreement < 0 ? sinking_shrinkage : sinking_growth;
-      if (move > longest_sinking) continue;
+      // A move back is shorter than the move there. Else a stiff contact would throw the body out again and again.
+      const bool is_too_long =
+          move > (agreement < 0 ? std::max(sinking_shrinkage * last_move, settled_move) : longest_sinking);
+      h *= is_too_long || agreement < 0 ? sinking_shrinkage : sinking_growth;
+      if (is_too_long) continue;
+      last_move = move;
+      std::copy_n(next.begin() + positions, n, last.begin());
       std::copy_n(next.begin(), positions, y.begin());
       compiled.projection.project(0, y, touching_gap);
-      if (move < settled_move && agreement >= 0 && count > 0) break;
+      calm = move < settled_move ? calm + 1 : 0;
     }
     return true;
   }

@@ -15,6 +15,8 @@ constexpr double speeding_share = 1e-3;
 constexpr double fading = 0.9;
 /// Rows that depend on others may always miss by this share of their load.
 constexpr double least_conflict = 1e-7;
+/// A closed gap has passed an edge if it parts at so many tolerances of its rate's terms, within these bounds.
+constexpr double edge_tolerances = 1e3, least_edge_share = 1e-6, most_edge_share = 0.1;
 /// Of its greatest so far: a coefficient that is truly negative.
 constexpr double negative_friction = 1e-6;
 
@@ -60,6 +62,19 @@ void Contacts::take_sizes() {
   }
 }
 
+/// No switch marks where a point passes from one face of a shape to the next.
+bool Contacts::has_edges(int i) const {
+  return point(i).contact->by_shape && point(i).is_one_sided() && !point(i).contact->rim;
+}
+
+/// Of a point that acts and has been evaluated. Over a sharp edge its gap starts to grow, with no force to tell of it.
+double Contacts::edge_margin(int i) const {
+  const double* v = workspace_->values.data() + 1 + workspace_->system().model.positions.size();
+  const double share = std::clamp(edge_tolerances * tolerance_, least_edge_share, most_edge_share);
+  return share * point(i).G.row_terms(0, v) + least_edge_share * records_[i].speed + ContactScales::tiny -
+         workspace_->direction * point(i).rates[0];
+}
+
 void Contacts::add_margins(Vector& margins, std::vector<int>& owners) {
   const auto add = [&](int i, double margin) {
     margins.push_back(margin);
@@ -71,6 +86,7 @@ void Contacts::add_margins(Vector& margins, std::vector<int>& owners) {
     const ContactPoint& own = point(i);
     const Loads loads = forces().loads(touch);
     if (own.is_one_sided()) add(i, loads.normal + record.load_slack());
+    if (has_edges(i)) add(i, edge_margin(i));
     if (own.kind() == ContactPoint::Kind::compliant) add(i, record.gap_slack(tolerance_) - own.gap);
     if (touch.state == ContactState::stuck) add(i, loads.grip + record.load_slack());
     if (own.is_rigid() || touch.state == ContactState::stuck) {

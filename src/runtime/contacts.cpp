@@ -171,6 +171,8 @@ void Contacts::check_gap(int i, double gap) {
       !point(i).distance.reads(tiers(Tier::datum, Tier::branch)) ||
       gap >= record.level - jumped_gap * (record.terms + record.travel))
     return;
+  // A switch is located only to the rounding of the time.
+  if (-gap <= shortest_hop * std::abs(forces().rows.evaluate(i, false).rates[0] * workspace_->values[0])) return;
   throw sources.error(
       contact.span, fmt::format("the gap of {} jumps to {:.6g} {}", describe(contact), gap, when),
       "an impact needs a surface to meet: make the gap continuous, with min(…) or max(…) of the distances to each face",
@@ -427,6 +429,12 @@ void Contacts::engage(int contact, bool is_engaged) {
 void Contacts::project(double t, Vector& y) {
   if (!forces().acts() || forces().are_imposed()) return;
   workspace_->load(t, y);
+  const auto passes_edge = [&](const Touch& touch) {
+    if (!has_edges(touch.point)) return false;
+    forces().rows.evaluate(touch.point, false);
+    return edge_margin(touch.point) < 0;
+  };
+  if (std::ranges::any_of(forces().touches(), passes_edge)) return;  // `settle` is about to let it go
   hold_gaps(*dynamics_, *workspace_, [&](int i) { return records_[i].terms + ContactScales::tiny; });
   hold_rates(*dynamics_, *workspace_, forces().touches());
   std::copy_n(workspace_->values.begin() + 1, y.size(), y.begin());

@@ -77,6 +77,8 @@ class Contacts {
   [[nodiscard]] std::vector<ContactState> contact_states() const;
   double rounded_gap(int i);
   double still(int i);
+  [[nodiscard]] bool has_edges(int i) const;
+  [[nodiscard]] double edge_margin(int i) const;
   void lay_rims();
   std::vector<int> touching();
   void check_gap(int i, double gap);

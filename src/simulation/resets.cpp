@@ -15,6 +15,9 @@ namespace {
 constexpr double shortest_at_corner = 1e-13;
 /// A switch that is crossed again within this share of a step may be one that the motion slides along.
 constexpr double chatter_share = 1e-6;
+/// Impacts at a kink accumulate, if so many in a row have each come sooner, and within this share of the longest wait.
+constexpr int accumulating_impacts = 8;
+constexpr double accumulated_share = 1e-5;
 /// Choosing the states takes work as the cube of the unknown forces. After so much of it, a run is too thick for events
 /// if the whole would take more than the second.
 constexpr double patient_work = 1e8, most_work = 3e9;
@@ -31,17 +34,23 @@ std::string name_or_line(const std::string& name, text::Span span) {
 void Run::cross(int branch) {
   ++tally_.switches;
   const double held = workspace_.values[workspace_.branches()[branch].place];
-  if (integrator_.jumps.cross(branch, dense_, state_.t, state_.y, ode_.tolerance)) passage_.forget();
+  const bool strikes = integrator_.jumps.cross(branch, dense_, state_.t, state_.y, ode_.tolerance);
+  if (strikes) passage_.forget();
   control_.wanted =
       std::min(control_.wanted, std::max(corners_.longest_step(dense_, state_.t), shortest_at_corner * state_.t));
   if (corners_.passes_on(branch, held)) return;
-  const auto [crossing, is_first] = crossings_.try_emplace(branch, state_.t);
-  const bool chatters = !is_first && state_.t - std::exchange(crossing->second, state_.t) <= chatter_share * dense_.h;
-  if (fixed_ || chatters) {
+  const auto [entry, is_first] = crossings_.try_emplace(branch, Crossing{state_.t});
+  Crossing& crossing = entry->second;
+  const double wait = state_.t - std::exchange(crossing.t, state_.t);
+  crossing.hastenings = wait < std::exchange(crossing.wait, wait) && strikes ? crossing.hastenings + 1 : 0;
+  crossing.longest_wait = std::max(crossing.longest_wait, wait);
+  const bool accumulates =
+      crossing.hastenings >= accumulating_impacts && wait < accumulated_share * crossing.longest_wait;
+  if (fixed_ || (!is_first && wait <= chatter_share * dense_.h)) {
     workspace_.load(state_.t, state_.y);
     if (compiled_.dynamics.try_to_slide(branch)) return compiled_.dynamics.sliding().project(state_.t, state_.y);
   }
-  if (!switching_.is_stuck(state_.t)) return;
+  if (!accumulates && !switching_.is_stuck(state_.t)) return;
   const model::Quantity& culprit = switch_of(workspace_.branches()[branch], compiled_.system, workspace_);
   throw compiled_.system.model.sources.error(
       culprit.span, fmt::format("this '{}' switches without end {}", culprit.name, workspace_.when(state_.t)),

@@ -49,6 +49,8 @@ constexpr long ringing_steps = 20'000, ringing_steps_to_go = 200'000;
 /// Rows in a step, where they follow the motion.
 constexpr int rows_in_a_step = 6;
 constexpr double fast_growth = 2;
+/// Of the greatest motion: the rounding that the forces of contacts spread over every coordinate.
+constexpr double contact_rounding = 1e-15;
 
 }  // namespace
 
@@ -271,6 +273,10 @@ void Run::move_to(const Cut& cut) {
             !compiled_.dynamics.sliding().acts();
   tally_.stops = integrator_.events.stops();
   integrator_.scale.accept(state_.sizes, end_);
+  if (compiled_.dynamics.contacts().acts()) {
+    const double least = contact_rounding * max_norm(state_.sizes.peak);
+    for (double& floor : state_.sizes.floor) floor = std::max(floor, least);
+  }
   write_rows_before(tally_.stops.empty() ? cut.t : cut.t - rows_.margin());
   state_.t = cut.t;
   std::swap(state_.y, end_);

@@ -128,8 +128,13 @@ class Run {
   const mechanics::Level::Origin* unmet_ = nullptr;
   StallDetector switching_, bouncing_, acting_, stepping_;
   std::optional<TimeStepper> fixed_;
-  std::vector<int> attitudes_;       // where each begins in y
-  std::map<int, double> crossings_;  // the time of each branch's last
+  std::vector<int> attitudes_;  // where each begins in y
+  /// The last of a branch: its time, how long after the one before, and how many impacts in a row have come sooner.
+  struct Crossing {
+    double t = 0, wait = 0, longest_wait = 0;
+    int hastenings = 0;
+  };
+  std::map<int, Crossing> crossings_;
   double settling_work_ = 0;
   std::string idle_start_;
   Tally tally_;

@@ -77,6 +77,64 @@ contact(on = D, against = ground)
   EXPECT_NEAR(model(disk, {"d=1.1"}).eval()["e.w2'"], std::cos(0.8) * 0.1 / 1.25, 1e-7);
 }
 
+TEST(Contact, AParticleFliesOffTheEdgeOfATable) {
+  const Trajectory run = model(R"(coord x = 0, z = 0.5
+initial x' = 3
+particle P(mass = 1, at = [x, 0, z])
+body T(mass = 1, shape = box(2, 2, 1))
+gravity [0, 0, -10]
+contact(on = P, against = T)
+)")
+                             .simulate({.until = 2});
+  EXPECT_NEAR(run["x"].back(), 6, 1e-6);
+  EXPECT_NEAR(run["z"].back(), 0.5 - 5 * std::pow(2 - 1.0 / 3, 2), 1e-5);
+}
+
+TEST(Contact, AParticleSlidesFromAFloorOntoARamp) {
+  const std::string point =
+      "coord x = -1, y = 0\ninitial x' = 4\nparticle P(mass = 1, at = [x, y])\ngravity [0, -10]\n";
+  const Trajectory run = model(point + "contact(gap = y - max(0, x))").simulate({.until = 0.5});
+  EXPECT_NEAR(run["y"].back(), 2 * 0.25 - 2.5 * 0.25 * 0.25, 1e-7);  // the impact turns (4, 0) into (2, 2)
+}
+
+TEST(Contact, ImpactsThatAccumulateAtAKinkEndTheRunThere) {
+  const Scratch here;
+  here.write("groove.mech", "coord x = -1\nparticle P(mass = 1, at = [x, abs(x)/2])\ngravity [0, -10]");
+  EXPECT_TRUE(mentions(here.run("appell simulate groove.mech --until 10").err, {"'abs'", "t = 2.828"}));  // 2√2
+}
+
+TEST(Contact, RoundingInAnIdleCoordinateIsNoChaos) {
+  const Scratch here;
+  here.write("roller.mech", R"(coord x = 0, y = 0, z = 0.1
+attitude e = rotx(pi/2)
+initial x' = 3
+body B(mass = 1, at = [x, y, z], rotate = e, shape = cylinder(0.1, 0.5))
+gravity [0, 0, -9.81]
+plane p()
+contact(on = B, against = p, friction = 0.3)
+)");
+  const Scratch::Result run = here.run("appell simulate roller.mech --until 1");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.err.find("chaos"), std::string::npos) << run.err;
+}
+
+TEST(Contact, RestsOnAStiffContactFromFarAbove) {
+  const std::string point = "coord y ~ 0.1\nparticle P(mass = 1, at = [0, y])\ngravity [0, -9.81]\n";
+  EXPECT_NEAR(model(point + "contact(gap = y, stiffness = 1e9, exponent = 1.5)").equilibrium().values["y"],
+              -std::pow(9.81e-9, 2.0 / 3), 1e-14);
+}
+
+TEST(Contact, FindsTheLeastFrictionThatHolds) {
+  const Scratch here;
+  here.write("slope.mech", R"(param mu = 0.3
+coord x = 0, y = 0
+particle P(mass = 1, at = rotz(0.5)*[x, y])
+gravity [0, -9.81]
+contact(gap = y, slip = x', friction = mu)
+)");
+  EXPECT_TRUE(mentions(here.run("appell equilibrium slope.mech --for mu --range").out, {"0.5463", "inf"}));  // tan 0.5
+}
+
 TEST(Contact, BouncesDieOutFarFromTheOrigin) {
   const std::string ball = "coord y = 1000001\nparticle P(mass = 1, at = [0, y])\ngravity [0, -9.81]\n";
   const Trajectory run = model(ball + "contact c(gap = y - 1e6, restitution = 0.8)").simulate({.until = 4.1});
@@ -188,6 +246,29 @@ TEST(Contact, ASceneHasItsFloorAndItsForces) {
   double support = 0;
   for (const Scene::Arrow& arrow : scene.arrows) support += last.vectors[arrow.force][2];
   EXPECT_NEAR(support, 2.96 * gravity, 0.01);
+}
+
+// Legs that cannot spread leave the feet all but redundant, so that they creep together.
+TEST(Contact, FeetThatSteerEachOtherComeToRest) {
+  Model robot = model(R"(coord x = 0, y = 0, z = 0.35
+attitude e = rot([0.6, 0.8, 0], 0.15)
+body trunk(mass = 2, at = [x, y, z], rotate = e, shape = box(0.4, 0.2, 0.06))
+gravity [0, 0, -9.81]
+plane ground(normal = [0, 0, 1])
+let down = [0, 0, -0.16]
+for i in 1..4
+  let fore[i] = pick(i, 1, 1, -1, -1), side[i] = pick(i, 1, -1, 1, -1)
+  coord a[i] = 0.7*fore[i], b[i] = -1.4*fore[i]
+  body A[i](parent = trunk, mass = 0.12, at = [0.18*fore[i], 0.12*side[i], 0], rotate = roty(a[i]), shape = rod([0, 0, 0], down))
+  body B[i](parent = A[i], mass = 0.12, at = down, rotate = roty(b[i]), shape = rod([0, 0, 0], down))
+  frame foot[i](parent = B[i], at = down)
+  force(on = a[i], value = 6*(0.7*fore[i] - a[i]) - 0.15*a[i]')
+  force(on = b[i], value = 6*(-1.4*fore[i] - b[i]) - 0.15*b[i]')
+  contact(on = foot[i], against = ground, friction = 0.8)
+end
+)");
+  const double stepped = robot.simulate({.until = 1.2, .step = 1e-4})["z"].back();
+  EXPECT_NEAR(robot.simulate({.until = 1.2, .tolerance = 1e-6})["z"].back(), stepped, 1e-4);
 }
 
 TEST(ContactExamples, TheWoodpeckerSettlesIntoACycleThatGravityPaysFor) {
