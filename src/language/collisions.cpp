@@ -113,6 +113,10 @@ class Collision {
       if ((corner >> k) % 2 == 0)
         add_crossing(own, {centre + axes * corner_of(box, corner), box.sizes[k] * column(axes, k), 0});
     }
+    if (is_zero(own.along)) return;
+    // The distances to the edges have no sign. This ball, deep in the capsule, touches only if that pierces the box.
+    const Vec3 core = own.nearest_to(centre);
+    add_ball_on_box(core, own.radius / 2, transpose(axes) * (core - centre), axes, box);
   }
 
   /// Hands all that was found to the contact.

@@ -12,6 +12,10 @@ using Kind = ContactPoint::Kind;
 
 /// A point stays near while its gap is within what it could close in so many steps.
 constexpr double near_steps = 4;
+/// Over this share of a step a gap's slope is taken.
+constexpr double probed_share = 1e-3;
+/// A point passes by if it keeps this share of its gap where that slope would have closed it.
+constexpr double passing_share = 0.5;
 /// An approach bounces if it is faster than what the loads give in so many steps.
 constexpr double bouncing_steps = 2;
 /// Friction that keeps this share of its limit in hand is stuck.
@@ -31,6 +35,8 @@ TimeStepper::TimeStepper(Dynamics& dynamics, Workspace& workspace, const std::ve
       positions_(isize(workspace.system().model.positions)),
       n_(isize(workspace.system().velocities)),
       memories_(rows_.points.size()),
+      gaps_(memories_.size()),
+      falls_(memories_.size()),
       rates_(workspace.state().size()),
       last_push_(n_) {
   dynamics.mobility();
@@ -65,25 +71,43 @@ bool TimeStepper::accelerate(double t, double h, Vector& y) {
   return true;
 }
 
-/// Adds those whose gap would be closed a step ahead, at these velocities. Returns whether there are any.
+/// Gives what `read` finds after this time at these velocities.
+template <class Read>
+auto TimeStepper::ahead(double time, const Vector& velocities, Read read) {
+  here_.assign(workspace_.values.begin(), workspace_.values.begin() + 1 + positions_);
+  dynamics_.mobility().displace(velocities.data(), time);
+  workspace_.values[0] += time;
+  const auto found = read();
+  std::ranges::copy(here_, workspace_.values.begin());
+  return found;
+}
+
+/// Adds those whose gap would close within a step, at these velocities. Returns whether there are any. It goes by each
+/// gap's slope, since at the step's end a thin body may be out on the other side.
 bool TimeStepper::take_near_points(double nominal, const Vector& velocities) {
   if (memories_.empty()) return false;
-  ahead_.assign(workspace_.values.begin(), workspace_.values.begin() + 1 + positions_);
-  dynamics_.mobility().displace(velocities.data(), nominal);
-  workspace_.values[0] += nominal;
-  const double* gaps = rows_.gaps()(workspace_.values.data());
-  std::ranges::copy(ahead_, workspace_.values.begin());
+  const double* soon =
+      ahead(probed_share * nominal, velocities, [&] { return rows_.gaps()(workspace_.values.data()); });
   const std::size_t before = near_.size();
   for (int i = 0; i < isize(memories_); ++i) {
     Memory& memory = memories_[i];
-    if (gaps[i] > 0) memory.is_idle = false;
-    if (gaps[i] > 0 || memory.is_near || memory.is_idle) continue;
+    const double gap = gaps_[i], fall = (gap - soon[i]) / probed_share;
+    if (gap > fall) memory.is_idle = false;
+    if (gap > fall || memory.is_near || memory.is_idle) continue;
     if (const ContactPoint& point = rows_.points[i];
         point.about->is_spare && workspace_[point.contact->rim.value().flat] == 0)
       continue;
-    memory.is_near = true;
     near_.push_back(i);
+    falls_[i] = fall;
   }
+  const auto passes_by = [&](int i) {
+    const auto gap = [&] { return rows_.evaluate(i, false).gap; };
+    const bool passes =
+        gaps_[i] > 0 && ahead(nominal * gaps_[i] / falls_[i], velocities, gap) > passing_share * gaps_[i];
+    memories_[i].is_near = !passes;
+    return passes;
+  };
+  near_.erase(std::remove_if(near_.begin() + static_cast<std::ptrdiff_t>(before), near_.end(), passes_by), near_.end());
   for (std::size_t k = before; k < near_.size(); ++k) rows_.evaluate(near_[k], false);
   if (near_.size() > before) std::ranges::sort(near_);
   return near_.size() > before;
@@ -238,6 +262,7 @@ bool TimeStepper::step(double t, double h, double nominal, Vector& y) {
     tilt += 2;
   }
 
+  if (!memories_.empty()) std::copy_n(rows_.gaps()(workspace_.values.data()), gaps_.size(), gaps_.begin());
   near_.clear();
   for (int i = 0; i < isize(memories_); ++i) {
     Memory& memory = memories_[i];

@@ -34,6 +34,8 @@ class TimeStepper {
   [[nodiscard]] double* v() const { return workspace_.values.data() + 1 + positions_; }
   void drift(double time);
   bool accelerate(double t, double h, Vector& y);
+  template <class Read>
+  auto ahead(double time, const Vector& velocities, Read read);
   bool take_near_points(double nominal, const Vector& velocities);
   [[nodiscard]] bool strikes(int i, double nominal) const;
   void bounce(double nominal);
@@ -48,12 +50,13 @@ class TimeStepper {
   const std::vector<bool>& engaged_;
   int positions_, n_;
   std::vector<Memory> memories_;
+  Vector gaps_, falls_;  // of each point: its gap in the middle of the step, and how far that would fall in one
   std::vector<int> near_, cones_;  // the second has, for each of the first, its cone or −1
   std::vector<Touch> touches_;
   SparseMatrix G_;
   ImpulseProblem problem_;
   jit::Routine rim_tilts_;
-  Vector rates_, middle_, free_, last_push_, impulses_, w_, lifting_, ahead_;
+  Vector rates_, middle_, free_, last_push_, impulses_, w_, lifting_, here_;
 };
 
 }  // namespace appell::runtime

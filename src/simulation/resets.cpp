@@ -18,6 +18,8 @@ constexpr double chatter_share = 1e-6;
 /// Impacts at a kink accumulate, if so many in a row have each come sooner, and within this share of the longest wait.
 constexpr int accumulating_impacts = 8;
 constexpr double accumulated_share = 1e-5;
+/// Of the last step: the first after a compliant contact closes. A long one could pass through a body and feel nothing.
+constexpr double entering_share = 1e-8;
 /// Choosing the states takes work as the cube of the unknown forces. After so much of it, a run is too thick for events
 /// if the whole would take more than the second.
 constexpr double patient_work = 1e8, most_work = 3e9;
@@ -84,6 +86,8 @@ void Run::settle_contacts(std::optional<int> cause, std::vector<Change>& changes
   if (outcome.impulses > 0) passage_.forget();
   for (const auto& [contact, what] : outcome.changes) changes.push_back(change_of(contact, what));
   ContactForces& forces = compiled_.dynamics.contacts();
+  if (cause && forces.rows.points[*cause].kind() == model::Contact::Kind::compliant && !outcome.changes.empty())
+    control_.wanted = std::min(control_.wanted, std::max(entering_share * dense_.h, shortest_at_corner * state_.t));
   const int unknowns = forces.acts() ? forces.unknowns() : 0;
   settling_work_ += std::pow(unknowns, 3);
   const bool is_stuck = bouncing_.is_stuck(state_.t, 1 + unknowns * unknowns / (weighty_unknowns * weighty_unknowns));

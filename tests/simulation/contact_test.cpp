@@ -90,6 +90,28 @@ contact(on = P, against = T)
   EXPECT_NEAR(run["z"].back(), 0.5 - 5 * std::pow(2 - 1.0 / 3, 2), 1e-5);
 }
 
+TEST(Contact, NothingPassesThroughAThinWall) {
+  const std::string ball = R"(coord x = -1
+initial x' = 10
+body A(mass = 1, at = [x, 0, 0], shape = sphere(0.01))
+body B(mass = 1, shape = box(0.01, 1, 1))
+)";
+  EXPECT_NEAR(model(ball + "contact(on = A, against = B, stiffness = 1e8)").simulate({.until = 12})["x'"].back(), -10,
+              1e-4);
+  Model rigid = model(ball + "contact(on = A, against = B, restitution = 1)");
+  for (const double step : {0.01, 0.013, 0.017})
+    EXPECT_NEAR(rigid.simulate({.until = 1, .step = step})["x'"].back(), -10, 1e-6);
+}
+
+TEST(Contact, ACapsuleThroughABoxIsRefused) {
+  const std::string skewer = R"(coord z = 0
+body A(mass = 1, at = [0, 0, z], shape = capsule([-1, 0, 0], [1, 0, 0], 0.01))
+body B(mass = 1, at = [0.3, 0, 0], shape = box(0.2, 1, 0.2))
+contact pierced(on = A, against = B)
+)";
+  EXPECT_TRUE(mentions(error_of([&] { model(skewer).eval(); }), {"'pierced'"}));
+}
+
 TEST(Contact, AParticleSlidesFromAFloorOntoARamp) {
   const std::string point =
       "coord x = -1, y = 0\ninitial x' = 4\nparticle P(mass = 1, at = [x, y])\ngravity [0, -10]\n";
